@@ -1,0 +1,7 @@
+#pragma once
+
+namespace snug {
+
+enum class Activation { none, relu, sigmoid, tanh, swish };
+
+}  // namespace snug

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <new>
+
+#include <sys/mman.h>
+
+#include <snug/tensor/buffer_pool.hpp>
+#include <snug/tensor/kernels/table.hpp>
+
+namespace snug {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t smallest_pooled = std::size_t{32} << 10;
+constexpr std::size_t smallest_region = std::size_t{128}
+                                        << 20;  // address space: untouched pages cost nothing
+
+/// First fit over large regions, merging free neighbours. Unlike a cache keyed by size, its footprint stays
+/// near the peak of live bytes however the sizes change, and the backward pass reuses memory that is still
+/// warm.
+class Pool {
+ public:
+  char* take(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    auto hole = std::ranges::find_if(holes_, [&](const auto& entry) { return entry.second >= bytes; });
+    if (hole == holes_.end()) hole = add_region(std::max(bytes, smallest_region));
+    const auto [place, size] = *hole;
+    holes_.erase(hole);
+    if (size > bytes) holes_.emplace(Place{place.region, place.address + bytes}, size - bytes);
+    usage_.in_use += bytes;
+    usage_.peak = std::max(usage_.peak, usage_.in_use);
+    return place.address;
+  }
+
+  void give_back(char* address, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    usage_.in_use -= bytes;
+    const int region = std::prev(regions_.upper_bound(address))->second;
+    const auto hole = holes_.emplace(Place{region, address}, bytes).first;
+    merge_with_next(hole);
+    if (hole != holes_.begin()) merge_with_next(std::prev(hole));
+  }
+
+  PoolUsage usage(bool reset_peak) {
+    const std::scoped_lock lock(mutex_);
+    if (reset_peak) usage_.peak = usage_.in_use;
+    return usage_;
+  }
+
+ private:
+  struct Place {
+    int region;  // older regions fill first, since their pages are resident already
+    char* address;
+    auto operator<=>(const Place&) const = default;
+  };
+  using Holes = std::map<Place, std::size_t>;
+
+  Holes::iterator add_region(std::size_t bytes) {
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) throw std::bad_alloc();
+    madvise(memory, bytes, MADV_HUGEPAGE);  // only advice: it may be refused
+    usage_.reserved += bytes;
+    const Place place{static_cast<int>(regions_.size()), static_cast<char*>(memory)};
+    regions_.emplace(place.address, place.region);
+    return holes_.emplace(place, bytes).first;
+  }
+
+  void merge_with_next(Holes::iterator hole) {
+    const auto next = std::next(hole);
+    if (next == holes_.end() || next->first != Place{hole->first.region, hole->first.address + hole->second})
+      return;
+    hole->second += next->second;
+    holes_.erase(next);
+  }
+
+  std::mutex mutex_;
+  std::map<char*, int> regions_;
+  Holes holes_;
+  PoolUsage usage_;
+};
+
+Pool& pool() {
+  static Pool* const instance =
+      new Pool;  // never destroyed: static tensors and other threads may outlive main
+  return *instance;
+}
+
+}  // namespace
+
+Buffer allocate(std::ptrdiff_t floats) {
+  const std::size_t bytes =
+      (static_cast<std::size_t>(floats) * sizeof(float) + cache_line - 1) & ~(cache_line - 1);
+#if !defined(__SANITIZE_ADDRESS__)  // which can only guard the heap
+  if (bytes >= smallest_pooled) {
+    char* memory = pool().take(bytes);
+    return {reinterpret_cast<float*>(memory), [memory, bytes](float*) { pool().give_back(memory, bytes); }};
+  }
+#endif
+  Buffer heap = std::make_shared_for_overwrite<float[]>((bytes + cache_line) / sizeof(float));
+  const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(heap.get()) % cache_line;
+  float* aligned = heap.get() + (cache_line - misalignment) / sizeof(float);
+  return {std::move(heap), aligned};
+}
+
+PoolUsage pool_usage() { return pool().usage(false); }
+void reset_pool_peak() { pool().usage(true); }
+
+float* kernels::scratch(Index floats) {
+  thread_local Buffer buffer;
+  thread_local Index capacity = 0;
+  if (floats > capacity) {
+    buffer = allocate(floats);
+    capacity = floats;
+  }
+  return buffer.get();
+}
+
+}  // namespace snug

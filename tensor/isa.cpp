@@ -1,0 +1,59 @@
+#include <cstdlib>
+
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/isa.hpp>
+
+namespace snug {
+
+namespace portable {
+extern const kernels::Table table;
+}
+namespace avx2 {
+extern const kernels::Table table;
+}
+namespace avx512 {
+extern const kernels::Table table;
+}
+
+namespace {
+
+std::vector<const kernels::Table*> supported_tables() {
+  std::vector<const kernels::Table*> tables{&portable::table};
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) tables.push_back(&avx2::table);
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+    tables.push_back(&avx512::table);
+#endif
+  return tables;
+}
+
+const kernels::Table* table_named(const std::string& name) {
+  std::string names;
+  for (const kernels::Table* table : supported_tables()) {
+    if (table->name == name) return table;
+    names += std::string(names.empty() ? "" : ", ") + table->name;
+  }
+  fail<InputError>("SNUG_ISA: this processor runs ", names, ", not '", name, "'");
+}
+
+const kernels::Table*& active_table() {
+  static const kernels::Table* table = [] {
+    const char* name = std::getenv("SNUG_ISA");
+    return name && *name ? table_named(name) : supported_tables().back();
+  }();
+  return table;
+}
+
+}  // namespace
+
+const kernels::Table& isa() { return *active_table(); }
+
+std::vector<std::string> supported_isas() {
+  std::vector<std::string> names;
+  for (const kernels::Table* table : supported_tables()) names.emplace_back(table->name);
+  return names;
+}
+
+void use_isa(const std::string& name) { active_table() = table_named(name); }
+
+}  // namespace snug

@@ -1,0 +1,91 @@
+// Exponentials and the activation functions built on them.
+#pragma once
+
+#include <snug/tensor/kernels/loops.hpp>
+
+namespace snug::SNUG_TARGET {
+
+/// e^x = power * (1 + fraction)
+struct Exponential {
+  Vec power, fraction;
+};
+
+/// Splits x into n ln 2 + r with |r| <= ln 2 / 2, where Taylor's series to r^7 is exact to a float.
+inline Exponential exponential(Vec x) {
+  x = min(broadcast(87), max(broadcast(-87), x));
+  const Vec rounder = broadcast(12582912);  // 1.5 * 2^23: adding it drops the fraction
+  const Vec n = fma(x, broadcast(1.44269504F), rounder) - rounder;
+  const Vec r = fma(n, broadcast(2.12194440e-4F), fma(n, broadcast(-0.693359375F), x));  // ln 2 in two parts
+  constexpr float coefficients[] = {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 1.0F / 2, 1};
+  Vec series = broadcast(1.0F / 5040);
+  for (const float coefficient : coefficients) series = fma(series, r, broadcast(coefficient));
+  return {power_of_two(n), series * r};
+}
+
+inline Vec exp(Vec x) {
+  const Exponential e = exponential(x);
+  return fma(e.power, e.fraction, e.power);
+}
+
+inline Vec sigmoid(Vec x) { return broadcast(1) / (broadcast(1) + exp(zero() - x)); }
+
+/// From e^2x - 1, which stays accurate near zero.
+inline Vec tanh(Vec x) {
+  const Exponential e = exponential(x + x);
+  const Vec less_one = fma(e.power, e.fraction, e.power - broadcast(1));
+  return less_one / (less_one + broadcast(2));
+}
+
+/// Derivatives, from the functions' results.
+inline Vec sigmoid_slope(Vec y) { return y - y * y; }
+inline Vec tanh_slope(Vec y) { return broadcast(1) - y * y; }
+
+template <Activation Kind>
+inline Vec activated(Vec x) {
+  if constexpr (Kind == Activation::relu) return max(zero(), x);
+  if constexpr (Kind == Activation::sigmoid) return sigmoid(x);
+  if constexpr (Kind == Activation::tanh) return tanh(x);
+  if constexpr (Kind == Activation::swish) return x * sigmoid(x);
+  return x;
+}
+
+/// The gradient of x, given the gradient of `activated(x)`.
+template <Activation Kind>
+inline Vec through(Vec x, Vec gradient) {
+  if constexpr (Kind == Activation::relu) return if_less(zero(), x, gradient, zero());
+  if constexpr (Kind == Activation::sigmoid) return gradient * sigmoid_slope(sigmoid(x));
+  if constexpr (Kind == Activation::tanh) return gradient * tanh_slope(tanh(x));
+  if constexpr (Kind == Activation::swish) {
+    const Vec y = sigmoid(x);
+    return gradient * fma(x, sigmoid_slope(y), y);
+  }
+  return gradient;
+}
+
+/// Calls `body<kind>()`, so that the choice is made outside the loop.
+template <class Body>
+inline void with_activation(Activation kind, const Body& body) {
+  switch (kind) {
+    case Activation::none: return body.template operator()<Activation::none>();
+    case Activation::relu: return body.template operator()<Activation::relu>();
+    case Activation::sigmoid: return body.template operator()<Activation::sigmoid>();
+    case Activation::tanh: return body.template operator()<Activation::tanh>();
+    case Activation::swish: return body.template operator()<Activation::swish>();
+  }
+}
+
+inline void activate(Activation kind, const float* input, Index count, float* output) {
+  with_activation(kind, [=]<Activation Kind>() {
+    for_each_vector(count, [=](auto at) { at.write(output, activated<Kind>(at.read(input))); });
+  });
+}
+
+inline void activate_backward(Activation kind, const float* input, const float* gradient, Index count,
+                              float* input_gradient) {
+  with_activation(kind, [=]<Activation Kind>() {
+    for_each_vector(
+        count, [=](auto at) { at.write(input_gradient, through<Kind>(at.read(input), at.read(gradient))); });
+  });
+}
+
+}  // namespace snug::SNUG_TARGET

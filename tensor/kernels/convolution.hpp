@@ -1,0 +1,182 @@
+// Dense, pointwise, depthwise and fused separable convolution of one group of samples.
+#pragma once
+
+#include <snug/tensor/kernels/patches.hpp>
+#include <snug/tensor/kernels/product.hpp>
+
+namespace snug::SNUG_TARGET {
+
+/// Floats between scratch planes: an odd number of four-vector strips, so that they spread over the cache.
+inline Index staging_pitch(int pixels) { return vectors(((pixels + 3) / 4 | 1) * Index{4}); }
+
+/// Input channels to gather at once, to make a matrix of about `rows` rows.
+inline int channels_per_panel(const Geometry& g, int rows) { return most(1, rows / window_taps(g)); }
+
+/// Output planes, from the first pixel of a band of rows.
+struct Band {
+  Range rows;
+  int pixels;
+  float* output;
+  Index channel_stride;
+  Moments* moments;
+
+  /// Batch norm's statistics, taken while what was just written is still in the cache.
+  void measure(Range channels, int first_pixel, int count, Group group) const {
+    for (int c = channels.begin; moments && c < channels.end; ++c) {
+      add_moments(output + c * channel_stride + vectors(first_pixel), count, group.live_lanes, moments[c]);
+    }
+  }
+};
+
+inline void convolve_depthwise(const Convolution& layer, Group group, const Band& band) {
+  RowRing ring(layer.geometry, Sweep::forward, 0, scratch(RowRing::floats(layer.geometry)));
+  for (int c = 0; c < layer.inputs; ++c) {
+    depthwise_plane(layer, c, group, band.rows, ring, band.output + c * band.channel_stride);
+    band.measure({c, c + 1}, 0, band.pixels, group);
+  }
+}
+
+/// The depthwise result lives only in scratch, one band at a time.
+inline void convolve_separable(const Convolution& layer, Group group, const Band& band) {
+  const Index pitch = staging_pitch(band.pixels), staged_floats = pitch * layer.inputs;
+  float* staged = scratch(staged_floats + RowRing::floats(layer.geometry));
+  RowRing ring(layer.geometry, Sweep::forward, 0, staged + staged_floats);
+  for (int c = 0; c < layer.inputs; ++c)
+    depthwise_plane(layer, c, group, band.rows, ring, staged + c * pitch);
+  for (int first = 0; first < band.pixels; first += 2 * block_pixels) {
+    const int pixels = least(2 * block_pixels, band.pixels - first);
+    product({layer.outputs, pixels * lanes, layer.inputs, layer.weights, layer.inputs, 1,
+             staged + vectors(first), pitch, band.output + vectors(first), band.channel_stride, false});
+    band.measure({0, layer.outputs}, first, pixels, group);
+  }
+}
+
+inline void convolve_dense(const Convolution& layer, Group group, const Band& band) {
+  const Geometry& g = layer.geometry;
+  const int taps = window_taps(g), chunk = channels_per_panel(g, 96);
+  float* panel = scratch(block_pitch * chunk * taps);
+  for (int first = 0; first < band.pixels; first += block_pixels) {
+    const int pixels = least(block_pixels, band.pixels - first);
+    const Patches patches(g, group, band.rows.begin * g.columns.out + first, pixels);
+    for (int c = 0; c < layer.inputs; c += chunk) {
+      const int channels = least(chunk, layer.inputs - c);
+      for (int i = 0; i < channels; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
+      product({layer.outputs, pixels * lanes, channels * taps, layer.weights + Index{c} * taps,
+               Index{layer.inputs} * taps, 1, panel, block_pitch, band.output + vectors(first),
+               band.channel_stride, c > 0});
+    }
+    band.measure({0, layer.outputs}, first, pixels, group);
+  }
+}
+
+inline void convolve(const Convolution& layer, Group group, Range rows, float* output, Index channel_stride,
+                     Moments* moments) {
+  const int width = layer.geometry.columns.out;
+  float* first = output + output_start(layer.geometry, group) + vectors(rows.begin) * width;
+  const Band band{rows, (rows.end - rows.begin) * width, first, channel_stride, moments};
+  if (!layer.weights) return convolve_depthwise(layer, group, band);
+  if (layer.depthwise) return convolve_separable(layer, group, band);
+  convolve_dense(layer, group, band);
+}
+
+/// Calls `body(first_pixel, pixels, gradient)` with each block of the output's gradient, [outputs][pixels].
+template <class Body>
+inline void for_each_gradient_block(const Convolution& layer, Group group, const Upstream* upstream,
+                                    float* memory, const Body& body) {
+  const int all = layer.geometry.rows.out * layer.geometry.columns.out;
+  for (int first = 0; first < all; first += block_pixels) {
+    const int pixels = least(block_pixels, all - first);
+    const Index start = output_start(layer.geometry, group) + vectors(first);
+    for (int o = 0; o < layer.outputs; ++o) {
+      read_upstream(upstream[o], start, pixels, group.live_lanes, memory + o * block_pitch);
+    }
+    body(first, pixels, Panel{memory, block_pitch, layer.outputs});
+  }
+}
+
+/// For y = W x over some of W's columns: dW += dy x^T, and then, if wanted, x is replaced by W^T dy.
+inline void product_backward(Panel dy, Panel x, int pixels, const float* weights, float* weight_gradient,
+                             Index weight_row, bool wants_input) {
+  add_dot_products(dy, x, pixels, weight_gradient, weight_row);
+  if (!wants_input) return;
+  product(
+      {x.rows, pixels * lanes, dy.rows, weights, 1, weight_row, dy.data, dy.pitch, x.data, x.pitch, false});
+}
+
+constexpr int backward_panel_rows = 36;
+
+inline void depthwise_backward(const Convolution& layer, Group group, Range channels,
+                               const Upstream* upstream, float* depthwise_gradient) {
+  const Geometry& g = layer.geometry;
+  const Index plane = vectors(g.rows.out) * g.columns.out;
+  float* spare = scratch(plane + RowRing::floats(g));
+  RowRing ring(g, Sweep::backward, 0, spare + plane);
+  for (int c = channels.begin; c < channels.end; ++c) {
+    depthwise_plane_backward(layer, c, group, ring, upstream_plane(upstream[c], g, group, spare),
+                             depthwise_gradient);
+  }
+}
+
+/// Computes the depthwise result again, which is cheaper than a trip to memory and back.
+inline void separable_backward(const Convolution& layer, Group group, Range channels,
+                               const Upstream* upstream, float* depthwise_gradient, float* weight_gradient) {
+  const Geometry& g = layer.geometry;
+  const Index pitch = staging_pitch(g.rows.out * g.columns.out), block_floats = block_pitch * layer.outputs;
+  float* block = scratch(block_floats + RowRing::floats(g) + pitch * (channels.end - channels.begin));
+  float* ring_memory = block + block_floats;
+  const auto staged = [&, base = ring_memory + RowRing::floats(g)](int c) {
+    return base + (c - channels.begin) * pitch;
+  };
+
+  RowRing forward_ring(g, Sweep::forward, 0, ring_memory);
+  for (int c = channels.begin; c < channels.end; ++c) {
+    depthwise_plane(layer, c, group, {0, g.rows.out}, forward_ring, staged(c));
+  }
+  for_each_gradient_block(layer, group, upstream, block, [&](int first, int pixels, Panel dy) {
+    for (int c = channels.begin; c < channels.end; c += backward_panel_rows) {
+      const Panel x{staged(c) + vectors(first), pitch, least(backward_panel_rows, channels.end - c)};
+      product_backward(dy, x, pixels, layer.weights + c, weight_gradient + c, layer.inputs, true);
+    }
+  });
+  RowRing ring(g, Sweep::backward, 0, ring_memory);
+  for (int c = channels.end - 1; c >= channels.begin; --c) {
+    depthwise_plane_backward(layer, c, group, ring, staged(c), depthwise_gradient);
+  }
+}
+
+inline void dense_backward(const Convolution& layer, Group group, Range channels, const Upstream* upstream,
+                           float* weight_gradient) {
+  const Geometry& g = layer.geometry;
+  const int taps = window_taps(g), chunk = channels_per_panel(g, backward_panel_rows);
+  float* block = scratch(block_pitch * (layer.outputs + chunk * taps));
+  float* panel = block + block_pitch * layer.outputs;
+  bool wants_input = false;
+  for (int c = channels.begin; c < channels.end; ++c) {
+    wants_input = wants_input || layer.input[c].gradient;
+    if (!is_pointwise(g)) begin_gradient(layer.input[c], g, group);
+  }
+  for_each_gradient_block(layer, group, upstream, block, [&](int first, int pixels, Panel dy) {
+    const Patches patches(g, group, first, pixels);
+    for (int c = channels.begin; c < channels.end; c += chunk) {
+      const int count = least(chunk, channels.end - c);
+      const Index column = Index{c} * taps;
+      for (int i = 0; i < count; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
+      product_backward(dy, {panel, block_pitch, count * taps}, pixels, layer.weights + column,
+                       weight_gradient + column, Index{layer.inputs} * taps, wants_input);
+      for (int i = 0; i < count; ++i) {
+        Channel input = layer.input[c + i];
+        if (!is_pointwise(g)) input.earlier = input.gradient;
+        if (input.gradient) patches.scatter(panel + block_pitch * i * taps, input);
+      }
+    }
+  });
+}
+
+inline void convolve_backward(const Convolution& layer, Group group, Range channels, const Upstream* upstream,
+                              float* depthwise_gradient, float* weight_gradient) {
+  if (!layer.weights) return depthwise_backward(layer, group, channels, upstream, depthwise_gradient);
+  if (!layer.depthwise) return dense_backward(layer, group, channels, upstream, weight_gradient);
+  separable_backward(layer, group, channels, upstream, depthwise_gradient, weight_gradient);
+}
+
+}  // namespace snug::SNUG_TARGET

@@ -1,0 +1,74 @@
+// The vector type that this translation unit is compiled for, and the loop shapes that kernels share.
+// The build defines SNUG_TARGET (a namespace) and SNUG_TARGET_HEADER (its file in simd/).
+#pragma once
+
+#include <snug/tensor/kernels/table.hpp>
+
+#include SNUG_TARGET_HEADER
+
+// Tiles are arrays of vectors, which stay in registers only if every loop over them is unrolled.
+#define SNUG_UNROLL _Pragma("GCC unroll 32")
+
+namespace snug::SNUG_TARGET {
+
+using namespace kernels;
+
+constexpr int least(int a, int b) { return a < b ? a : b; }
+constexpr int most(int a, int b) { return a > b ? a : b; }
+
+/// Floats in `count` vectors.
+constexpr Index vectors(Index count) { return count * lanes; }
+
+inline Vec zero() { return broadcast(0); }
+
+inline void fill(float* to, Index count, Vec value) {
+  for (Index i = 0; i < count; ++i) store(to + vectors(i), value);
+}
+
+/// `value` in the first `count` lanes and `otherwise` in the rest.
+inline Vec keep_first(int count, Vec value, Vec otherwise) {
+  static constexpr float lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return if_less(load(lane_numbers), broadcast(static_cast<float>(count)), value, otherwise);
+}
+
+/// Calls `body<count>()`, turning a count in [1, Max] into a constant.
+template <int Max, class Body>
+inline void with_constant(int count, const Body& body) {
+  if constexpr (Max > 1) {
+    if (count < Max) return with_constant<Max - 1>(count, body);
+  }
+  body.template operator()<Max>();
+}
+
+/// Covers [0, count) with calls of `body<size>(start)`: whole tiles, then one smaller.
+template <int Tile, class Body>
+inline void for_each_tile(int count, const Body& body) {
+  for (int start = 0; start < count; start += Tile) {
+    with_constant<Tile>(count - start, [&]<int Size>() { body.template operator()<Size>(start); });
+  }
+}
+
+struct WholeVector {
+  Index at;
+  Vec read(const float* array) const { return load(array + at); }
+  void write(float* array, Vec value) const { store(array + at, value); }
+  static Vec keep(Vec value, Vec /*otherwise*/) { return value; }
+};
+
+struct PartVector {
+  Index at;
+  int count;
+  Vec read(const float* array) const { return load_first(array + at, count); }
+  void write(float* array, Vec value) const { store_first(array + at, value, count); }
+  Vec keep(Vec value, Vec otherwise) const { return keep_first(count, value, otherwise); }
+};
+
+/// Covers flat arrays of `count` floats, so that a loop body is written once for whole vectors and the tail.
+template <class Body>
+inline void for_each_vector(Index count, const Body& body) {
+  Index at = 0;
+  for (; at + lanes <= count; at += lanes) body(WholeVector{at});
+  if (at < count) body(PartVector{at, static_cast<int>(count - at)});
+}
+
+}  // namespace snug::SNUG_TARGET

@@ -1,0 +1,92 @@
+// Matrix products on register tiles.
+#pragma once
+
+#include <snug/tensor/kernels/loops.hpp>
+
+namespace snug::SNUG_TARGET {
+
+// 6 x 4 sums, 4 vectors of b and a broadcast take 29 of 32 registers; 6 x 2 take 15 of 16.
+constexpr int product_rows = 6;
+constexpr int product_vectors = registers / 8;
+
+/// A Rows x Vectors tile of c. `span(v)` reads and writes its vector v within a row.
+template <int Rows, int Vectors, class Span>
+inline void product_tile(const Product& p, int row, const Span& span) {
+  Vec sums[Rows][Vectors];
+  float* c = p.c + row * p.c_row;
+  const Index a_row = p.a_row, a_step = p.a_step, b_row = p.b_row, c_row = p.c_row;
+  SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
+    SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] =
+        p.accumulate ? span(v).read(c + r * c_row) : zero();
+  }
+  const float* a = p.a + row * a_row;
+  const float* b = p.b;
+  for (int k = p.depth; k > 0; --k, a += a_step, b += b_row) {
+    Vec right[Vectors];
+    SNUG_UNROLL for (int v = 0; v < Vectors; ++v) right[v] = span(v).read(b);
+    SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
+      const Vec left = broadcast(a[r * a_row]);
+      SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = fma(left, right[v], sums[r][v]);
+    }
+  }
+  SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
+    SNUG_UNROLL for (int v = 0; v < Vectors; ++v) span(v).write(c + r * c_row, sums[r][v]);
+  }
+}
+
+/// Columns are the outer loop, so that a strip of b stays in the first-level cache for all rows.
+inline void product(const Product& p) {
+  const auto strip = [&]<int Vectors>(const auto& span) {
+    for_each_tile<product_rows>(p.rows,
+                                [&]<int Rows>(int row) { product_tile<Rows, Vectors>(p, row, span); });
+  };
+  const int whole = p.columns / lanes;
+  for_each_tile<product_vectors>(whole, [&]<int Vectors>(int first) {
+    strip.template operator()<Vectors>([first](int v) { return WholeVector{vectors(first + v)}; });
+  });
+  if (const int rest = p.columns % lanes) {
+    strip.template operator()<1>([=](int) { return PartVector{vectors(whole), rest}; });
+  }
+}
+
+/// Rows of whole vectors.
+struct Panel {
+  float* data;
+  Index pitch;
+  int rows;
+};
+
+template <int Rows, int Columns>
+inline void dot_tile(const float* a, Index a_pitch, const float* b, Index b_pitch, int length, float* c,
+                     Index c_row) {
+  Vec sums[Rows][4];
+  SNUG_UNROLL for (int r = 0; r < Rows; ++r) { SNUG_UNROLL for (int j = 0; j < 4; ++j) sums[r][j] = zero(); }
+  for (int i = 0; i < length; ++i, a += lanes, b += lanes) {
+    Vec left[Rows];
+    SNUG_UNROLL for (int r = 0; r < Rows; ++r) left[r] = load(a + r * a_pitch);
+    SNUG_UNROLL for (int j = 0; j < Columns; ++j) {
+      const Vec right = load(b + j * b_pitch);
+      SNUG_UNROLL for (int r = 0; r < Rows; ++r) sums[r][j] = fma(left[r], right, sums[r][j]);
+    }
+  }
+  SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
+    float part[4] = {};
+    add_four_sums(Columns == 4 ? c + r * c_row : part, sums[r][0], sums[r][1], sums[r][2], sums[r][3]);
+    if constexpr (Columns < 4) {
+      SNUG_UNROLL for (int j = 0; j < Columns; ++j) c[r * c_row + j] += part[j];
+    }
+  }
+}
+
+/// c[i][j] += the dot product of a's row i and b's row j, each `length` vectors: a weight gradient.
+inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row) {
+  constexpr int tile_rows = registers >= 32 ? 6 : 3;
+  for_each_tile<tile_rows>(a.rows, [&]<int Rows>(int i) {
+    for_each_tile<4>(b.rows, [&]<int Columns>(int j) {
+      dot_tile<Rows, Columns>(a.data + i * a.pitch, a.pitch, b.data + j * b.pitch, b.pitch, length,
+                              c + i * c_row + j, c_row);
+    });
+  });
+}
+
+}  // namespace snug::SNUG_TARGET

@@ -1,0 +1,113 @@
+// The sweep that depthwise convolution and pooling share.
+#pragma once
+
+#include <snug/tensor/kernels/planes.hpp>
+
+namespace snug::SNUG_TARGET {
+
+/// The input rows under one output row. Rows in the padding are left out.
+struct WindowRows {
+  float* row[max_window];  // normalised, activated, and padded left and right
+  int first_tap, count;
+  Index gradient;  // row[i] + gradient is where a backward kernel adds that row's gradient
+};
+
+inline int reach(const Axis& axis) { return (axis.size - 1) * axis.dilation + 1; }
+
+enum class Sweep { forward, backward, backward_without_values };
+
+/// Holds just the rows that a window spans, so that a plane of any size is read once, written once, and
+/// worked on in the first-level cache.
+class RowRing {
+ public:
+  /// Vectors in a padded row.
+  static int padded_width(const Axis& x) { return most(x.pad + x.in, (x.out - 1) * x.stride + reach(x)); }
+  static Index floats(const Geometry& g) { return 2 * vectors(padded_width(g.columns)) * slots(g); }
+
+  RowRing(const Geometry& g, Sweep sweep, float padding, float* memory)
+      : g_(g),
+        sweep_(sweep),
+        memory_(memory),
+        pitch_(vectors(padded_width(g.columns))),
+        half_(floats(g) / 2) {
+    fill(memory, half_ / lanes, broadcast(padding));
+    if (sweep != Sweep::forward) fill(memory + half_, half_ / lanes, zero());
+  }
+
+  /// Calls `body(y, window)` for output `rows`. A backward sweep takes all rows and writes the input's
+  /// gradient.
+  template <class Body>
+  void sweep(const Channel& input, Group group, Range rows, const Body& body) {
+    const Axis y = g_.rows;
+    start_ = input_start(g_, group);
+    entered_ = left_ = most(0, rows.begin * y.stride - y.pad);
+    entering_ = leaving_ = memory_;
+    WindowRows window;
+    window.gradient = half_;
+    for (int out = rows.begin; out < rows.end; ++out) {
+      const int top = out * y.stride - y.pad;
+      advance(input, top, least(y.in, top + reach(y)));
+      window.first_tap = window.count = 0;
+      for (int tap = 0, row = top; tap < y.size && row < y.in; ++tap, row += y.dilation) {
+        if (row < 0) {
+          ++window.first_tap;
+        } else {
+          window.row[window.count++] = wrapped(leaving_ + (row - left_) * pitch_);
+        }
+      }
+      body(out, window);
+    }
+    if (sweep_ != Sweep::forward) advance(input, y.in, y.in);
+  }
+
+ private:
+  static int slots(const Geometry& g) { return least(reach(g.rows), g.rows.in); }
+  float* wrapped(float* slot) const { return slot >= memory_ + half_ ? slot - half_ : slot; }
+
+  /// Leaves rows [top, bottom) in the ring.
+  void advance(const Channel& input, int top, int bottom) {
+    while (left_ < top) {
+      if (entered_ == left_) enter(input);  // a stride wider than the window skips rows
+      leave(input);
+    }
+    while (entered_ < bottom) enter(input);
+  }
+
+  void enter(const Channel& input) {
+    const Index width = vectors(g_.columns.in), from = start_ + entered_ * width;
+    float* to = entering_ + vectors(g_.columns.pad);
+    if (sweep_ != Sweep::backward_without_values) {
+      with_reader(input, [=](auto read) {
+        for (Index at = 0; at < width; at += lanes) store(to + at, read(from + at));
+      });
+    }
+    ++entered_;
+    entering_ = wrapped(entering_ + pitch_);
+  }
+
+  void leave(const Channel& input) {
+    const Index width = vectors(g_.columns.in), to = start_ + left_ * width;
+    float* from = leaving_ + half_ + vectors(g_.columns.pad);
+    if (sweep_ != Sweep::forward && input.gradient) {
+      with_gradient_writer(input, [=](auto write) {
+        for (Index at = 0; at < width; at += lanes) {
+          write(to + at, load(from + at));
+          store(from + at, zero());
+        }
+      });
+    } else if (sweep_ != Sweep::forward) {
+      fill(from, g_.columns.in, zero());
+    }
+    ++left_;
+    leaving_ = wrapped(leaving_ + pitch_);
+  }
+
+  Geometry g_;
+  Sweep sweep_;
+  float* memory_;  // [values, gradients][slots][padded width][lanes]
+  Index pitch_, half_, start_ = 0;
+  int entered_ = 0, left_ = 0;  // input rows [left_, entered_) are in the ring
+  float *entering_ = nullptr, *leaving_ = nullptr;
+};
+
+}  // namespace snug::SNUG_TARGET

@@ -1,0 +1,34 @@
+// Compiled once for each instruction set (see cmake/kernels.cmake). It exports the table and nothing else.
+#include <snug/tensor/kernels/convolution.hpp>
+#include <snug/tensor/kernels/lstm.hpp>
+#include <snug/tensor/kernels/pooling.hpp>
+#include <snug/tensor/kernels/softmax.hpp>
+#include <snug/tensor/kernels/updates.hpp>
+
+namespace snug::SNUG_TARGET {
+
+extern const Table table;
+constinit const Table table{
+    .name = SNUG_TARGET_NAME,
+    .lanes = lanes,
+    .product = product,
+    .convolve = convolve,
+    .convolve_backward = convolve_backward,
+    .add_term = add_term,
+    .add_term_backward = add_term_backward,
+    .plane_mean = plane_mean,
+    .plane_mean_backward = plane_mean_backward,
+    .add_moments = add_moments,
+    .add_gradient_moments = add_gradient_moments,
+    .activate = activate,
+    .activate_backward = activate_backward,
+    .log_softmax = log_softmax,
+    .cross_entropy = cross_entropy,
+    .lstm_cell = lstm_cell,
+    .lstm_cell_backward = lstm_cell_backward,
+    .sum_of_squares = sum_of_squares,
+    .sgd = sgd,
+    .adam = adam,
+};
+
+}  // namespace snug::SNUG_TARGET

@@ -1,0 +1,72 @@
+#include <algorithm>
+
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/isa.hpp>
+#include <snug/tensor/matmul.hpp>
+#include <snug/tensor/threads.hpp>
+
+#if SNUG_OPENBLAS
+#include <cblas.h>
+#endif
+
+namespace snug {
+namespace {
+
+/// Below this many multiplications, packing the operands and waking a thread cost more than they save.
+constexpr double large_product = 4e6;
+constexpr int block_side = 256;
+
+void own_product(const Tensor& a, const Tensor& b, const Tensor& c) {
+  const Tensor rows = b.strides()[1] == 1 || b.size(1) == 1 ? b : b.clone();
+  isa().product({c.size(0), c.size(1), a.size(1), a.data(), a.strides()[0], a.strides()[1], rows.data(),
+                 rows.strides()[0], c.data(), c.strides()[0], false});
+}
+
+#if SNUG_OPENBLAS
+/// A matrix as BLAS takes it: contiguous along one of its axes.
+struct BlasMatrix {
+  explicit BlasMatrix(const Tensor& m)
+      : transposed(m.strides()[0] == 1 && m.strides()[1] >= m.size(0)),
+        matrix(transposed || (m.strides()[1] == 1 && m.strides()[0] >= m.size(1)) ? m : m.clone()) {}
+
+  CBLAS_TRANSPOSE order() const { return transposed ? CblasTrans : CblasNoTrans; }
+  int pitch() const { return static_cast<int>(matrix.strides()[transposed ? 1 : 0]); }
+
+  bool transposed;
+  Tensor matrix;
+};
+
+void block_product(const Tensor& a, const Tensor& b, const Tensor& c) {
+  [[maybe_unused]] static const bool single_threaded = (openblas_set_num_threads(1), true);  // oneTBB's job
+  const BlasMatrix left(a), right(b);
+  cblas_sgemm(CblasRowMajor, left.order(), right.order(), c.size(0), c.size(1), a.size(1), 1,
+              left.matrix.data(), left.pitch(), right.matrix.data(), right.pitch(), 0, c.data(),
+              static_cast<int>(c.strides()[0]));
+}
+#else
+void block_product(const Tensor& a, const Tensor& b, const Tensor& c) { own_product(a, b.contiguous(), c); }
+#endif
+
+}  // namespace
+
+Tensor matmul(const Tensor& a, const Tensor& b) {
+  if (a.shape().rank() != 2 || b.shape().rank() != 2 || a.size(1) != b.size(0)) {
+    fail("matmul: expected [m, k] and [k, n], got ", a.shape(), " and ", b.shape());
+  }
+  const int m = a.size(0), n = b.size(1);
+  Tensor c = Tensor::uninitialised({m, n});
+  if (static_cast<double>(c.count()) * a.size(1) < large_product) {
+    own_product(a, b, c);
+    return c;
+  }
+  const int across = divide_up(n, block_side);
+  parallel_for(divide_up(m, block_side) * across, [&](int block) {
+    const int row = block / across * block_side, rows = std::min(block_side, m - row);
+    const int column = block % across * block_side, columns = std::min(block_side, n - column);
+    block_product(a.narrow(0, row, rows), b.narrow(1, column, columns),
+                  c.narrow(0, row, rows).narrow(1, column, columns));
+  });
+  return c;
+}
+
+}  // namespace snug

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <iosfwd>
+
+namespace snug {
+
+using Index = std::ptrdiff_t;
+
+/// The sizes of a tensor's axes, outermost first. No axes is a scalar.
+class Shape {
+ public:
+  static constexpr int max_rank = 5;
+
+  Shape() = default;
+  Shape(std::initializer_list<int> sizes) {
+    for (const int size : sizes) push_back(size);
+  }
+
+  int rank() const { return rank_; }
+  int operator[](int axis) const { return sizes_[axis]; }
+  const int* begin() const { return sizes_.data(); }
+  const int* end() const { return sizes_.data() + rank_; }
+
+  Index count() const {
+    Index product = 1;
+    for (const int size : *this) product *= size;
+    return product;
+  }
+
+  void push_back(int size);
+  /// This shape with one axis resized.
+  Shape with(int axis, int size) const;
+  /// Throws unless `axis` is one of this shape's.
+  void require_axis(const char* operation, int axis) const;
+
+  bool operator==(const Shape&) const = default;
+
+ private:
+  std::array<int, max_rank> sizes_{};
+  int rank_ = 0;
+};
+
+/// The shape that both broadcast to, by NumPy's rules.
+Shape broadcast(const Shape& a, const Shape& b);
+
+std::ostream& operator<<(std::ostream& out, const Shape& shape);
+
+}  // namespace snug

@@ -1,0 +1,56 @@
+// The vector type for AVX2 with FMA. portable.hpp documents the interface.
+#pragma once
+
+#include <immintrin.h>
+
+namespace snug::avx2 {
+
+constexpr int lanes = 8;
+constexpr int registers = 16;
+
+struct Vec {
+  __m256 raw;
+};
+
+inline __m256i first_lanes(int count) {
+  return _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+inline Vec broadcast(float x) { return {_mm256_set1_ps(x)}; }
+inline Vec load(const float* from) { return {_mm256_loadu_ps(from)}; }
+inline void store(float* to, Vec x) { _mm256_storeu_ps(to, x.raw); }
+inline Vec load_first(const float* from, int count) { return {_mm256_maskload_ps(from, first_lanes(count))}; }
+inline void store_first(float* to, Vec x, int count) { _mm256_maskstore_ps(to, first_lanes(count), x.raw); }
+
+inline Vec operator+(Vec a, Vec b) { return {a.raw + b.raw}; }
+inline Vec operator-(Vec a, Vec b) { return {a.raw - b.raw}; }
+inline Vec operator*(Vec a, Vec b) { return {a.raw * b.raw}; }
+inline Vec operator/(Vec a, Vec b) { return {a.raw / b.raw}; }
+inline Vec fma(Vec a, Vec b, Vec c) { return {_mm256_fmadd_ps(a.raw, b.raw, c.raw)}; }
+inline Vec max(Vec a, Vec b) { return {_mm256_max_ps(a.raw, b.raw)}; }
+inline Vec min(Vec a, Vec b) { return {_mm256_min_ps(a.raw, b.raw)}; }
+inline Vec sqrt(Vec x) { return {_mm256_sqrt_ps(x.raw)}; }
+
+inline Vec power_of_two(Vec n) {
+  return {_mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtps_epi32(n.raw + _mm256_set1_ps(127)), 23))};
+}
+
+inline Vec if_less(Vec a, Vec b, Vec then, Vec otherwise) {
+  return {_mm256_blendv_ps(otherwise.raw, then.raw, _mm256_cmp_ps(a.raw, b.raw, _CMP_LT_OQ))};
+}
+
+inline __m128 add_halves(__m256 x) { return _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1); }
+
+inline float sum(Vec x) {
+  const __m128 four = add_halves(x.raw);
+  return (four[0] + four[2]) + (four[1] + four[3]);
+}
+
+inline void add_four_sums(float* to, Vec a, Vec b, Vec c, Vec d) {
+  const __m256 ab = _mm256_unpacklo_ps(a.raw, b.raw) + _mm256_unpackhi_ps(a.raw, b.raw);
+  const __m256 cd = _mm256_unpacklo_ps(c.raw, d.raw) + _mm256_unpackhi_ps(c.raw, d.raw);
+  const __m256 halves = _mm256_shuffle_ps(ab, cd, 0x44) + _mm256_shuffle_ps(ab, cd, 0xEE);
+  _mm_storeu_ps(to, _mm_loadu_ps(to) + add_halves(halves));
+}
+
+}  // namespace snug::avx2

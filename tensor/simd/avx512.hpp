@@ -1,0 +1,49 @@
+// The vector type for AVX-512. portable.hpp documents the interface.
+#pragma once
+
+#include <immintrin.h>
+
+namespace snug::avx512 {
+
+constexpr int lanes = 16;
+constexpr int registers = 32;
+
+struct Vec {
+  __m512 raw;
+};
+
+inline __mmask16 first_lanes(int count) { return static_cast<__mmask16>((1U << count) - 1); }
+
+inline Vec broadcast(float x) { return {_mm512_set1_ps(x)}; }
+inline Vec load(const float* from) { return {_mm512_loadu_ps(from)}; }
+inline void store(float* to, Vec x) { _mm512_storeu_ps(to, x.raw); }
+inline Vec load_first(const float* from, int count) {
+  return {_mm512_maskz_loadu_ps(first_lanes(count), from)};
+}
+inline void store_first(float* to, Vec x, int count) { _mm512_mask_storeu_ps(to, first_lanes(count), x.raw); }
+
+inline Vec operator+(Vec a, Vec b) { return {a.raw + b.raw}; }
+inline Vec operator-(Vec a, Vec b) { return {a.raw - b.raw}; }
+inline Vec operator*(Vec a, Vec b) { return {a.raw * b.raw}; }
+inline Vec operator/(Vec a, Vec b) { return {a.raw / b.raw}; }
+inline Vec fma(Vec a, Vec b, Vec c) { return {_mm512_fmadd_ps(a.raw, b.raw, c.raw)}; }
+inline Vec max(Vec a, Vec b) { return {_mm512_max_ps(a.raw, b.raw)}; }
+inline Vec min(Vec a, Vec b) { return {_mm512_min_ps(a.raw, b.raw)}; }
+inline Vec sqrt(Vec x) { return {_mm512_sqrt_ps(x.raw)}; }
+inline Vec power_of_two(Vec n) { return {_mm512_scalef_ps(_mm512_set1_ps(1), n.raw)}; }
+
+inline Vec if_less(Vec a, Vec b, Vec then, Vec otherwise) {
+  return {_mm512_mask_blend_ps(_mm512_cmp_ps_mask(a.raw, b.raw, _CMP_LT_OQ), otherwise.raw, then.raw)};
+}
+
+inline float sum(Vec x) { return _mm512_reduce_add_ps(x.raw); }
+
+inline void add_four_sums(float* to, Vec a, Vec b, Vec c, Vec d) {
+  const __m512 ab = _mm512_unpacklo_ps(a.raw, b.raw) + _mm512_unpackhi_ps(a.raw, b.raw);
+  const __m512 cd = _mm512_unpacklo_ps(c.raw, d.raw) + _mm512_unpackhi_ps(c.raw, d.raw);
+  const __m512 quarters = _mm512_shuffle_ps(ab, cd, 0x44) + _mm512_shuffle_ps(ab, cd, 0xEE);
+  const __m256 halves = _mm512_castps512_ps256(quarters) + _mm512_extractf32x8_ps(quarters, 1);
+  _mm_storeu_ps(to, _mm_loadu_ps(to) + (_mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1)));
+}
+
+}  // namespace snug::avx512

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+namespace snug {
+
+/// Threads that `parallel_for` uses. The default, or 0, is one per core.
+void set_threads(int count);
+int threads();
+
+/// Calls `task(i)` for each i below `count`, with denormal numbers flushed to zero. Tasks are dealt out in
+/// equal runs, so the same part of a batch returns to the same core's cache, layer after layer.
+///
+/// For results that do not depend on the number of threads, cut sums into tasks by shape alone and add up
+/// the tasks' parts in order.
+void parallel_for(int count, const std::function<void(int)>& task);
+
+constexpr int divide_up(int a, int b) { return (a + b - 1) / b; }
+
+}  // namespace snug

@@ -1,0 +1,48 @@
+// The sliding window of a convolution or a pool, and the shapes of feature maps.
+#pragma once
+
+#include <iosfwd>
+
+#include <snug/tensor/kernels/table.hpp>
+
+namespace snug {
+
+struct MapShape {
+  int height = 1, width = 1, channels = 1;
+
+  int pixels() const { return height * width; }
+  long long count() const { return static_cast<long long>(pixels()) * channels; }
+  bool operator==(const MapShape&) const = default;
+};
+
+std::ostream& operator<<(std::ostream& out, const MapShape& shape);
+
+enum class Padding {
+  same,     // TensorFlow's rule: ceil(size / stride) outputs, with an odd pixel of padding going last
+  valid,    // none
+  shifted,  // as `same`, but the window starts one pixel further down and right (a factorised reduction)
+};
+
+struct Extent {
+  int rows = 1, columns = 1;
+  bool operator==(const Extent&) const = default;
+};
+
+struct Window {
+  Extent size, stride;
+  int dilation = 1;
+  Padding padding = Padding::same;
+
+  static Window square(int size, int stride = 1, int dilation = 1, Padding padding = Padding::same) {
+    return {{size, size}, {stride, stride}, dilation, padding};
+  }
+
+  int taps() const { return size.rows * size.columns; }
+  /// Where the window falls on `input`. Throws if it is malformed or does not fit.
+  kernels::Geometry over(const MapShape& input) const;
+  MapShape output(const MapShape& input, int channels) const;
+
+  bool operator==(const Window&) const = default;
+};
+
+}  // namespace snug
