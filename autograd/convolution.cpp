@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <numeric>
+
+#include <snug/autograd/convolution.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/isa.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+/// Part `index` of `count` near-equal parts of [0, total).
+kernels::Range part_of(int total, int index, int count) {
+  return {total * index / count, total * (index + 1) / count};
+}
+
+/// A weight gradient as separate sums, one per run of groups, that are added in order at the end.
+class PartialSums {
+ public:
+  PartialSums(const Tensor& weights, int runs)
+      : shape_(weights.shape()),
+        sums_(weights ? Tensor::zeros({runs, static_cast<int>(weights.count())}) : Tensor()) {}
+
+  float* of_run(int run) const { return sums_ ? sums_.data() + Index{run} * sums_.size(1) : nullptr; }
+
+  void send_to(const Sink& sink) const {
+    if (!sink) return;
+    const Tensor total = sums_.narrow(0, 0, 1).clone();
+    for (int run = 1; run < sums_.size(0); ++run) total.accumulate(sums_.narrow(0, run, 1));
+    sink.add(total.reshape(shape_));
+  }
+
+ private:
+  Shape shape_;
+  Tensor sums_;
+};
+
+/// One convolution of any kind, and how its work is cut into tasks.
+struct Layer {
+  FeatureMap input;
+  kernels::Geometry geometry;
+  Tensor depthwise, weights;
+
+  Groups groups() const { return Groups(input.batch()); }
+
+  MapShape output_shape() const {
+    return {geometry.rows.out, geometry.columns.out, weights ? weights.size(0) : input.shape().channels};
+  }
+
+  kernels::Convolution for_kernel(const kernels::Channel* channels) const {
+    return {geometry, input.shape().channels, output_shape().channels,
+            channels, depthwise.data(),       weights.data()};
+  }
+
+  /// Bands of rows per group: small enough for the second-level cache, and more when there are few groups.
+  /// Statistics are summed per band, so this must not depend on the number of threads.
+  int bands() const {
+    const int pixels = output_shape().pixels();
+    const int wanted = std::max(divide_up(pixels, 256), std::min(divide_up(8, groups().count), pixels / 64));
+    return std::min(wanted, geometry.rows.out);
+  }
+
+  MapOutput forward(const Epilogue& epilogue) const {
+    MapOutput output(input.batch(), output_shape(), epilogue, groups().count * bands());
+    const std::vector<kernels::Channel> channels = input.channels();
+    const kernels::Convolution layer = for_kernel(channels.data());
+    parallel_for(groups().count * bands(), [&, bands = bands()](int task) {
+      isa().convolve(layer, groups()[task / bands], part_of(geometry.rows.out, task % bands, bands),
+                     output.map().plane(0), output.map().channel_stride(), output.moments(task));
+    });
+    return output;
+  }
+
+  /// Tasks are runs of groups, split by input channel as far as it takes to occupy every thread alike.
+  void backward(const kernels::Upstream* upstream, const Sink& to_depthwise, const Sink& to_weights) const {
+    const MapGradient gradient(input);
+    const kernels::Convolution layer = for_kernel(gradient.channels());
+    const int runs = std::min(groups().count, 8);
+    const int splits = std::min(threads() / std::gcd(threads(), runs), divide_up(layer.inputs, 4));
+    const PartialSums d_depthwise(depthwise, runs), d_weights(weights, runs);
+    parallel_for(runs * splits, [&](int task) {
+      const int run = task / splits;
+      const kernels::Range own = part_of(groups().count, run, runs);
+      for (int group = own.end - 1; group >= own.begin; --group) {
+        isa().convolve_backward(layer, groups()[group], part_of(layer.inputs, task % splits, splits),
+                                upstream, d_depthwise.of_run(run), d_weights.of_run(run));
+      }
+    });
+    d_depthwise.send_to(to_depthwise);
+    d_weights.send_to(to_weights);
+  }
+};
+
+FeatureMap apply(const FeatureMap& input, const Variable& depthwise, const Variable& weights,
+                 const Window& window, const Epilogue& epilogue) {
+  if (depthwise && window.padding == Padding::shifted) fail("depthwise: the window cannot be shifted");
+  const auto plain = [](const Variable& v) { return v ? v.value().contiguous() : Tensor(); };
+  const Layer layer{input, window.over(input.shape()), plain(depthwise), plain(weights)};
+  MapOutput output = layer.forward(epilogue);
+
+  Nodes inputs = input.nodes();
+  inputs.insert(inputs.end(), {depthwise.node(), weights.node()});
+  auto backward = [layer, depthwise = depthwise.sink(), weights = weights.sink()](
+                      std::span<const kernels::Upstream> upstream, const LaneMap*) {
+    layer.backward(upstream.data(), depthwise, weights);
+  };
+  auto recompute = [layer, statistics = epilogue.statistics] {
+    return LaneMap(layer.forward({statistics}).map());
+  };
+  return output.finish(std::move(inputs), std::move(backward),
+                       std::make_shared<Recompute>(std::move(recompute)));
+}
+
+void require_shape(const char* operation, const Variable& weights, const Shape& expected) {
+  if (weights.shape() != expected)
+    fail(operation, ": expected weights of ", expected, ", got ", weights.shape());
+}
+
+Shape depthwise_shape(const FeatureMap& input, const Window& window) {
+  return {input.shape().channels, 1, window.size.rows, window.size.columns};
+}
+
+}  // namespace
+
+FeatureMap convolve(const FeatureMap& input, const Variable& weights, const Window& window,
+                    const Epilogue& epilogue) {
+  require_shape("convolve", weights,
+                {weights.size(0), input.shape().channels, window.size.rows, window.size.columns});
+  return apply(input, {}, weights, window, epilogue);
+}
+
+FeatureMap depthwise(const FeatureMap& input, const Variable& weights, const Window& window,
+                     const Epilogue& epilogue) {
+  require_shape("depthwise", weights, depthwise_shape(input, window));
+  return apply(input, weights, {}, window, epilogue);
+}
+
+FeatureMap separable(const FeatureMap& input, const Variable& depthwise_weights,
+                     const Variable& pointwise_weights, const Window& window, const Epilogue& epilogue) {
+  require_shape("separable", depthwise_weights, depthwise_shape(input, window));
+  require_shape("separable", pointwise_weights, {pointwise_weights.size(0), input.shape().channels, 1, 1});
+  return apply(input, depthwise_weights, pointwise_weights, window, epilogue);
+}
+
+}  // namespace snug

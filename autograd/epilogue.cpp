@@ -1,0 +1,140 @@
+#include <cmath>
+
+#include <snug/autograd/epilogue.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/isa.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+using kernels::Moments;
+
+/// x_hat = (x - mean) * precision
+struct Standardiser {
+  float mean = 0, precision = 1;
+};
+
+/// Adds up one channel's entries of [slot][channel], always in the same order.
+Moments total(const std::vector<Moments>& slots, int channel, int channels) {
+  Moments sum{};
+  for (std::size_t i = channel; i < slots.size(); i += channels) {
+    sum.first += slots[i].first;
+    sum.second += slots[i].second;
+  }
+  return sum;
+}
+
+double samples_per_channel(const LaneMap& map) {
+  return static_cast<double>(map.groups().batch) * map.shape().pixels();
+}
+
+Standardiser standardiser(const Epilogue& e, int channel, const Moments& moments, double n) {
+  if (e.statistics == Statistics::none) return {};
+  const auto from = [](double mean, double variance) {
+    return Standardiser{static_cast<float>(mean),
+                        static_cast<float>(1 / std::sqrt(variance + batch_norm_epsilon))};
+  };
+  if (e.statistics == Statistics::running)
+    return from(e.running_mean.at({channel}), e.running_variance.at({channel}));
+  const double mean = moments.first / n, variance = std::max(moments.second / n - mean * mean, 0.0);
+  if (e.running_mean) {
+    const auto move = [&](float& running, double now) {
+      running += e.momentum * (static_cast<float>(now) - running);
+    };
+    move(e.running_mean.at({channel}), mean);
+    move(e.running_variance.at({channel}), variance * n / std::max(n - 1, 1.0));
+  }
+  return from(mean, variance);
+}
+
+/// With g the gradient of y: d bias = sum(g), d gain = sum(g x_hat), and under batch statistics
+/// dx = scale * (g - d bias / n - x_hat * d gain / n), which is linear in g and x and so can be applied on
+/// load.
+struct EpilogueBackward {
+  void operator()(const LaneMap& g) const {
+    const int channels = g.shape().channels;
+    std::vector<kernels::Upstream> upstream(channels);
+    for (int c = 0; c < channels; ++c) upstream[c] = {g.plane(c), nullptr, values ? values->scale[c] : 1};
+    if (values) differentiate(g, upstream);
+    next(upstream, values ? nullptr : &g);
+  }
+
+  void differentiate(const LaneMap& g, std::span<kernels::Upstream> upstream) const {
+    const LaneMap& x = values->get();
+    const Groups groups = g.groups();
+    const int channels = g.shape().channels;
+    std::vector<Moments> sums(static_cast<std::size_t>(groups.count) * channels);
+    parallel_for(groups.count * channels, [&](int task) {
+      const int group = task / channels, c = task % channels;
+      isa().add_gradient_moments(g.plane(c, group), x.plane(c, group), g.shape().pixels(),
+                                 standardisers[c].mean, sums[task]);
+    });
+
+    const Tensor d_gain = Tensor::uninitialised({channels}), d_bias = Tensor::uninitialised({channels});
+    for (int c = 0; c < channels; ++c) {
+      const auto [mean, precision] = standardisers[c];
+      const Moments sum = total(sums, c, channels);
+      d_bias.data()[c] = static_cast<float>(sum.first);
+      d_gain.data()[c] = static_cast<float>(sum.second * precision);
+      if (statistics != Statistics::batch) continue;
+      const double share = -values->scale[c] / samples_per_channel(g);
+      const double slope = share * sum.second * precision * precision;
+      upstream[c].values = x.plane(c);
+      upstream[c].slope = static_cast<float>(slope);
+      upstream[c].offset = static_cast<float>(share * sum.first - slope * mean);
+    }
+    gain.add(d_gain);
+    bias.add(d_bias);
+  }
+
+  std::shared_ptr<MapValues> values;  // null if the epilogue does nothing
+  Statistics statistics;
+  std::vector<Standardiser> standardisers;
+  Sink gain, bias;
+  MapOutput::Backward next;
+  std::shared_ptr<const Recompute> recompute;  // owned here, so that values never keep their inputs alive
+};
+
+}  // namespace
+
+MapOutput::MapOutput(int batch, const MapShape& shape, Epilogue epilogue, int slots)
+    : values_(std::make_shared<MapValues>(MapValues{LaneMap(batch, shape)})), epilogue_(std::move(epilogue)) {
+  const Epilogue& e = epilogue_;
+  for (const Tensor* tensor : {&e.gain.value(), &e.bias.value(), &e.running_mean, &e.running_variance}) {
+    if (*tensor && tensor->shape() != Shape{shape.channels}) {
+      fail("batch norm or bias: expected one value for each of ", shape.channels, " channels, got ",
+           tensor->shape());
+    }
+  }
+  if (e.statistics == Statistics::batch) moments_.resize(static_cast<std::size_t>(slots) * shape.channels);
+}
+
+Moments* MapOutput::moments(int slot) {
+  return moments_.empty() ? nullptr : &moments_[static_cast<std::size_t>(slot) * map().shape().channels];
+}
+
+FeatureMap MapOutput::finish(Nodes inputs, Backward backward, std::shared_ptr<const Recompute> recompute) {
+  const Epilogue& e = epilogue_;
+  const int channels = map().shape().channels;
+  std::vector<Standardiser> standardisers(channels);
+  values_->scale.resize(channels);
+  values_->shift.resize(channels);
+  for (int c = 0; c < channels; ++c) {
+    standardisers[c] = standardiser(e, c, total(moments_, c, channels), samples_per_channel(map()));
+    values_->scale[c] = (e.gain ? e.gain.value().at({c}) : 1) * standardisers[c].precision;
+    values_->shift[c] = (e.bias ? e.bias.value().at({c}) : 0) - values_->scale[c] * standardisers[c].mean;
+  }
+
+  values_->recompute = recompute;
+
+  const bool does_nothing = e.statistics == Statistics::none && !e.gain && !e.bias;
+  inputs.insert(inputs.end(), {e.gain.node(), e.bias.node()});
+  auto node = MapNode::record(
+      std::move(inputs),
+      EpilogueBackward{does_nothing ? nullptr : values_, e.statistics, std::move(standardisers),
+                       e.gain.sink(), e.bias.sink(), std::move(backward), std::move(recompute)});
+  return {map().groups().batch, map().shape(), {{values_, std::move(node), channels, Activation::none}}};
+}
+
+}  // namespace snug

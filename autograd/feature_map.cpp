@@ -1,0 +1,68 @@
+#include <snug/autograd/feature_map.hpp>
+
+namespace snug {
+
+FeatureMap::FeatureMap(const Variable& images) : batch_(images.size(0)) {
+  const LaneMap stored(images.value());
+  shape_ = stored.shape();
+  const auto values = std::make_shared<MapValues>(
+      MapValues{stored, std::vector<float>(shape_.channels, 1), std::vector<float>(shape_.channels, 0)});
+  const auto backward = [images = images.sink()](const LaneMap& g) { images.add(g.to_tensor()); };
+  parts_.push_back({values, MapNode::record({images.node()}, backward), shape_.channels, Activation::none});
+}
+
+Nodes FeatureMap::nodes() const {
+  Nodes nodes;
+  for (const MapPart& part : parts_) nodes.push_back(part.node);
+  return nodes;
+}
+
+void FeatureMap::forget_values() const {
+  for (const MapPart& part : parts_) {
+    if (!part.values->recompute.expired()) part.values->stored = {};
+  }
+}
+
+FeatureMap FeatureMap::for_linear_backward() const {
+  FeatureMap light = *this;
+  for (MapPart& part : light.parts_) {
+    if (part.activation == Activation::none) part.values = nullptr;
+  }
+  return light;
+}
+
+std::vector<kernels::Channel> FeatureMap::channels() const {
+  std::vector<kernels::Channel> channels;
+  channels.reserve(shape_.channels);
+  for (const MapPart& part : parts_) {
+    for (int c = 0; c < part.channels; ++c) {
+      MapValues* values = part.values.get();
+      channels.push_back(values ? kernels::Channel{values->get().plane(c), values->scale[c], values->shift[c],
+                                                   part.activation}
+                                : kernels::Channel{});
+    }
+  }
+  return channels;
+}
+
+MapGradient::MapGradient(const FeatureMap& map) : channels_(map.channels()) {
+  kernels::Channel* channel = channels_.data();
+  for (const MapPart& part : map.parts()) {
+    if (part.node) {
+      LaneMap& sum = part.node->gradient;
+      const bool in_place = sum && !sum.is_shared();
+      if (!in_place) {
+        const MapShape shape{map.shape().height, map.shape().width, part.channels};
+        replaced_.push_back(std::exchange(sum, LaneMap(map.batch(), shape)));
+      }
+      const LaneMap& earlier = in_place ? sum : replaced_.back();
+      for (int c = 0; c < part.channels; ++c) {
+        channel[c].gradient = sum.plane(c);
+        channel[c].earlier = earlier ? earlier.plane(c) : nullptr;
+      }
+    }
+    channel += part.channels;
+  }
+}
+
+}  // namespace snug

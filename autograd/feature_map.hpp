@@ -1,0 +1,78 @@
+#pragma once
+
+#include <vector>
+
+#include <snug/autograd/variable.hpp>
+#include <snug/tensor/activation.hpp>
+#include <snug/tensor/lane_map.hpp>
+
+namespace snug {
+
+using MapNode = NodeOf<LaneMap>;
+using Recompute = std::function<LaneMap()>;
+
+/// What an operation wrote, and the per-channel scale and shift that its readers still have to apply.
+struct MapValues {
+  LaneMap stored;
+  std::vector<float> scale, shift;
+  std::weak_ptr<const Recompute> recompute;  // gives `stored` again, until the operation's backward has run
+
+  const LaneMap& get() {
+    if (!stored) stored = (*std::shared_ptr(recompute))();
+    return stored;
+  }
+};
+
+/// A run of channels from one operation. Its value is `activation(scale * stored + shift)`; its node's
+/// gradient is that of the sum inside the brackets.
+struct MapPart {
+  std::shared_ptr<MapValues> values;
+  std::shared_ptr<MapNode> node;
+  int channels;
+  Activation activation;
+};
+
+/// A batch of pictures or features with its history: to convolutions what `Variable` is to tensors.
+///
+/// Narrow layers are bound by memory traffic, so batch norm, activations and concatenation move no data here.
+/// They are noted on the parts, and the next kernel applies them as it loads.
+class FeatureMap {
+ public:
+  FeatureMap() = default;
+  /// From [batch, height, width, channels].
+  explicit FeatureMap(const Variable& images);
+  FeatureMap(int batch, const MapShape& shape, std::vector<MapPart> parts)
+      : batch_(batch), shape_(shape), parts_(std::move(parts)) {}
+
+  int batch() const { return batch_; }
+  const MapShape& shape() const { return shape_; }
+  const std::vector<MapPart>& parts() const { return parts_; }
+  Nodes nodes() const;
+
+  /// Frees what the backward pass can compute again: time for memory, with the same results. The map must not
+  /// be read after that pass.
+  void forget_values() const;
+  /// Only what the backward pass of a linear reader needs, so that the values can be freed.
+  FeatureMap for_linear_backward() const;
+
+  /// The channels as kernels read them.
+  std::vector<kernels::Channel> channels() const;
+
+ private:
+  int batch_ = 0;
+  MapShape shape_;
+  std::vector<MapPart> parts_;
+};
+
+/// A map's channels, opened for one backward kernel to add to their gradients.
+class MapGradient {
+ public:
+  explicit MapGradient(const FeatureMap& map);
+  const kernels::Channel* channels() const { return channels_.data(); }
+
+ private:
+  std::vector<kernels::Channel> channels_;
+  std::vector<LaneMap> replaced_;  // earlier sums that were shared, and so are read but not written
+};
+
+}  // namespace snug
