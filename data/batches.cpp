@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <cmath>
+
+#include <snug/data/batches.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+/// Normalisation as a scale and shift for every value in a row, so that the loop over a row vectorises.
+struct RowNormaliser {
+  RowNormaliser(const Normalisation& normalisation, const MapShape& shape) {
+    for (int i = 0; i < shape.width * shape.channels; ++i) {
+      scale.push_back(1 / normalisation.deviation.at(i % shape.channels));
+      shift.push_back(-normalisation.mean.at(i % shape.channels) * scale.back());
+    }
+  }
+
+  void operator()(const std::uint8_t* from, float* to) const {
+    for (std::size_t i = 0, count = scale.size(); i < count; ++i)
+      to[i] = static_cast<float>(from[i]) * scale[i] + shift[i];
+  }
+
+  std::vector<float> scale, shift;
+};
+
+void cut_out(float* image, const MapShape& shape, int side, Random& random) {
+  const int top = random.below(shape.height) - side / 2, left = random.below(shape.width) - side / 2;
+  for (int y = std::max(top, 0); y < std::min(top + side, shape.height); ++y) {
+    float* row = image + Index{y} * shape.width * shape.channels;
+    std::fill(row + Index{std::max(left, 0)} * shape.channels,
+              row + Index{std::min(left + side, shape.width)} * shape.channels, 0.0F);
+  }
+}
+
+void augment(const std::uint8_t* image, const MapShape& shape, const Augmentation& augmentation,
+             Random random, const RowNormaliser& normalise, float* to) {
+  const int down = random.between(-augmentation.shift, augmentation.shift);
+  const int across = random.between(-augmentation.shift, augmentation.shift);
+  const bool flip = augmentation.flip && random.chance(0.5F);
+  const Index channels = shape.channels, row_values = shape.width * channels;
+  std::vector<int> sources(row_values, -1);  // where in a stored row each value comes from; -1 is padding
+  for (int x = std::max(0, -across); x < std::min(shape.width, shape.width - across); ++x) {
+    const int source = flip ? shape.width - 1 - (x + across) : x + across;
+    for (int c = 0; c < channels; ++c) sources[x * channels + c] = source * shape.channels + c;
+  }
+  std::vector<std::uint8_t> row(row_values);
+  for (int y = 0; y < shape.height; ++y) {
+    if (y + down < 0 || y + down >= shape.height) {
+      std::ranges::fill(row, 0);
+    } else {
+      std::ranges::transform(sources, row.begin(), [from = image + (y + down) * row_values](int source) {
+        return source < 0 ? std::uint8_t{0} : from[source];
+      });
+    }
+    normalise(row.data(), to + y * row_values);
+  }
+  if (augmentation.cutout > 0) cut_out(to, shape, augmentation.cutout, random);
+}
+
+Batch gather(const Subset& pictures, const Normalisation& normalisation, const Augmentation& augmentation,
+             const Random& random) {
+  const ImageSet& set = *pictures.images;
+  const RowNormaliser normalise(normalisation, set.shape);
+  Batch batch{
+      Tensor::uninitialised({pictures.size(), set.shape.height, set.shape.width, set.shape.channels})};
+  for (const int index : pictures.indices) batch.labels.push_back(set.labels[index]);
+  parallel_for(pictures.size(), [&](int i) {
+    augment(set.image(pictures.indices[i]), set.shape, augmentation, random.fork(i), normalise,
+            batch.images.data() + i * set.shape.count());
+  });
+  return batch;
+}
+
+}  // namespace
+
+Normalisation measure_normalisation(const Subset& pictures) {
+  const MapShape& shape = pictures.images->shape;
+  const int row_values = shape.width * shape.channels;
+  std::vector<std::uint64_t> sums(row_values), squares(row_values);
+  const int step = divide_up(pictures.size(), 5000);  // that many give three digits
+  double count = 0;
+  for (int i = 0; i < pictures.size(); i += step) {
+    const std::uint8_t* value = pictures.images->image(pictures.indices[i]);
+    for (int y = 0; y < shape.height; ++y) {
+      for (int x = 0; x < row_values; ++x, ++value) {
+        sums[x] += *value;
+        squares[x] += std::uint64_t{*value} * *value;
+      }
+    }
+    count += shape.pixels();
+  }
+  Normalisation normalisation;
+  for (int c = 0; c < shape.channels; ++c) {
+    double mean = 0, mean_square = 0;
+    for (int x = c; x < row_values; x += shape.channels) {
+      mean += static_cast<double>(sums[x]) / count;
+      mean_square += static_cast<double>(squares[x]) / count;
+    }
+    normalisation.mean.push_back(static_cast<float>(mean));
+    normalisation.deviation.push_back(
+        static_cast<float>(std::sqrt(std::max(mean_square - mean * mean, 1.0))));
+  }
+  return normalisation;
+}
+
+Batch make_batch(const Subset& pictures, const Normalisation& normalisation) {
+  return gather(pictures, normalisation, {}, Random(0));
+}
+
+BatchStream::BatchStream(Subset pictures, Normalisation normalisation, int batch, Augmentation augmentation,
+                         Random random)
+    : pictures_(std::move(pictures)),
+      normalisation_(std::move(normalisation)),
+      batch_(std::min(batch, pictures_.size())),
+      augmentation_(augmentation),
+      random_(random) {
+  if (batch_ < 1) fail("batches: cannot make batches of ", batch, " from ", pictures_.size(), " pictures");
+}
+
+Batch BatchStream::at(int step) {
+  if (const int epoch = step / steps_per_epoch(); epoch != shuffled_epoch_) {
+    shuffled_ = pictures_;
+    random_.fork("order").fork(epoch).shuffle(shuffled_.indices);
+    shuffled_epoch_ = epoch;
+  }
+  return gather(shuffled_.slice(step % steps_per_epoch() * batch_, batch_), normalisation_, augmentation_,
+                random_.fork("augment").fork(step));
+}
+
+}  // namespace snug

@@ -1,0 +1,47 @@
+// From stored bytes to the float batches that networks take.
+#pragma once
+
+#include <snug/data/images.hpp>
+#include <snug/data/normalisation.hpp>
+#include <snug/tensor/tensor.hpp>
+
+namespace snug {
+
+Normalisation measure_normalisation(const Subset& pictures);
+
+struct Augmentation {
+  int shift = 0;      // pad with this many black pixels, then crop at random
+  bool flip = false;  // mirror half of the pictures
+  int cutout = 0;     // the side of a square, centred on a random pixel, that is set to the mean
+};
+
+struct Batch {
+  Tensor images;  // [batch, height, width, channels], normalised
+  std::vector<int> labels;
+};
+
+/// All of `pictures`, in order and unchanged.
+Batch make_batch(const Subset& pictures, const Normalisation& normalisation);
+
+/// An endless series of shuffled epochs. A batch depends only on the seed and its step, so there is no
+/// position to save.
+class BatchStream {
+ public:
+  /// The batch is cut down to the number of pictures if there are fewer.
+  BatchStream(Subset pictures, Normalisation normalisation, int batch, Augmentation augmentation,
+              Random random);
+
+  int batch() const { return batch_; }
+  /// Whole batches only: the pictures left over differ from epoch to epoch.
+  int steps_per_epoch() const { return pictures_.size() / batch_; }
+  Batch at(int step);
+
+ private:
+  Subset pictures_, shuffled_;
+  Normalisation normalisation_;
+  int batch_, shuffled_epoch_ = -1;
+  Augmentation augmentation_;
+  Random random_;
+};
+
+}  // namespace snug

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include <snug/tensor/error.hpp>
+
+struct gzFile_s;
+
+namespace snug {
+
+/// Reads a file, gzipped or not. Every failure is an InputError that names it.
+class ByteReader {
+ public:
+  /// Opens `path`, or else `path` with ".gz" added.
+  explicit ByteReader(std::filesystem::path path);
+
+  /// Fills `bytes` and returns how many there were: fewer only at the end of the file.
+  std::size_t read(std::span<std::uint8_t> bytes);
+
+  template <class... Parts>
+  [[noreturn]] void refuse(const Parts&... cause) const {
+    fail<InputError>(path_.string(), ": ", cause...);
+  }
+
+ private:
+  std::filesystem::path path_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+};
+
+}  // namespace snug

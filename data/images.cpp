@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <numeric>
+
+#include <zlib.h>
+
+#include <snug/data/formats.hpp>
+#include <snug/data/images.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/random.hpp>
+
+namespace snug {
+namespace {
+
+namespace fs = std::filesystem;
+
+const ImageFormat* format_of_folder(const fs::path& folder) {
+  std::error_code unreadable;
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(folder, unreadable))
+    names.push_back(entry.path().filename());
+  for (const ImageFormat& format : image_formats) {
+    if (std::ranges::any_of(names, format.owns)) return &format;
+  }
+  return nullptr;
+}
+
+/// `folder`, or else its only subfolder with a data set, as unpacking an archive leaves it.
+fs::path data_folder(const fs::path& folder) {
+  if (format_of_folder(folder)) return folder;
+  std::vector<fs::path> found;
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
+    if (format_of_folder(entry.path())) found.push_back(entry.path());
+  }
+  if (unreadable) fail<InputError>(folder.string(), ": ", unreadable.message());
+  if (found.size() == 1) return found[0];
+  std::ranges::sort(found);
+  if (!found.empty())
+    fail<InputError>(folder.string(), ": holds several data sets; name one, such as ", found[0].string());
+  fail<InputError>(folder.string(), ": holds no data set; expected ", expected_data_files);
+}
+
+}  // namespace
+
+ImageSet load_images(const fs::path& path, Split split) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) fail<InputError>(path.string(), ": ", error.message());
+  if (fs::is_directory(status)) {
+    const fs::path folder = data_folder(path);
+    return format_of_folder(folder)->read(folder, split);
+  }
+  for (const ImageFormat& format : image_formats) {
+    if (format.owns(path.filename()))
+      return format.read(path.has_parent_path() ? path.parent_path() : ".", split);
+  }
+  fail<InputError>(path.string(), ": not a data set; expected an unpacked folder of ", expected_data_files);
+}
+
+std::uint32_t checksum(std::string_view bytes) {
+  return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+std::uint32_t checksum(const ImageSet& images) {
+  const auto of = [](const auto& values) {
+    return checksum({reinterpret_cast<const char*>(values.data()), values.size() * sizeof values[0]});
+  };
+  return of(images.pixels) ^ of(images.labels);
+}
+
+Subset Subset::whole(const ImageSet& images) {
+  Subset all{&images, std::vector<int>(images.labels.size())};
+  std::iota(all.indices.begin(), all.indices.end(), 0);
+  return all;
+}
+
+Subset Subset::slice(int start, int count) const {
+  return {images,
+          {indices.begin() + std::min(start, size()), indices.begin() + std::min(start + count, size())}};
+}
+
+TrainingData hold_out_validation(const ImageSet& images) {
+  if (images.size() < 2) fail<InputError>("training needs at least 2 pictures, got ", images.size());
+  const int one_in = std::min(images.size(), std::max(10, images.size() / 5000));
+  Random random(0);
+  std::vector<int> order = Subset::whole(images).indices;
+  random.shuffle(order);
+  std::ranges::stable_sort(order, {}, [&](int index) { return images.labels[index]; });
+
+  TrainingData data{{&images}, {&images}};
+  for (int position = 1; const int index : order) {
+    (position++ % one_in == 0 ? data.validation : data.train).indices.push_back(index);
+  }
+  random.shuffle(data.validation.indices);  // so that any slice of it has every class
+  return data;
+}
+
+}  // namespace snug

@@ -1,0 +1,53 @@
+// Labelled pictures, kept as bytes: a quarter of the memory of floats.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <snug/tensor/shape.hpp>
+#include <snug/tensor/window.hpp>
+
+namespace snug {
+
+struct ImageSet {
+  MapShape shape;
+  std::vector<std::uint8_t> pixels;  // [image][height][width][channel]
+  std::vector<int> labels;
+  std::vector<std::string> classes;  // names, by label
+
+  int size() const { return static_cast<int>(labels.size()); }
+  const std::uint8_t* image(int index) const { return pixels.data() + index * shape.count(); }
+};
+
+enum class Split { train, test };
+
+/// Reads one split of CIFAR-10 or CIFAR-100 binaries or of IDX files, gzipped or not. `path` is their folder,
+/// the folder above it, or one of the files. Throws an InputError that names the file at fault.
+ImageSet load_images(const std::filesystem::path& path, Split split);
+
+/// CRC-32s, to tell whether a run is given the same input again.
+std::uint32_t checksum(std::string_view bytes);
+std::uint32_t checksum(const ImageSet& images);
+
+/// Some pictures of a set, which must outlive it.
+struct Subset {
+  const ImageSet* images = nullptr;
+  std::vector<int> indices;
+
+  static Subset whole(const ImageSet& images);
+  int size() const { return static_cast<int>(indices.size()); }
+  Subset slice(int start, int count) const;
+};
+
+struct TrainingData {
+  Subset train, validation;
+};
+
+/// Holds out a tenth of each class, at most about 5,000 pictures in all. The choice takes no seed, so a
+/// search and the training after it hold out the same pictures.
+TrainingData hold_out_validation(const ImageSet& images);
+
+}  // namespace snug
