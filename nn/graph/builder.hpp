@@ -1,0 +1,58 @@
+#pragma once
+
+#include <snug/nn/graph/graph.hpp>
+
+namespace snug {
+
+/// Shorthand for appending layers. Each call takes and returns layer indices.
+struct GraphBuilder {
+  Graph graph;
+
+  const MapShape& shape(int x) const { return graph[x].shape; }
+
+  int input(const MapShape& of) {
+    return graph.append({.kind = LayerKind::input, .name = "input", .shape = of});
+  }
+
+  int convolution(int x, const std::string& name, int channels, const Window& window = {},
+                  std::vector<Source> sources = {}, bool bias = false) {
+    return graph.append(
+        {LayerKind::convolution, name, {x}, {1, 1, channels}, window, {}, bias, std::move(sources)});
+  }
+
+  int depthwise(int x, const std::string& name, const Window& window) {
+    return graph.append({LayerKind::depthwise, name, {x}, {}, window});
+  }
+
+  int linear(int x, const std::string& name, int channels, std::vector<Source> sources = {}) {
+    return graph.append({LayerKind::linear, name, {x}, {1, 1, channels}, {}, {}, true, std::move(sources)});
+  }
+
+  int batch_norm(int x, const std::string& name) { return graph.append({LayerKind::batch_norm, name, {x}}); }
+
+  /// A convolution and its batch norm.
+  int normalised(int x, const std::string& name, int channels, const Window& window = {},
+                 std::vector<Source> sources = {}) {
+    return batch_norm(convolution(x, name, channels, window, std::move(sources)), name + ".norm");
+  }
+
+  int activation(int x, Activation kind) {
+    return graph.append({LayerKind::activation, {}, {x}, {}, {}, kind});
+  }
+  int relu(int x) { return activation(x, Activation::relu); }
+  int max_pool(int x, const Window& window) {
+    return graph.append({LayerKind::max_pool, {}, {x}, {}, window});
+  }
+  int average_pool(int x, const Window& window) {
+    return graph.append({LayerKind::average_pool, {}, {x}, {}, window});
+  }
+  int global_average(int x) { return graph.append({LayerKind::global_average, {}, {x}}); }
+  int drop_path(int x) { return graph.append({LayerKind::drop_path, {}, {x}}); }
+  int add(int a, int b) { return graph.append({LayerKind::add, {}, {a, b}}); }
+
+  int concatenate(const std::vector<int>& parts) {
+    return parts.size() == 1 ? parts[0] : graph.append({LayerKind::concatenate, {}, parts});
+  }
+};
+
+}  // namespace snug

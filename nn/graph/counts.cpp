@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include <snug/nn/graph/counts.hpp>
+
+namespace snug {
+namespace {
+
+Counts count_values(const std::vector<ParameterSpec>& parameters) {
+  Counts counts;
+  for (const ParameterSpec& spec : parameters) {
+    counts.stored_values += spec.shape.count();
+    if (spec.trainable()) counts.parameters += spec.shape.count();
+  }
+  return counts;
+}
+
+std::int64_t macs(const Graph& graph, const Layer& layer) {
+  const std::int64_t per_input_channel = layer.shape.count() * layer.window.taps();
+  if (layer.kind == LayerKind::depthwise) return per_input_channel;
+  const bool dense = layer.kind == LayerKind::convolution || layer.kind == LayerKind::linear;
+  return dense ? per_input_channel * graph.input_shape(layer).channels : 0;
+}
+
+}  // namespace
+
+Counts count(const Graph& graph, const Layer& layer) {
+  Counts counts = count_values(graph.parameters(layer));
+  counts.macs = macs(graph, layer);
+  return counts;
+}
+
+Counts count(const Graph& graph) {
+  Counts counts = count_values(graph.parameters());
+  for (const Layer& layer : graph.layers()) counts.macs += macs(graph, layer);
+  return counts;
+}
+
+std::int64_t peak_activations(const Graph& graph) {
+  const std::vector<std::vector<int>> readers = graph.readers();
+  std::vector<std::int64_t> freed_after(graph.size() + 1);
+  std::int64_t alive = 0, peak = 0;
+  for (int index = 0; index < graph.size(); ++index) {
+    alive += graph[index].shape.count();
+    freed_after[readers[index].empty() ? index : readers[index].back()] += graph[index].shape.count();
+    peak = std::max(peak, alive);
+    alive -= freed_after[index];
+  }
+  return peak;
+}
+
+}  // namespace snug

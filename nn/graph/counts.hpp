@@ -1,0 +1,23 @@
+// What a graph holds and computes, whatever the device.
+#pragma once
+
+#include <cstdint>
+
+#include <snug/nn/graph/graph.hpp>
+
+namespace snug {
+
+struct Counts {
+  std::int64_t parameters = 0;     // trainable
+  std::int64_t stored_values = 0;  // with batch norm's statistics
+  std::int64_t macs = 0;           // multiply-accumulates of convolutions and linear layers, for one input
+};
+
+Counts count(const Graph& graph, const Layer& layer);
+/// Shared parameters count once.
+Counts count(const Graph& graph);
+
+/// The most values that are alive at once if the layers run one by one, none fused.
+std::int64_t peak_activations(const Graph& graph);
+
+}  // namespace snug

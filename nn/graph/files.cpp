@@ -1,0 +1,57 @@
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include <unistd.h>
+
+#include <snug/nn/graph/files.hpp>
+
+namespace snug {
+namespace {
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path) {
+  const File file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::string contents;
+  std::error_code not_regular;
+  if (const auto size = file_size(path, not_regular); file && !not_regular) contents.reserve(size);
+  char block[1 << 16];
+  while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
+    contents.append(block, std::fread(block, 1, sizeof block, file.get()));
+  }
+  if (!file || std::ferror(file.get())) fail<InputError>(path.string(), ": ", std::strerror(errno));
+  return contents;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view contents) {
+  const std::string partial = path.string() + ".partial";
+  const File file(std::fopen(partial.c_str(), "wb"), std::fclose);
+  if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
+      std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0 ||
+      std::rename(partial.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    unlink(partial.c_str());
+    fail<std::runtime_error>(path.string(), ": cannot write: ", std::strerror(cause));
+  }
+}
+
+std::string cause_of(const std::exception& error) {
+  const std::string message = error.what();
+  return message.starts_with("[json.") ? "malformed JSON: " + message.substr(message.find("] ") + 2)
+                                       : message;
+}
+
+void require_format(std::string_view format, int version, std::string_view expected_format,
+                    int newest_version) {
+  if (format != expected_format) fail<InputError>("not a ", expected_format, " file");
+  if (version < 1 || version > newest_version) {
+    fail<InputError>(format, " version ", version, " is unknown: this snug reads up to version ",
+                     newest_version);
+  }
+}
+
+}  // namespace snug

@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include <snug/nn/graph/graph.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+constexpr int longest_side = 4096, most_channels = 1 << 20;
+constexpr long long most_values = 1 << 28;
+
+template <class... Parts>
+void require(bool holds, const Layer& layer, const Parts&... cause) {
+  if (!holds) fail("layer '", layer.name, "': ", cause...);
+}
+
+void require_sane(const Layer& layer, const MapShape& shape) {
+  require(std::min({shape.height, shape.width, shape.channels}) >= 1 &&
+              std::max(shape.height, shape.width) <= longest_side && shape.channels <= most_channels &&
+              shape.count() <= most_values,
+          layer, "the shape ", shape, " is empty or too large");
+}
+
+}  // namespace
+
+void Graph::require_layer(int index) const {
+  if (index < 0 || index >= size()) fail("graph: there is no layer ", index, " among the first ", size());
+}
+
+MapShape Graph::infer_shape(const Layer& layer) const {
+  using enum LayerKind;
+  const std::size_t count = layer.inputs.size();
+  require(layer.kind == input ? count == 0
+                              : count == 1 || (count > 1 && (layer.kind == add || layer.kind == concatenate)),
+          layer, "it cannot have ", count, " inputs");
+  if (layer.kind == input) return layer.shape;
+
+  const bool pool = layer.kind == max_pool || layer.kind == average_pool;
+  require(layer.window == Window{} || pool || layer.kind == convolution || layer.kind == depthwise, layer,
+          "this kind has no window");
+  require(layer.window.padding != Padding::shifted || layer.kind == convolution, layer,
+          "it cannot be shifted");
+  require(layer.window.dilation == 1 || !pool, layer, "a pool cannot be dilated");
+  MapShape shape = layer.window.output(input_shape(layer), input_shape(layer).channels);
+  long long in_sources = 0;
+  for (const Source& source : layer.sources)
+    in_sources += source.channels > 0 ? source.channels : most_values;
+  require(layer.sources.empty() ||
+              (in_sources == shape.channels && (layer.kind == convolution || layer.kind == linear)),
+          layer, "its sources do not split its input channels");
+
+  require(layer.kind != linear || shape.pixels() == 1, layer, "a linear layer takes a vector, got ", shape);
+  if (layer.kind == convolution || layer.kind == linear) shape.channels = layer.shape.channels;
+  if (layer.kind == global_average) shape.height = shape.width = 1;
+  for (std::size_t i = 1; i < count; ++i) {
+    const MapShape& other = layers_[layer.inputs[i]].shape;
+    require(
+        other.height == shape.height && other.width == shape.width && (layer.kind != add || other == shape),
+        layer, "its inputs of ", input_shape(layer), " and ", other, " do not match");
+    if (layer.kind == concatenate)
+      shape.channels = std::min(shape.channels + other.channels, most_channels + 1);
+  }
+  return shape;
+}
+
+int Graph::append(Layer layer) {
+  for (const int input : layer.inputs) {
+    require_layer(input);
+    layer.training_only = layer.training_only || layers_[input].training_only;
+  }
+  layer.shape = infer_shape(layer);
+  require_sane(layer, layer.shape);
+  layers_.push_back(std::move(layer));
+  return size() - 1;
+}
+
+void Graph::add_output(int layer) {
+  require_layer(layer);
+  require(!outputs_.empty() || !layers_[layer].training_only, layers_[layer],
+          "the first output is training-only");
+  outputs_.push_back(layer);
+}
+
+void Graph::add_state(StatePair state) {
+  require_layer(state.input);
+  require_layer(state.output);
+  const Layer& input = layers_[state.input];
+  require(input.kind == LayerKind::input && input.shape == layers_[state.output].shape, input,
+          "a state must be an input with its output's shape");
+  states_.push_back(state);
+}
+
+std::vector<ParameterSpec> Graph::parameters(const Layer& layer) const {
+  using enum LayerKind;
+  const int channels = layer.shape.channels;
+  std::vector<ParameterSpec> specs;
+  if (layer.kind == batch_norm) {
+    specs = {{layer.name + ".gain", {channels}, Role::gain},
+             {layer.name + ".bias", {channels}, Role::bias},
+             {layer.name + ".mean", {channels}, Role::running_mean},
+             {layer.name + ".variance", {channels}, Role::running_variance}};
+  } else if (layer.kind == convolution || layer.kind == depthwise || layer.kind == linear) {
+    const auto add_weight = [&](const std::string& prefix, int inputs) {
+      const Extent size = layer.window.size;
+      const Shape shape =
+          layer.kind == linear ? Shape{channels, inputs} : Shape{channels, inputs, size.rows, size.columns};
+      specs.push_back({prefix + ".weight", shape, Role::weight});
+    };
+    if (layer.sources.empty())
+      add_weight(layer.name, layer.kind == depthwise ? 1 : input_shape(layer).channels);
+    for (const Source& source : layer.sources) add_weight(layer.name + "." + source.name, source.channels);
+    if (layer.bias) specs.push_back({layer.name + ".bias", {channels}, Role::bias});
+  }
+  return specs;
+}
+
+std::vector<ParameterSpec> Graph::parameters() const {
+  std::vector<ParameterSpec> all;
+  std::unordered_set<std::string> seen;
+  for (const Layer& layer : layers_) {
+    for (ParameterSpec& spec : parameters(layer)) {
+      if (seen.insert(spec.name).second) all.push_back(std::move(spec));
+    }
+  }
+  return all;
+}
+
+std::vector<std::vector<int>> Graph::readers() const {
+  std::vector<std::vector<int>> readers(layers_.size());
+  for (int index = 0; index < size(); ++index) {
+    for (const int input : layers_[index].inputs) readers[input].push_back(index);
+  }
+  for (const int output : outputs_) readers[output].push_back(size());
+  for (const StatePair& state : states_) readers[state.output].push_back(size());
+  return readers;
+}
+
+Graph Graph::for_inference() const {
+  Graph graph;
+  std::vector<int> moved_to(layers_.size(), -1);
+  for (int index = 0; index < size(); ++index) {
+    Layer layer = layers_[index];
+    if (layer.training_only) continue;
+    for (int& input : layer.inputs) input = moved_to[input];
+    moved_to[index] = layer.kind == LayerKind::drop_path ? layer.inputs[0] : graph.append(layer);
+  }
+  for (const int output : outputs_) {
+    if (moved_to[output] >= 0) graph.add_output(moved_to[output]);
+  }
+  for (const StatePair& state : states_) graph.add_state({moved_to[state.input], moved_to[state.output]});
+  return graph;
+}
+
+}  // namespace snug

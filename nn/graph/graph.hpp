@@ -1,0 +1,114 @@
+// A network, described once. Search spaces and named models only build graphs; training, costing and the
+// model file only read them. So the network that was costed is the one that is trained and shipped.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <snug/tensor/activation.hpp>
+#include <snug/tensor/shape.hpp>
+#include <snug/tensor/window.hpp>
+
+namespace snug {
+
+enum class LayerKind {
+  input,
+  convolution,
+  depthwise,
+  linear,
+  batch_norm,
+  activation,
+  max_pool,
+  average_pool,
+  global_average,
+  add,
+  concatenate,
+  drop_path,  // in training, drops whole samples; otherwise passes its input on
+};
+
+enum class ElementType { float32, int8 };
+
+/// Input channels that have weights of their own.
+struct Source {
+  std::string name;
+  int channels = 0;
+  bool operator==(const Source&) const = default;
+};
+
+struct Layer {
+  LayerKind kind = LayerKind::input;
+  std::string name;         // its parameters' names start with this: layers of one name share them
+  std::vector<int> inputs;  // earlier layers
+  MapShape shape;           // of one sample's output; a vector is 1x1xN
+  Window window;
+  Activation activation = Activation::none;
+  bool bias = false;
+  /// Splits the weights by input channel, so that candidates that concatenate different maps can share them.
+  std::vector<Source> sources;
+  ElementType type = ElementType::float32;
+  bool training_only = false;
+
+  bool operator==(const Layer&) const = default;
+};
+
+enum class Role { weight, bias, gain, running_mean, running_variance };
+
+struct ParameterSpec {
+  std::string name;
+  Shape shape;
+  Role role;
+
+  bool trainable() const { return role != Role::running_mean && role != Role::running_variance; }
+};
+
+/// In a recurrent graph, an output that is the next step's input.
+struct StatePair {
+  int input, output;
+  bool operator==(const StatePair&) const = default;
+};
+
+/// What a picture model takes and tells apart.
+struct Task {
+  MapShape input{32, 32, 3};
+  int classes = 10;
+};
+
+/// Layers in an order in which they can run. A layer's index also names its output.
+class Graph {
+ public:
+  /// Checks the layer and works out its shape, of which it need give only the channels that it chooses.
+  int append(Layer layer);
+  /// The first output holds the logits. A training-only output is an auxiliary classifier's.
+  void add_output(int layer);
+  void add_state(StatePair state);
+
+  int size() const { return static_cast<int>(layers_.size()); }
+  const Layer& operator[](int index) const { return layers_[index]; }
+  const std::vector<Layer>& layers() const { return layers_; }
+  const std::vector<int>& outputs() const { return outputs_; }
+  const std::vector<StatePair>& states() const { return states_; }
+  const MapShape& input_shape(const Layer& layer) const { return layers_[layer.inputs[0]].shape; }
+  Task task() const { return {layers_.at(0).shape, layers_.at(outputs_.at(0)).shape.channels}; }
+
+  /// Weights come first, in the order of their sources; batch norm has gain, bias, mean and variance.
+  std::vector<ParameterSpec> parameters(const Layer& layer) const;
+  /// Each once, however many layers share it.
+  std::vector<ParameterSpec> parameters() const;
+
+  /// For each layer, those that read it, once per reading. An output also has the reader `size()`.
+  std::vector<std::vector<int>> readers() const;
+  /// Without drop-path and training-only layers.
+  Graph for_inference() const;
+
+  bool operator==(const Graph&) const = default;
+
+ private:
+  MapShape infer_shape(const Layer& layer) const;
+  void require_layer(int index) const;
+
+  std::vector<Layer> layers_;
+  std::vector<int> outputs_;
+  std::vector<StatePair> states_;
+};
+
+}  // namespace snug

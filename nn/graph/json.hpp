@@ -1,0 +1,25 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <snug/nn/graph/graph.hpp>
+
+namespace snug {
+
+/// Keeps keys in the order written, so that files read well.
+using Json = nlohmann::ordered_json;
+
+/// A JSON number that must be an int. The library would wrap or round any other.
+int whole_number(const Json& value);
+
+/// Text that is not UTF-8 becomes U+FFFD, where the library would throw.
+std::string to_text(const Json& json, int indent = -1);
+
+const char* name_of(LayerKind kind);
+const char* name_of(Activation activation);
+
+Json graph_to_json(const Graph& graph);
+/// Checks every layer as building it would.
+Graph graph_from_json(const Json& json);
+
+}  // namespace snug

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include <snug/data/normalisation.hpp>
+#include <snug/nn/graph/graph.hpp>
+#include <snug/nn/graph/safetensors.hpp>
+
+namespace snug {
+
+/// All that it takes to run a trained network. docs/formats.md describes its file.
+struct Model {
+  Graph graph;
+  NamedTensors weights;
+  Normalisation normalisation;
+  std::vector<std::string> labels;
+};
+
+void save_model(const Model& model, const std::filesystem::path& path);
+/// Checks that the parts agree with each other.
+Model load_model(const std::filesystem::path& path);
+
+}  // namespace snug

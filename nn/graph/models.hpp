@@ -1,0 +1,14 @@
+// Published networks.
+#pragma once
+
+#include <snug/nn/graph/cells.hpp>
+
+namespace snug {
+
+/// The cells of the script that Pham et al. (2018) published for ENAS, which are not those of their figure.
+Genotype enas_cells();
+
+/// The picture classifier of the MLPerf Tiny benchmark.
+Graph resnet_8(const Task& task);
+
+}  // namespace snug

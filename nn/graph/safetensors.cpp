@@ -1,0 +1,76 @@
+#include <bit>
+#include <cstring>
+
+#include <snug/nn/graph/json.hpp>
+#include <snug/nn/graph/safetensors.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+using SortedJson = nlohmann::json;  // finds a key among thousands without a linear search
+
+Tensor read_tensor(const std::string& name, const SortedJson& entry, std::string_view data) {
+  if (entry.at("dtype") != "F32") fail<InputError>("tensor '", name, "' is not of type F32");
+  Shape shape;
+  double bytes = sizeof(float);
+  for (const SortedJson& size : entry.at("shape")) {
+    shape.push_back(whole_number(size.is_number() ? Json(size) : Json()));
+    bytes *= size.get<double>();
+  }
+  const std::uint64_t begin = entry.at("data_offsets").at(0), end = entry.at("data_offsets").at(1);
+  if (end > data.size()) fail<InputError>("truncated: tensor '", name, "' lies past the end of the file");
+  if (begin >= end || static_cast<double>(end - begin) != bytes) {
+    fail<InputError>("the size of tensor '", name, "' does not match its shape ", shape);
+  }
+  Tensor tensor = Tensor::uninitialised(shape);
+  std::memcpy(tensor.data(), data.data() + begin, tensor.values().size_bytes());
+  return tensor;
+}
+
+}  // namespace
+
+std::string to_safetensors(const TensorFile& file) {
+  SortedJson header{{"__metadata__", file.metadata}};
+  std::string data;
+  for (const auto& [name, tensor] : file.tensors) {
+    const std::size_t begin = data.size();
+    data.append(reinterpret_cast<const char*>(tensor.contiguous().data()), tensor.count() * sizeof(float));
+    header[name] = {{"dtype", "F32"},
+                    {"shape", std::vector<int>(tensor.shape().begin(), tensor.shape().end())},
+                    {"data_offsets", {begin, data.size()}}};
+  }
+  std::string text = header.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the values
+  const std::uint64_t length = text.size();
+  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + text + data;
+}
+
+TensorFile from_safetensors(std::string_view bytes) {
+  std::uint64_t length = 0;
+  if (bytes.size() <= sizeof length || bytes[sizeof length] != '{')
+    fail<InputError>("not a safetensors file");
+  std::memcpy(&length, bytes.data(), sizeof length);
+  bytes.remove_prefix(sizeof length);
+  if (length > bytes.size())
+    fail<InputError>("truncated: its header needs ", length, " bytes, and ", bytes.size(), " follow");
+
+  const SortedJson header = SortedJson::parse(bytes.substr(0, static_cast<std::size_t>(length)));
+  const std::string_view data = bytes.substr(static_cast<std::size_t>(length));
+  TensorFile file;
+  std::size_t used = 0;
+  for (const auto& [name, entry] : header.items()) {
+    if (name == "__metadata__") {
+      entry.get_to(file.metadata);
+    } else {
+      used += (file.tensors[name] = read_tensor(name, entry, data)).values().size_bytes();
+      if (used > data.size()) break;
+    }
+  }
+  if (used != data.size()) fail<InputError>("its tensors take ", used, " bytes, but it holds ", data.size());
+  return file;
+}
+
+}  // namespace snug

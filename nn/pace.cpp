@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+
+#include <snug/nn/pace.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+constexpr int most_rounds = 1000;
+
+int rounds_for(double steps, int steps_per_epoch) {
+  return static_cast<int>(
+      std::clamp<double>(std::round(steps / steps_per_epoch), Pace::least_rounds, most_rounds));
+}
+
+/// The mean of a few steps after the first, which pays for page faults, within a fiftieth of the run.
+double time_trial(const std::function<void()>& step, double run_seconds) {
+  const Stopwatch clock;
+  step();
+  const double first = clock.seconds();
+  int count = 0;
+  for (; count < 8 && clock.seconds() < run_seconds / 50; ++count) step();
+  return count == 0 ? first : (clock.seconds() - first) / count;
+}
+
+}  // namespace
+
+Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates) {
+  if (duration.seconds > 0) {
+    const double trial = time_trial(estimates.trial_step, duration.seconds);
+    step_seconds_ = trial * estimates.trial_steps_per_step;
+    deadline_ = duration.seconds - trial * estimates.closing(duration.seconds / step_seconds_);
+    rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch);
+    return;
+  }
+  const std::int64_t total =
+      duration.steps.empty() ? std::int64_t{duration.epochs} * steps_per_epoch
+                             : std::accumulate(duration.steps.begin(), duration.steps.end(), std::int64_t{0});
+  if (total < 1 || total > std::numeric_limits<int>::max())
+    fail<InputError>("a run cannot have ", total, " steps");
+  if (duration.steps.size() > 1) {
+    planned_ = duration.steps;
+  } else {
+    for (int round = 0, count = rounds_for(static_cast<double>(total), steps_per_epoch); round < count;
+         ++round) {
+      planned_.push_back(static_cast<int>(total * (round + 1) / count - total * round / count));
+    }
+  }
+  rounds_ = static_cast<int>(planned_.size());
+}
+
+int Pace::begin_round() {
+  if (!planned_.empty()) return taken_.emplace_back(planned_.at(taken_.size()));
+  const double now = clock_.seconds();
+  if (!taken_.empty() && taken_.back() > 0)
+    step_seconds_ = (step_seconds_ + (now - round_began_) / taken_.back()) / 2;
+  round_began_ = now;
+  const double share = (deadline_ - now) / static_cast<double>(rounds_ - std::ssize(taken_));
+  return taken_.emplace_back(
+      static_cast<int>(std::clamp(share / step_seconds_, taken_.empty() ? 1.0 : 0.0, 1e6)));
+}
+
+Position Pace::position(int step) const {
+  return {static_cast<double>(taken_.size() - 1) + (step + 0.5) / std::max(taken_.back(), 1), rounds_};
+}
+
+}  // namespace snug

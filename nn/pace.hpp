@@ -1,0 +1,58 @@
+// Turns "so many epochs, steps or minutes" into rounds of steps.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <vector>
+
+#include <snug/nn/schedule.hpp>
+
+namespace snug {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// How long to run. The first member that is set counts.
+struct Duration {
+  double seconds = 0;
+  std::vector<int> steps;  // one total, or the steps of each round, as a run by the clock recorded them
+  int epochs = 0;
+};
+
+/// A run is a series of rounds: about an epoch each, but never fewer than 20, so that a short run still goes
+/// through its whole schedule. Under a time limit the clock decides only how many steps each round has. Those
+/// counts are therefore all that it takes to repeat the run exactly.
+class Pace {
+ public:
+  static constexpr int least_rounds = 20;
+
+  struct Estimates {
+    std::function<void()> trial_step;  // timed under a time limit; must not touch the run's state
+    double trial_steps_per_step = 1;   // what a step costs with its share of the other work of a round
+    /// What is done after the last round, in trial steps, given the number of steps in the run.
+    std::function<double(double steps)> closing;
+  };
+
+  Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates);
+
+  int rounds() const { return rounds_; }
+  /// Call as each round begins, for its number of steps. That may be zero in a very short run.
+  int begin_round();
+  /// Of a step in the current round.
+  Position position(int step) const;
+  const std::vector<int>& steps_taken() const { return taken_; }
+
+ private:
+  Stopwatch clock_;
+  int rounds_ = least_rounds;
+  std::vector<int> planned_, taken_;
+  double deadline_ = 0, step_seconds_ = 0, round_began_ = 0;
+};
+
+}  // namespace snug

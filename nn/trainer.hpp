@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include <snug/nn/graph/model.hpp>
+#include <snug/nn/pace.hpp>
+#include <snug/nn/recipe.hpp>
+
+namespace snug {
+
+struct TrainingSettings {
+  Recipe recipe;
+  Duration duration;
+  std::uint64_t seed = 0;
+  int pictures_to_follow = 0;  // that the caller will score afterwards, within the same time limit
+};
+
+struct TrainingRound {
+  int steps;  // so far
+  double epochs;
+  float rate, loss;
+  std::optional<float> validation_accuracy;  // about once an epoch, and at the end
+};
+
+struct TrainingObserver {
+  std::function<void(const Position&, int steps, float loss)> on_step;
+  std::function<void(const TrainingRound&)> on_round;
+};
+
+struct TrainingResult {
+  Model model;
+  float validation_accuracy = 0;
+  int batch = 0;
+  std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
+  double step_ms = 0;            // the median, with data loading and the update
+};
+
+/// Trains `graph` from scratch. Throws if the loss stops being finite.
+TrainingResult train(const Graph& graph, const TrainingData& data, const TrainingSettings& settings,
+                     const TrainingObserver& observer = {});
+
+/// The share of `pictures` that `model` gets right. Throws an InputError if they are not of its kind.
+float evaluate(const Model& model, const Subset& pictures, const std::function<void(int)>& progress = {});
+
+}  // namespace snug
