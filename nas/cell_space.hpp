@@ -1,0 +1,27 @@
+#pragma once
+
+#include <snug/nas/space.hpp>
+
+namespace snug {
+
+struct CellSpaceSettings {
+  int fewest_blocks = 1, most_blocks = 7;
+  CellSize proxy{2, 6};  // searched at
+  CellSize size{6, 36};  // costed and trained at
+};
+
+/// The convolutional space of Cassimon et al.: first how many blocks the normal and the reduction cell have,
+/// then for each block two inputs and two of six operations.
+class CellSpace final : public SearchSpace {
+ public:
+  explicit CellSpace(const CellSpaceSettings& settings);
+
+  const CellSpaceSettings& settings() const { return settings_; }
+  Genotype genotype(const Architecture& architecture) const;
+  Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
+
+ private:
+  CellSpaceSettings settings_;
+};
+
+}  // namespace snug

@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include <snug/nas/objective.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+Resource counted(const char* name, Unit unit, std::int64_t Costs::*member) {
+  return {name, unit, [member](const Costs& costs) { return static_cast<double>(costs.*member); }};
+}
+
+}  // namespace
+
+Resource resources::latency() {
+  return {"latency", Unit::milliseconds, [](const Costs& costs) {
+            if (!costs.latency_ms)
+              fail<InputError>("a latency limit needs a device with a latency model, such as pi3b-paper");
+            return *costs.latency_ms;
+          }};
+}
+
+Resource resources::ram() { return counted("RAM", Unit::bytes, &Costs::peak_ram_bytes); }
+Resource resources::flash() { return counted("flash", Unit::bytes, &Costs::flash_bytes); }
+Resource resources::parameters() { return counted("parameters", Unit::count, &Costs::parameters); }
+Resource resources::macs() { return counted("MACs", Unit::count, &Costs::macs); }
+
+SoftConstraint performance(double weight) {
+  return {weight, [](const Costs&, double proxy_score) { return proxy_score; }};
+}
+
+SoftConstraint cache_room(double weight, const Device& device) {
+  return {weight, [caches = device.cache_bytes](const Costs& costs, double) {
+            const auto [l1, l2, l3] = caches;
+            const auto size = static_cast<double>(costs.weight_bytes);
+            return (l1 - size) / 3 + (l1 + l2 - size) / 2 + (l1 + l2 + l3 - size);
+          }};
+}
+
+bool Objective::fits(const Costs& costs) const {
+  return std::ranges::all_of(hard, [&](const Limit& limit) { return limit.holds(costs); });
+}
+
+double Objective::reward(const Costs& costs, double proxy_score) const {
+  if (!fits(costs)) return 0;
+  double total = 0;
+  for (const SoftConstraint& constraint : soft)
+    total += constraint.weight * constraint.value(costs, proxy_score);
+  return total;
+}
+
+}  // namespace snug

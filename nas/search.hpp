@@ -1,0 +1,56 @@
+// The search: shared weights and a strategy take turns, as in ENAS.
+#pragma once
+
+#include <snug/nas/controller.hpp>
+#include <snug/nas/feasibility.hpp>
+#include <snug/nn/pace.hpp>
+#include <snug/nn/recipe.hpp>
+
+namespace snug {
+
+enum class StrategyKind { reinforce, random };
+
+struct SearchSettings {
+  Recipe recipe;  // for the shared weights
+  Duration duration;
+  StrategyKind strategy = StrategyKind::reinforce;
+  ControllerSettings controller;
+  int episodes_per_epoch = 0;  // 0: as many as the weights have steps
+  int episodes_per_update = 10;
+  /// Lets the largest candidates of the paper's search run beside its data on a 1 GB board.
+  std::int64_t activation_bytes = 320'000'000;
+  std::uint64_t seed = 0;
+};
+
+/// For searches of minutes.
+SearchSettings short_search(const MapShape& pictures);
+/// Section 4.3.2 of Cassimon et al.
+SearchSettings paper_cnn_search();
+
+struct Candidate {
+  Architecture architecture;
+  int round = 0;
+  Costs costs;
+  std::optional<float> proxy_score;  // accuracy with shared weights; only a candidate that fits is scored
+  float reward = 0;
+};
+
+struct SearchObserver {
+  std::function<void(const Position&, int steps)> on_progress;
+  /// After each turn of the strategy, with that turn's candidates and the mean loss of the weights before it.
+  std::function<void(std::span<const Candidate>, float loss)> on_round;
+};
+
+struct SearchResult {
+  Candidate winner;  // always fits; its proxy score is from pictures that had no part in the final choice
+  float random_proxy_score = 0;  // the median of random candidates that fit, on the same pictures
+  std::vector<Candidate> candidates;
+  std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
+  double step_ms = 0;            // the median step of the shared weights
+};
+
+/// Throws NothingFits before any training if no architecture meets the limits.
+SearchResult search(const Problem& problem, const TrainingData& data, const SearchSettings& settings,
+                    const SearchObserver& observer = {});
+
+}  // namespace snug

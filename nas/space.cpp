@@ -1,0 +1,40 @@
+#include <snug/nas/space.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+
+int SearchSpace::declare(Decision decision) {
+  const int index = static_cast<int>(decisions_.size());
+  if (decision.options.empty() || decision.needs >= index) {
+    fail("decision '", decision.name, "' needs options, and can depend only on an earlier decision");
+  }
+  decisions_.push_back(std::move(decision));
+  return index;
+}
+
+Architecture SearchSpace::choose(const Chooser& chooser) const {
+  Architecture architecture;
+  std::vector<int>& choices = architecture.choices;
+  for (const Decision& decision : decisions_) {
+    const bool made = decision.needs < 0 || choices[decision.needs] >= decision.needs_option;
+    const int option = made ? chooser(static_cast<int>(choices.size())) : Architecture::not_made;
+    if (made && (option < 0 || option >= decision.size()))
+      fail("decision '", decision.name, "' has no option ", option);
+    choices.push_back(option);
+  }
+  return architecture;
+}
+
+Architecture SearchSpace::uniform(Random random) const {
+  return choose([&](int decision) { return random.below(decisions_[decision].size()); });
+}
+
+Architecture SearchSpace::vary(const Architecture& parent, int decision, int option,
+                               const Chooser& rest) const {
+  return choose([&](int index) {
+    if (index == decision) return option;
+    return parent.choices[index] == Architecture::not_made ? rest(index) : parent.choices[index];
+  });
+}
+
+}  // namespace snug

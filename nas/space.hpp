@@ -1,0 +1,61 @@
+// A search space is a list of decisions and a way to build a graph from them. Whatever makes the decisions
+// (the controller, chance, a saved file) is a chooser, so every chooser works with every space.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <snug/nn/graph/cells.hpp>
+#include <snug/tensor/random.hpp>
+
+namespace snug {
+
+struct Decision {
+  std::string name;  // stable: saved architectures use it
+  std::string kind;  // decisions of one kind mean the same by option i, and share the controller's weights
+  std::vector<std::string> options;
+
+  /// If the options are earlier nodes: for each, the decision that completed that node, or -1 - i for the
+  /// space's fixed input i.
+  std::vector<int> anchors;
+
+  /// It is made only if decision `needs` chose option `needs_option` or a later one.
+  int needs = -1, needs_option = 0;
+
+  int size() const { return static_cast<int>(options.size()); }
+};
+
+/// An option for each decision of a space.
+struct Architecture {
+  static constexpr int not_made = -1;
+  std::vector<int> choices;
+
+  auto operator<=>(const Architecture&) const = default;
+};
+
+/// Given a decision's index, returns an option's.
+using Chooser = std::function<int(int decision)>;
+
+class SearchSpace {
+ public:
+  virtual ~SearchSpace() = default;
+
+  const std::vector<Decision>& decisions() const { return decisions_; }
+  virtual Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const = 0;
+
+  /// Asks `chooser` for each decision that the earlier choices call for, in order.
+  Architecture choose(const Chooser& chooser) const;
+  Architecture uniform(Random random) const;
+  /// `parent` with one choice changed. Decisions that this calls for are made by `rest`.
+  Architecture vary(const Architecture& parent, int decision, int option, const Chooser& rest) const;
+
+ protected:
+  /// Returns the decision's index.
+  int declare(Decision decision);
+
+ private:
+  std::vector<Decision> decisions_;
+};
+
+}  // namespace snug
