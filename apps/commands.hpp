@@ -1,0 +1,12 @@
+#pragma once
+
+#include <snug/apps/command_line.hpp>
+
+namespace snug {
+
+std::unique_ptr<Command> search_command();
+std::unique_ptr<Command> train_command();
+std::unique_ptr<Command> eval_command();
+std::unique_ptr<Command> inspect_command();
+
+}  // namespace snug

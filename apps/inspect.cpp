@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include <snug/apps/commands.hpp>
+#include <snug/apps/options.hpp>
+#include <snug/apps/pictures.hpp>
+#include <snug/apps/units.hpp>
+
+namespace snug {
+namespace {
+
+std::string describe(const Layer& layer) {
+  if (layer.kind == LayerKind::activation) return name_of(layer.activation);
+  std::string text = name_of(layer.kind);
+  const Window& window = layer.window;
+  if (layer.kind == LayerKind::convolution || window != Window{})
+    text += fmt::format(" {}x{}", window.size.rows, window.size.columns);
+  if (window.stride != Extent{})
+    text += fmt::format("/{}", std::max(window.stride.rows, window.stride.columns));
+  return window.dilation > 1 ? text + " dilated" : text;
+}
+
+void add_layers(Summary& summary, const Graph& graph) {
+  constexpr const char* columns = "{:>5}  {:<24} {:<12} {:<12} {:>11} {:>12}  {}";
+  summary.lines.push_back(
+      fmt::format(columns, "layer", "kind", "reads", "output", "parameters", "MACs", "name"));
+  Json layers = graph_to_json(graph)["layers"];
+  for (int index = 0; index < graph.size(); ++index) {
+    const Layer& layer = graph[index];
+    const Counts counts = count(graph, layer);
+    const auto blank_if_zero = [](std::int64_t number) { return number == 0 ? "" : with_commas(number); };
+    std::string line =
+        fmt::format(columns, index, describe(layer), fmt::format("{}", fmt::join(layer.inputs, ",")),
+                    fmt::format("{}x{}x{}", layer.shape.height, layer.shape.width, layer.shape.channels),
+                    blank_if_zero(counts.parameters), blank_if_zero(counts.macs), layer.name);
+    summary.lines.push_back(line.erase(line.find_last_not_of(' ') + 1));
+    layers[index].update(
+        {{"parameters", counts.parameters}, {"stored_values", counts.stored_values}, {"macs", counts.macs}});
+  }
+  summary.lines.emplace_back();
+  summary.json["layers"] = std::move(layers);
+}
+
+class Inspect final : public Command {
+ public:
+  About about() const override {
+    return {"inspect", "Print a network's layers and costs", "snug inspect enas-cnn --device pi3b-paper"};
+  }
+
+  std::vector<Option> options() override {
+    return join(
+        {network_.options("A model file, enas-cnn, resnet-8, an architecture.json or a DARTS genotype"),
+         {data_option(data_, false)},
+         budget_.options(),
+         {json_option(json_)}});
+  }
+
+  void run(const Given& /*given*/) override {
+    const Objective objective = budget_.objective();
+    const Task task = data_.empty() ? Task{} : task_of(load_images(data_, Split::train), data_);
+    const Graph graph = network_.name.ends_with(".safetensors") ? load_model(network_.name).graph
+                                                                : network_.build(task, Purpose::inference);
+    Summary summary;
+    add_layers(summary, graph);
+    summary.add_costs(cost(graph, objective.device), objective);
+    summary.print(json_);
+  }
+
+ private:
+  NetworkOptions network_;
+  BudgetOptions budget_;
+  std::string data_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> inspect_command() { return std::make_unique<Inspect>(); }
+
+}  // namespace snug

@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include <snug/apps/commands.hpp>
+#include <snug/apps/terminal.hpp>
+#include <snug/apps/units.hpp>
+#include <snug/nas/feasibility.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+std::string explain(const NothingFits& error) {
+  std::vector<std::string> figures;
+  for (const auto& [limit, smallest] : error.limits) {
+    const auto amount = [unit = limit.resource.unit](double value) {
+      return unit == Unit::bytes ? format_amount(value, Unit::count) + " bytes" : format_amount(value, unit);
+    };
+    figures.push_back(
+        fmt::format("{} {} (allowed: {})", limit.resource.name, amount(smallest), amount(limit.allowed())));
+  }
+  return fmt::format("{}; the smallest reachable, each on its own: {}", error.what(),
+                     fmt::join(figures, ", "));
+}
+
+int give_up(int status, const std::string& cause) {
+  say("snug: " + cause);
+  return status;
+}
+
+int run(int argc, const char* const* argv) {
+  try {
+    std::vector<std::unique_ptr<Command>> commands;
+    for (const auto make : {search_command, train_command, eval_command, inspect_command})
+      commands.push_back(make());
+    dispatch(commands, argc, argv);
+    return 0;
+  } catch (const InputError& error) {
+    return give_up(2, error.what());
+  } catch (const NothingFits& error) {
+    return give_up(3, explain(error));
+  } catch (const std::bad_alloc&) {
+    return give_up(1, "out of memory");
+  } catch (const std::exception& error) {
+    return give_up(1, error.what());
+  }
+}
+
+}  // namespace
+}  // namespace snug
+
+int main(int argc, char** argv) { return snug::run(argc, argv); }

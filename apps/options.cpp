@@ -1,0 +1,153 @@
+#include <filesystem>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <snug/apps/options.hpp>
+#include <snug/apps/units.hpp>
+#include <snug/nas/architecture_file.hpp>
+#include <snug/nn/graph/files.hpp>
+#include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/graph/models.hpp>
+#include <snug/tensor/isa.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+std::vector<int> parse_steps(const std::string& text) {
+  const std::vector<std::string> parts = split(text, ',');
+  if (parts.size() > 1 && parts.size() < Pace::least_rounds) {
+    fail<InputError>("expected a number without commas, or the round_steps that a run recorded, got '", text,
+                     "'");
+  }
+  std::vector<int> steps;
+  steps.reserve(parts.size());
+  for (const std::string& part : parts)
+    steps.push_back(parse_whole(part, parts.size() == 1 ? 1 : 0, 1'000'000'000));
+  return steps;
+}
+
+SavedCells parse_cells(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  if (start != std::string_view::npos && text[start] == '{') return architecture_from_json(Json::parse(text));
+  return {parse_genotype(text)};
+}
+
+}  // namespace
+
+Option json_option(bool& target) { return flag("--json", target, "Print the result as one JSON object"); }
+
+Option threads_option() {
+  return {"--threads", "N", "Threads to use (default: one per core)",
+          [](const std::string& text) { set_threads(parse_whole(text, 1, 1024)); }};
+}
+
+Option data_option(std::string& target, bool required) {
+  Option data = text_option("--data", "PATH", target, "A folder of CIFAR-10, CIFAR-100 or IDX files");
+  data.required = required;
+  return data;
+}
+
+std::vector<Option> RunOptions::options() {
+  const auto yes = [](const std::string& text) {
+    if (text != "yes" && text != "no") fail<InputError>("expected yes or no, got '", text, "'");
+    return text == "yes";
+  };
+  return {data_option(data),
+          text_option("--out", "DIR", out, "The run folder (default: a new one under runs/)"),
+          option("--time", "T", duration.seconds, parse_seconds, "Run for this long, such as 10m"),
+          whole_option("--epochs", duration.epochs, 1, 1'000'000, "Run for this many epochs"),
+          option("--steps", "N", duration.steps, parse_steps,
+                 "Run for this many steps, or repeat a run's round_steps"),
+          whole_option("--batch", batch, 1, 1 << 16, "Pictures per step"),
+          option("--rate", "X", rate, parse_positive, "The peak learning rate"),
+          option("--flip", "yes|no", flip, yes, "Mirror pictures at random (default: only colour ones)"),
+          option("--seed", "N", seed, parse_seed, "Seeds all randomness (default: 0)"),
+          threads_option(),
+          json_option(json)};
+}
+
+Recipe RunOptions::adjust(Recipe recipe) const {
+  if (batch > 0) recipe.batch = batch;
+  recipe.schedule.peak = rate.value_or(recipe.schedule.peak);
+  recipe.augmentation.flip = flip.value_or(recipe.augmentation.flip);
+  return recipe;
+}
+
+Duration RunOptions::remaining(int default_epochs) const {
+  const int given = int{duration.seconds > 0} + int{!duration.steps.empty()} + int{duration.epochs > 0};
+  if (given > 1) fail<InputError>("give only one of --time, --epochs and --steps");
+  if (duration.seconds > 0) return {std::max(duration.seconds - clock.seconds(), 1e-3)};
+  return given == 0 ? Duration{.epochs = default_epochs} : duration;
+}
+
+void RunOptions::describe(Summary& summary, const std::vector<int>& round_steps, double step_ms) const {
+  const int steps = std::accumulate(round_steps.begin(), round_steps.end(), 0);
+  summary.json.update({{"steps", steps},
+                       {"step_ms", step_ms},
+                       {"seconds", clock.seconds()},
+                       {"isa", isa().name},
+                       {"threads", threads()},
+                       {"round_steps", fmt::format("{}", fmt::join(round_steps, ","))}});
+  summary.row("time",
+              fmt::format("{} for {} steps of {:.3g} ms ({}, {} thread{})", format_clock(clock.seconds()),
+                          with_commas(steps), step_ms, isa().name, threads(), threads() == 1 ? "" : "s"));
+}
+
+std::vector<Option> BudgetOptions::options() {
+  return {
+      text_option("--device", "D", device, "What to cost for: host (default) or pi3b-paper"),
+      option("--latency", "T", latency, parse_milliseconds, "Limit on the time for one input, such as 20ms"),
+      option("--ram", "SIZE", ram, parse_bytes, "Limit on peak RAM, such as 256KiB"),
+      option("--flash", "SIZE", flash, parse_bytes, "Limit on the stored model, such as 1MB"),
+      option("--params", "N", parameters, parse_count, "Limit on trainable parameters, such as 80k"),
+      option("--macs", "N", macs, parse_count, "Limit on multiply-accumulates, such as 12.5M"),
+      option("--margin", "SHARE", margin, parse_share, "Of the latency limit to keep free (default: 10%)"),
+      option("--memory-margin", "SHARE", memory_margin, parse_share,
+             "Of the RAM and flash limits (default: 0)")};
+}
+
+Objective BudgetOptions::objective() const {
+  Objective result{device_named(device.empty() ? "host" : device)};
+  if (latency) result.hard.push_back({resources::latency(), *latency, margin});
+  if (ram) result.hard.push_back({resources::ram(), *ram, memory_margin});
+  if (flash) result.hard.push_back({resources::flash(), *flash, memory_margin});
+  if (parameters) result.hard.push_back({resources::parameters(), *parameters});
+  if (macs) result.hard.push_back({resources::macs(), *macs});
+  return result;
+}
+
+std::vector<Option> SizeOptions::options() {
+  return {whole_option("--repeats", repeats, 1, 100, "Normal cells in each of a cell network's three stacks"),
+          whole_option("--filters", filters, 2, 4096, "Filters of a cell network's first stack")};
+}
+
+CellSize SizeOptions::over(const CellSize& defaults) const {
+  return {repeats > 0 ? repeats : defaults.repeats, filters > 0 ? filters : defaults.filters};
+}
+
+std::vector<Option> NetworkOptions::options(const char* help) {
+  return join({{required_text("ARCH", "ARCH", name, help)}, size.options()});
+}
+
+Graph NetworkOptions::build(const Task& task, Purpose purpose) const {
+  const auto network = [&](const SavedCells& cells) {
+    return build_cell_network(cells.genotype, size.over(cells.size), task, purpose);
+  };
+  if (name == "enas-cnn") return network({enas_cells()});
+  if (name == "resnet-8") {
+    if (size.repeats > 0 || size.filters > 0)
+      fail<InputError>("--repeats and --filters are for cell networks, not ", name);
+    return resnet_8(task);
+  }
+  std::error_code unreadable;
+  if (!std::filesystem::exists(name, unreadable))
+    fail<InputError>(name, ": no such file, nor a named model (enas-cnn, resnet-8)");
+  const bool folder = std::filesystem::is_directory(name, unreadable);
+  return parse_file(folder ? name + "/architecture.json" : name,
+                    [&](const std::string& text) { return network(parse_cells(text)); });
+}
+
+}  // namespace snug

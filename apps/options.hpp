@@ -1,0 +1,65 @@
+// Groups of options that several commands take.
+#pragma once
+
+#include <optional>
+
+#include <snug/apps/command_line.hpp>
+#include <snug/apps/summary.hpp>
+#include <snug/nas/objective.hpp>
+#include <snug/nn/graph/cells.hpp>
+#include <snug/nn/pace.hpp>
+#include <snug/nn/recipe.hpp>
+
+namespace snug {
+
+Option json_option(bool& target);
+Option threads_option();
+Option data_option(std::string& target, bool required = true);
+
+/// For commands that learn and leave a run folder.
+struct RunOptions {
+  std::string data, out;
+  Duration duration;
+  std::uint64_t seed = 0;
+  int batch = 0;
+  std::optional<double> rate;
+  std::optional<bool> flip;
+  bool json = false;
+  Stopwatch clock;
+
+  std::vector<Option> options();
+  /// `recipe` with what the user set.
+  Recipe adjust(Recipe recipe) const;
+  /// What is left of the time limit, or else the steps or epochs, or else `default_epochs`.
+  Duration remaining(int default_epochs) const;
+  /// Adds the steps, the times, and how to repeat a run that went by the clock.
+  void describe(Summary& summary, const std::vector<int>& round_steps, double step_ms) const;
+};
+
+struct BudgetOptions {
+  std::string device;
+  std::optional<double> latency, ram, flash, parameters, macs;
+  double margin = 0.1, memory_margin = 0;
+
+  std::vector<Option> options();
+  /// The device and the hard limits.
+  Objective objective() const;
+};
+
+struct SizeOptions {
+  int repeats = 0, filters = 0;
+
+  std::vector<Option> options();
+  CellSize over(const CellSize& defaults) const;
+};
+
+/// ARCH: a named model, an architecture.json or a DARTS genotype.
+struct NetworkOptions {
+  std::string name;
+  SizeOptions size;
+
+  std::vector<Option> options(const char* help);
+  Graph build(const Task& task, Purpose purpose) const;
+};
+
+}  // namespace snug

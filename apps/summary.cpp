@@ -1,0 +1,63 @@
+#include <iostream>
+
+#include <fmt/format.h>
+
+#include <snug/apps/summary.hpp>
+#include <snug/apps/terminal.hpp>
+#include <snug/apps/units.hpp>
+
+namespace snug {
+
+Json costs_to_json(const Costs& costs) {
+  Json json{{"parameters", costs.parameters},
+            {"stored_values", costs.stored_values},
+            {"macs", costs.macs},
+            {"weight_bytes", costs.weight_bytes},
+            {"flash_bytes", costs.flash_bytes},
+            {"peak_ram_bytes", costs.peak_ram_bytes}};
+  if (costs.latency_ms) json["latency_ms"] = *costs.latency_ms;
+  return json;
+}
+
+void Summary::row(const std::string& label, const std::string& text) {
+  lines.push_back(fmt::format("{:<12} {}", label, text));
+}
+
+void Summary::add_costs(const Costs& costs, const Objective& objective) {
+  const Device& device = objective.device;
+  json.update(costs_to_json(costs));
+  json["device"] = device.name;
+  const auto show = [&](const Resource& resource, const std::string& source) {
+    std::string text = format_amount(resource.used(costs), resource.unit);
+    for (const Limit& limit : objective.hard) {
+      if (limit.resource.name != resource.name) continue;
+      text += " of " + format_amount(limit.limit, resource.unit);
+      if (limit.margin > 0) text += fmt::format(" less {:g}%", 100 * limit.margin);
+      if (!limit.holds(costs)) text += ": over the limit";
+    }
+    row(resource.name, text + " (" + source + ")");
+  };
+  show(resources::parameters(), "exact");
+  show(resources::macs(), "exact");
+  show(resources::flash(), "exact: the weights in float32");
+  show(resources::ram(), device.counts_activations ? "estimated: weights and activations"
+                                                   : "the weights alone, by the paper's rule");
+  if (costs.latency_ms) {
+    json["latency_source"] = "estimated";
+    show(resources::latency(), "estimated for " + device.name);
+  }
+  if (!objective.hard.empty()) json["fits"] = objective.fits(costs);
+}
+
+void Summary::add_accuracy(const char* key, const std::string& label, float accuracy) {
+  json[key] = std::round(static_cast<double>(accuracy) * 1e6) / 1e6;
+  row(label, fmt::format("{:.2f}%", 100 * accuracy));
+}
+
+void Summary::print(bool as_json) const {
+  if (as_json) std::cout << to_text(json) << '\n';
+  for (std::size_t i = 0; !as_json && i < lines.size(); ++i) std::cout << printable(lines[i]) << '\n';
+  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+}
+
+}  // namespace snug

@@ -1,0 +1,38 @@
+// Progress and messages. They go to standard error, which leaves standard output to the results.
+#pragma once
+
+#include <string>
+
+#include <snug/nn/pace.hpp>
+
+namespace snug {
+
+/// With control characters shown as escapes, so that text from a file cannot drive the terminal.
+std::string printable(const std::string& text);
+/// As one word of a shell command.
+std::string shell_quoted(const std::string& text);
+
+void say(const std::string& line);
+
+/// In a terminal, a bar with the rate and the time left. Piped, the same as a plain line now and then.
+class Progress {
+ public:
+  Progress(std::string label, std::string unit);
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  void update(double fraction, int units_done, const std::string& detail = "");
+  /// A line that stays, above the bar.
+  void note(const std::string& line);
+
+ private:
+  void erase();
+
+  std::string label_, unit_;
+  bool interactive_, drawn_ = false;
+  Stopwatch clock_;
+  double shown_at_ = 0;
+};
+
+}  // namespace snug

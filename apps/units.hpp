@@ -1,0 +1,30 @@
+// Numbers as people write and read them. Parsers throw an InputError that shows the expected form.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <snug/nas/objective.hpp>
+
+namespace snug {
+
+double parse_number(const std::string& text);        // 1e-13
+double parse_positive(const std::string& text);      // 0.05
+double parse_share(const std::string& text);         // 10% or 0.1, below one
+double parse_count(const std::string& text);         // 80k, 12.5M
+double parse_bytes(const std::string& text);         // 256KiB, 1MB
+double parse_milliseconds(const std::string& text);  // 20ms, 1s
+double parse_seconds(const std::string& text);       // 90s, 10m, 1.5h
+int parse_whole(const std::string& text, int least, int most);
+std::uint64_t parse_seed(const std::string& text);
+std::vector<std::string> split(const std::string& text, char separator);
+
+/// 4,394,710
+std::string with_commas(std::int64_t number);
+/// 943.5 ms, 4.012 MB, or a count in full.
+std::string format_amount(double amount, Unit unit);
+/// 1:05 or 2:01:05
+std::string format_clock(double seconds);
+
+}  // namespace snug
