@@ -53,35 +53,54 @@ inline const float* upstream_plane(const Upstream& upstream, const Geometry& g, 
   return spare;
 }
 
-/// Adds the sums of a and a * (b - centre). Short runs in float keep the rounding small on any plane.
-inline void add_sums(const float* a, const float* b, int pixels, Vec centre, Moments& moments) {
+struct VecPair {
+  Vec a, b;
+};
+
+/// The sums of a and of a * b, where `pair(at)` gives both. Short runs in float keep the rounding small.
+template <class Pair>
+inline Moments sums_of(int pixels, const Pair& pair) {
   constexpr int run = 256, chains = 4;
+  Moments sums{};
   for (int start = 0; start < pixels; start += run) {
     Vec first[chains] = {}, second[chains] = {};
     for_each_tile<chains>(least(run, pixels - start), [&]<int Size>(int pixel) {
       SNUG_UNROLL for (int i = 0; i < Size; ++i) {
-        const Index at = vectors(start + pixel + i);
-        first[i] = first[i] + load(a + at);
-        second[i] = fma(load(a + at), load(b + at) - centre, second[i]);
+        const VecPair x = pair(vectors(start + pixel + i));
+        first[i] = first[i] + x.a;
+        second[i] = fma(x.a, x.b, second[i]);
       }
     });
-    moments.first += static_cast<double>(sum((first[0] + first[1]) + (first[2] + first[3])));
-    moments.second += static_cast<double>(sum((second[0] + second[1]) + (second[2] + second[3])));
+    sums.first += static_cast<double>(sum((first[0] + first[1]) + (first[2] + first[3])));
+    sums.second += static_cast<double>(sum((second[0] + second[1]) + (second[2] + second[3])));
   }
+  return sums;
 }
 
+/// Sums around one of the values, or a mean far larger than the spread would round the variance away.
 inline void add_moments(float* plane, int pixels, int live_lanes, Moments& moments) {
   if (live_lanes < lanes) {
     for (Index at = 0; at < vectors(pixels); at += lanes) {
       store(plane + at, keep_first(live_lanes, load(plane + at), zero()));
     }
   }
-  add_sums(plane, plane, pixels, zero(), moments);
+  const Vec centre = keep_first(live_lanes, broadcast(plane[0]), zero());
+  const Moments centred = sums_of(pixels, [=](Index at) {
+    const Vec x = load(plane + at) - centre;
+    return VecPair{x, x};
+  });
+  const double c = plane[0], n = static_cast<double>(pixels) * live_lanes;
+  moments.first += centred.first + n * c;
+  moments.second += centred.second + (2 * centred.first + n * c) * c;
 }
 
 inline void add_gradient_moments(const float* gradient, const float* plane, int pixels, float mean,
                                  Moments& moments) {
-  add_sums(gradient, plane, pixels, broadcast(mean), moments);
+  const Moments sums = sums_of(pixels, [=](Index at) {
+    return VecPair{load(gradient + at), load(plane + at) - broadcast(mean)};
+  });
+  moments.first += sums.first;
+  moments.second += sums.second;
 }
 
 inline void plane_mean(const Channel& input, Group group, int pixels, float* means) {
