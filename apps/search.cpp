@@ -34,13 +34,14 @@ double fitting_share(std::span<const Candidate> candidates) {
 
 SearchResult search_in_view(const Problem& problem, const TrainingData& data,
                             const SearchSettings& settings) {
-  Progress progress("searching", "steps");
-  const auto on_round = [&](std::span<const Candidate> candidates, float loss) {
+  Progress progress("searching", "steps", settings.duration.seconds);
+  const auto on_round = [&](int round, float loss, std::span<const Candidate> candidates) {
+    std::string line = fmt::format("round {:3}  loss {}  ", round + 1,
+                                   std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss));
+    if (candidates.empty()) return progress.note(line + "warming up");
+    line += fmt::format("{:3.0f}% of {} samples fit", 100 * fitting_share(candidates), candidates.size());
     const std::optional<float> best = std::ranges::max(candidates, {}, &Candidate::proxy_score).proxy_score;
-    progress.note(fmt::format("round {:3}  loss {}  {:3.0f}% of {} samples fit{}", candidates[0].round + 1,
-                              std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
-                              100 * fitting_share(candidates), candidates.size(),
-                              best ? fmt::format("  best proxy score {:.3f}", *best) : ""));
+    progress.note(best ? fmt::format("{}  best proxy score {:.3f}", line, *best) : line);
   };
   return search(problem, data, settings,
                 {[&](const Position& at, int steps) { progress.update(at.fraction(), steps); }, on_round});
@@ -78,6 +79,8 @@ class Search final : public Command {
           choice_option("--strategy", {"reinforce", "random"}, strategy_, "Who samples (default: reinforce)"),
           flag("--no-limits", no_limits_, "Drop the preset's constraints, and reward accuracy alone"),
           option("--blocks", "A-B", blocks_, parse_blocks, "Blocks in a cell (default: 1-7)"),
+          option("--warm-up", "SHARE", warm_up_, parse_share,
+                 "Of the rounds that train uniform samples first (default: a third)"),
           option("--accuracy-weight", "X", accuracy_weight_, parse_number, "Of the proxy score (default: 1)"),
           option("--cache-weight", "X", cache_weight_, parse_number,
                  "Of the cache room (default: 0; preset: 1e-13)"),
@@ -99,6 +102,8 @@ class Search final : public Command {
     settings.duration = run_.remaining(settings.recipe.epochs);
     settings.strategy = strategy_ == "random" ? StrategyKind::random : StrategyKind::reinforce;
     settings.controller.entropy_weight = static_cast<float>(entropy_weight_);
+    settings.warm_up = warm_up_.value_or(settings.warm_up);
+    if (settings.warm_up > 0.9) fail<InputError>("--warm-up: at most 90%");
     settings.seed = run_.seed;
 
     RunFolder folder(run_.out, "search", given, {{"data", checksum(pictures)}},
@@ -162,7 +167,7 @@ class Search final : public Command {
   bool no_limits_ = false;
   std::pair<int, int> blocks_{1, 7};
   double accuracy_weight_ = 1, entropy_weight_ = 0;
-  std::optional<double> cache_weight_;
+  std::optional<double> cache_weight_, warm_up_;
 };
 
 }  // namespace

@@ -42,8 +42,11 @@ std::string shell_quoted(const std::string& text) {
 
 void say(const std::string& line) { std::cerr << printable(line) + '\n'; }
 
-Progress::Progress(std::string label, std::string unit)
-    : label_(std::move(label)), unit_(std::move(unit)), interactive_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(std::string label, std::string unit, double seconds)
+    : label_(std::move(label)),
+      unit_(std::move(unit)),
+      interactive_(isatty(STDERR_FILENO) != 0),
+      seconds_(seconds) {}
 
 Progress::~Progress() { erase(); }
 
@@ -55,6 +58,7 @@ void Progress::update(double fraction, int units_done, const std::string& detail
   const double now = clock_.seconds();
   if (now - shown_at_ < (interactive_ ? 0.1 : 30) || fraction <= 0) return;
   shown_at_ = now;
+  if (seconds_ > 0) fraction = std::min(now / seconds_, 1.0);
   const double rate = units_done / now;
   const std::string figures =
       fmt::format("{:3.0f}%  {:.{}f} {}/s  {} left  {}", 100 * fraction, rate, rate < 100 ? 1 : 0, unit_,

@@ -17,7 +17,8 @@ void say(const std::string& line);
 /// In a terminal, a bar with the rate and the time left. Piped, the same as a plain line now and then.
 class Progress {
  public:
-  Progress(std::string label, std::string unit);
+  /// `seconds` is how long the work will take, if that is known.
+  Progress(std::string label, std::string unit, double seconds = 0);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -32,7 +33,7 @@ class Progress {
   std::string label_, unit_;
   bool interactive_, drawn_ = false;
   Stopwatch clock_;
-  double shown_at_ = 0;
+  double seconds_, shown_at_ = 0;
 };
 
 }  // namespace snug

@@ -17,7 +17,7 @@ constexpr const char *model_file = "model.safetensors", *metrics_file = "metrics
 /// Shows progress, and collects a line of `metrics` for each round.
 TrainingResult train_in_view(const Graph& graph, const TrainingData& data, const TrainingSettings& settings,
                              std::string& metrics) {
-  Progress progress("training", "steps");
+  Progress progress("training", "steps", settings.duration.seconds);
   const auto on_step = [&](const Position& position, int steps, float loss) {
     progress.update(position.fraction(), steps, fmt::format("loss {:.3f}", loss));
   };

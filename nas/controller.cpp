@@ -40,8 +40,9 @@ Controller::Controller(const SearchSpace& space, const ControllerSettings& setti
       settings_(settings),
       numbering_(space),
       parameters_(random),
-      decision_embedding_(parameters_, "decision", static_cast<int>(space.decisions().size()),
-                          settings.units),
+      // Large, so that the steps differ from the start. Otherwise they all follow the first that learns.
+      decision_embedding_(parameters_, "decision", static_cast<int>(space.decisions().size()), settings.units,
+                          2),
       option_embedding_(parameters_, "option", numbering_.options + 1,
                         settings.units),  // the last is "start"
       fixed_anchors_(parameters_, "anchor", numbering_.fixed_inputs, settings.units),
@@ -70,32 +71,34 @@ Variable Controller::log_probabilities(const Path& path, const Variable& hidden,
   for (int step = first_step; step < first_step + steps; ++step)
     width = std::max(width, decision_at(step).size());
 
-  // All scores go into one list: a filler, the head's, then attention's. `layout` picks each row's from it.
-  std::vector<int> layout(static_cast<std::size_t>(steps) * width, 0), queries, anchors;
-  const int head_scores = steps * numbering_.options;
+  // Each list of scores starts with a filler, and a layout picks every row's options from it.
+  std::vector<int> head_layout(static_cast<std::size_t>(steps) * width, 0), attention_layout = head_layout;
+  std::vector<int> queries, anchors;
   for (int row = 0; row < steps; ++row) {
     const Decision& decision = decision_at(first_step + row);
-    for (int option = 0; option < decision.size(); ++option) {
-      int& place = layout[row * width + option];
-      place =
-          1 + row * numbering_.options + numbering_.first_option[path.decisions[first_step + row]] + option;
-      if (decision.anchors.empty()) continue;
-      place = 1 + head_scores + static_cast<int>(queries.size());
-      const int anchor = decision.anchors[option];
+    const int first_score =
+        1 + row * numbering_.options + numbering_.first_option[path.decisions[first_step + row]];
+    for (int option = 0; option < decision.size(); ++option)
+      head_layout[row * width + option] = first_score + option;
+    for (int option = 0; const int anchor : decision.anchors) {
       const auto step = std::ranges::lower_bound(path.decisions, anchor) - path.decisions.begin();
       anchors.push_back(anchor < 0 ? -1 - anchor : numbering_.fixed_inputs + static_cast<int>(step));
       queries.push_back(row);
+      attention_layout[row * width + option++] = static_cast<int>(queries.size());
     }
   }
+  const auto laid_out = [](float filler, const Variable& scores, std::vector<int>& layout) {
+    return take(concatenate({Variable(Tensor::full({1}, filler)), flatten(scores)}, 0), std::move(layout));
+  };
 
   const Variable current = narrow(hidden, 0, first_step, steps);
-  std::vector<Variable> scores{Variable(Tensor::full({1}, impossible)), flatten(head_(current))};
+  Variable logits = laid_out(impossible, head_(current), head_layout);
   if (!queries.empty()) {
     const Variable nodes = concatenate({fixed_anchors_.table(), narrow(hidden, 0, 0, first_step + steps)}, 0);
     const Variable match = key_(take(nodes, std::move(anchors))) + take(query_(current), std::move(queries));
-    scores.push_back(flatten(attention_(tanh(match))));
+    logits = logits + laid_out(0, attention_(tanh(match)), attention_layout);
   }
-  return log_softmax(reshape(take(concatenate(scores, 0), std::move(layout)), {steps, width}));
+  return log_softmax(reshape(logits, {steps, width}));
 }
 
 Architecture Controller::sample(Random random) {

@@ -17,9 +17,9 @@ struct ControllerSettings {
 
 /// The controller of ENAS: an LSTM that makes one decision a step, trained by REINFORCE.
 ///
-/// A step reads which decision is due and what the last one chose. A linear head scores plain options;
-/// options that are earlier nodes are scored by attention, v . tanh(K anchor + Q hidden). Logits are not
-/// clamped, so the policy can become as sure as a tight budget demands.
+/// A step reads which decision is due and what the last one chose, and a linear head scores the options.
+/// Those that are earlier nodes also get attention, v . tanh(K anchor + Q hidden). Logits are not clamped, so
+/// the policy can become as sure as a tight budget demands.
 class Controller final : public Strategy {
  public:
   Controller(const SearchSpace& space, const ControllerSettings& settings, Random random);

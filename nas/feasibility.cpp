@@ -55,8 +55,7 @@ Architecture find_fitting(const Problem& problem) {
   throw NothingFits(std::move(shortfalls));
 }
 
-Architecture sample_fitting(const Problem& problem, const Architecture& known, Random random) {
-  constexpr int tries = 100;
+Architecture sample_fitting(const Problem& problem, const Architecture& known, Random random, int tries) {
   const SearchSpace& space = problem.space;
   const auto fits = [&](const Architecture& architecture) {
     return problem.objective.fits(problem.costs(architecture));

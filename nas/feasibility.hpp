@@ -35,8 +35,9 @@ class NothingFits : public std::runtime_error {
 /// brings it closer. Throws NothingFits.
 Architecture find_fitting(const Problem& problem);
 
-/// A uniform sample among those that fit or, if they are too rare to hit, a random walk from `known` that
-/// never leaves them.
-Architecture sample_fitting(const Problem& problem, const Architecture& known, Random random);
+/// A uniform sample among those that fit or, if `tries` draws hit none, as many steps of a random walk from
+/// `known` that never leaves them.
+Architecture sample_fitting(const Problem& problem, const Architecture& known, Random random,
+                            int tries = 100);
 
 }  // namespace snug

@@ -33,10 +33,11 @@ class Search {
     Pace pace = plan();
     for (int round = 0; round < pace.rounds(); ++round) {
       const int steps = pace.begin_round();
-      const float loss = train_weights(pace, steps);
+      const bool warming_up = round < std::lround(settings_.warm_up * pace.rounds());
+      const float loss = train_weights(pace, steps, warming_up);
       const std::size_t first = result_.candidates.size();
-      train_strategy(round, pace.rounds(), steps);
-      if (observer_.on_round) observer_.on_round(std::span(result_.candidates).subspan(first), loss);
+      if (!warming_up) train_strategy(round, pace.rounds(), steps);
+      if (observer_.on_round) observer_.on_round(round, loss, std::span(result_.candidates).subspan(first));
     }
     choose_winner();
     result_.round_steps = pace.steps_taken();
@@ -72,23 +73,28 @@ class Search {
     const auto trial_step = [this, trial = new_learner()]() mutable {
       trial.step(proxy(problem_.space.uniform(random_.fork("trial").fork(trial.steps()))), {});
     };
-    return {settings_.duration,
-            learner_.batches().steps_per_epoch(),
-            {trial_step, 1 + reward * episodes_per_step(), [=](double steps) {
-               return reward * closing_batches(steps) * (finalists + random_baselines + 1);
-             }}};
+    return {
+        settings_.duration,
+        learner_.batches().steps_per_epoch(),
+        {trial_step, 1 + reward * episodes_per_step(),
+         [=](double steps) { return reward * closing_batches(steps) * (finalists + random_baselines + 1); }},
+        static_cast<int>(std::lround(Pace::least_rounds / (1 - settings_.warm_up)))};
   }
 
-  /// Each step trains the one path that the strategy samples. Returns the mean loss.
-  float train_weights(const Pace& pace, int steps) {
+  /// Each step trains one sampled path. Returns the mean loss.
+  float train_weights(const Pace& pace, int steps, bool warming_up) {
     float loss_sum = 0;
     for (int step = 0; step < steps; ++step) {
       const Stopwatch clock;
-      const Architecture sampled = strategy_->sample(random_.fork("path").fork(learner_.steps()));
+      const Random random = random_.fork("path").fork(learner_.steps());
+      if (warming_up)
+        known_fit_ = sample_fitting(problem_, known_fit_, random, 10);  // a walk goes on from here
+      const Architecture sampled = warming_up ? known_fit_ : strategy_->sample(random);
       Position position = pace.position(step);
       loss_sum += learner_.step(proxy(sampled), position);
       step_ms_.push_back(1000 * clock.seconds());
-      position.round = std::lerp(std::floor(position.round), position.round, weights_share());
+      if (!warming_up)
+        position.round = std::lerp(std::floor(position.round), position.round, weights_share());
       if (observer_.on_progress) observer_.on_progress(position, learner_.steps());
     }
     return loss_sum / static_cast<float>(steps);
@@ -185,8 +191,12 @@ class Search {
 }  // namespace
 
 SearchSettings short_search(const MapShape& pictures) {
-  SearchSettings settings{.recipe = short_recipe(pictures, 128), .controller = {.rate = 2e-3F}};
+  SearchSettings settings = paper_cnn_search();
   settings.recipe.epochs = 10;
+  settings.recipe.schedule = {.peak = 0.1, .warm_up = 0.05};
+  settings.recipe.augmentation = short_recipe(pictures).augmentation;
+
+  settings.episodes_per_epoch = 0;
   return settings;
 }
 
@@ -196,7 +206,8 @@ SearchSettings paper_cnn_search() {
                  .epochs = 150,  // ENAS's, which ends the fourth cosine; Cassimon et al. give none
                  .optimiser = {.decay = 1e-4F, .clip = 0.25F},
                  .schedule = {.curve = Schedule::Curve::restarts, .peak = 0.05, .floor = 0.001, .period = 10},
-                 .augmentation = {.shift = 4, .flip = true}},
+                 .augmentation = {.shift = 4, .flip = true},
+                 .start = Start::identity},
       .episodes_per_epoch = 400};
 }
 

@@ -15,6 +15,10 @@ struct SearchSettings {
   Duration duration;
   StrategyKind strategy = StrategyKind::reinforce;
   ControllerSettings controller;
+  /// The share of the rounds, before the strategy's first turn, that train uniform samples that fit. Without
+  /// it a controller settles on operations without weights, which are good at once, before the others are
+  /// trained.
+  double warm_up = 1.0 / 3;
   int episodes_per_epoch = 0;  // 0: as many as the weights have steps
   int episodes_per_update = 10;
   /// Lets the largest candidates of the paper's search run beside its data on a 1 GB board.
@@ -37,8 +41,8 @@ struct Candidate {
 
 struct SearchObserver {
   std::function<void(const Position&, int steps)> on_progress;
-  /// After each turn of the strategy, with that turn's candidates and the mean loss of the weights before it.
-  std::function<void(std::span<const Candidate>, float loss)> on_round;
+  /// With the mean loss of the weights, and the candidates of the strategy's turn: none during the warm-up.
+  std::function<void(int round, float loss, std::span<const Candidate>)> on_round;
 };
 
 struct SearchResult {

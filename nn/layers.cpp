@@ -20,8 +20,8 @@ Linear::Linear(ParameterStore& store, const std::string& name, int inputs, int o
 
 Variable Linear::operator()(const Variable& x) const { return matmul(x, weight_) + bias_; }
 
-Embedding::Embedding(ParameterStore& store, const std::string& name, int entries, int width)
-    : table_(store.get(name + ".table", {entries, width}, 0.1F)) {}
+Embedding::Embedding(ParameterStore& store, const std::string& name, int entries, int width, float bound)
+    : table_(store.get(name + ".table", {entries, width}, bound)) {}
 
 Variable Embedding::operator()(std::vector<int> indices) const { return take(table_, std::move(indices)); }
 

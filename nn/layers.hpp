@@ -19,7 +19,7 @@ class Linear {
 /// Indices -> [indices, width]
 class Embedding {
  public:
-  Embedding(ParameterStore& store, const std::string& name, int entries, int width);
+  Embedding(ParameterStore& store, const std::string& name, int entries, int width, float bound = 0.1F);
   Variable operator()(std::vector<int> indices) const;
   const Variable& table() const { return table_; }
 

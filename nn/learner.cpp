@@ -13,7 +13,7 @@ Learner::Learner(const Subset& pictures, const Normalisation& normalisation, con
       options_(options),
       random_(random),
       batches_(pictures, normalisation, recipe.batch, recipe.augmentation, random.fork("batches")),
-      parameters_(random.fork("weights")),
+      parameters_(random.fork("weights"), recipe.start),
       optimiser_(recipe.optimiser) {}
 
 float Learner::step(const Graph& graph, const Position& position) {

@@ -11,9 +11,8 @@ namespace {
 
 constexpr int most_rounds = 1000;
 
-int rounds_for(double steps, int steps_per_epoch) {
-  return static_cast<int>(
-      std::clamp<double>(std::round(steps / steps_per_epoch), Pace::least_rounds, most_rounds));
+int rounds_for(double steps, int steps_per_epoch, int fewest) {
+  return static_cast<int>(std::clamp<double>(std::round(steps / steps_per_epoch), fewest, most_rounds));
 }
 
 /// The mean of a few steps after the first, which pays for page faults, within a fiftieth of the run.
@@ -28,12 +27,12 @@ double time_trial(const std::function<void()>& step, double run_seconds) {
 
 }  // namespace
 
-Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates) {
+Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates, int fewest_rounds) {
   if (duration.seconds > 0) {
     const double trial = time_trial(estimates.trial_step, duration.seconds);
     step_seconds_ = trial * estimates.trial_steps_per_step;
     deadline_ = duration.seconds - trial * estimates.closing(duration.seconds / step_seconds_);
-    rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch);
+    rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch, fewest_rounds);
     return;
   }
   const std::int64_t total =
@@ -44,8 +43,8 @@ Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estim
   if (duration.steps.size() > 1) {
     planned_ = duration.steps;
   } else {
-    for (int round = 0, count = rounds_for(static_cast<double>(total), steps_per_epoch); round < count;
-         ++round) {
+    for (int round = 0, count = rounds_for(static_cast<double>(total), steps_per_epoch, fewest_rounds);
+         round < count; ++round) {
       planned_.push_back(static_cast<int>(total * (round + 1) / count - total * round / count));
     }
   }

@@ -39,7 +39,8 @@ class Pace {
     std::function<double(double steps)> closing;
   };
 
-  Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates);
+  Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates,
+       int fewest_rounds = least_rounds);
 
   int rounds() const { return rounds_; }
   /// Call as each round begins, for its number of steps. That may be zero in a very short run.

@@ -22,12 +22,25 @@ const Variable& ParameterStore::get(const std::string& name, const Shape& shape,
   return find_or_make(name, shape, [&] { return Tensor::uniform(shape, bound, random_.fork(name)); });
 }
 
-const Variable& ParameterStore::get(const ParameterSpec& spec) {
-  if (spec.role == Role::weight) {
-    return get(spec.name, spec.shape, 1 / std::sqrt(static_cast<float>(spec.shape.with(0, 1).count())));
+Tensor ParameterStore::first_value(const ParameterSpec& spec) const {
+  const Shape& shape = spec.shape;
+  if (spec.role == Role::gain || spec.role == Role::running_variance) return Tensor::full(shape, 1);
+  if (spec.role != Role::weight)
+    return Tensor::full(shape, spec.role == Role::bias && start_ == Start::identity ? 0.5F : 0);
+
+  const bool passes =
+      start_ == Start::identity && (spec.layer == LayerKind::depthwise ||
+                                    (spec.layer == LayerKind::convolution && shape[2] * shape[3] == 1));
+  const float bound = (passes ? 0.04F : 1) / std::sqrt(static_cast<float>(shape.with(0, 1).count()));
+  Tensor weights = Tensor::uniform(shape, bound, random_.fork(spec.name));
+  for (int output = 0; passes && output < shape[0]; ++output) {
+    weights.at({output, output % shape[1], shape[2] / 2, shape[3] / 2}) += 0.15F;
   }
-  const bool one = spec.role == Role::gain || spec.role == Role::running_variance;
-  return find_or_make(spec.name, spec.shape, [&] { return Tensor::full(spec.shape, one ? 1 : 0); });
+  return weights;
+}
+
+const Variable& ParameterStore::get(const ParameterSpec& spec) {
+  return find_or_make(spec.name, spec.shape, [&] { return first_value(spec); });
 }
 
 NamedTensors ParameterStore::values_for(const Graph& graph) {

@@ -9,15 +9,24 @@
 
 namespace snug {
 
+/// How a graph's parameters start. Gains and variances always start at one.
+enum class Start {
+  random,  // weights uniform within 1 / sqrt(fan-in), biases zero
+  /// Depthwise and 1x1 weights pass their input on, and biases keep most of it above ReLU's zero. A channel
+  /// then means the same on every path, which lets shared weights learn many times faster, and an operation
+  /// that has hardly been sampled does no harm. The weights are small because batch norm follows: they turn
+  /// faster.
+  identity,
+};
+
 /// Parameters by name. Sharing weights between networks means nothing more than asking for the same name.
 class ParameterStore {
  public:
-  explicit ParameterStore(Random random) : random_(random) {}
+  explicit ParameterStore(Random random, Start start = Start::random) : random_(random), start_(start) {}
   /// Starts from `values`, and shares their memory.
   explicit ParameterStore(const NamedTensors& values);
 
-  /// Makes the parameter on first use, from a random stream of its own name. Weights start uniform within
-  /// 1 / sqrt(fan-in), gains and variances at one, the rest at zero.
+  /// Makes the parameter on first use, from a random stream of its own name.
   const Variable& get(const ParameterSpec& spec);
   /// The same for a trainable tensor that starts uniform within `bound`.
   const Variable& get(const std::string& name, const Shape& shape, float bound);
@@ -27,11 +36,13 @@ class ParameterStore {
   NamedTensors values_for(const Graph& graph);
 
  private:
+  Tensor first_value(const ParameterSpec& spec) const;
   template <class Make>
   const Variable& find_or_make(const std::string& name, const Shape& shape, const Make& make);
 
   std::map<std::string, Variable> parameters_;
   Random random_{0};
+  Start start_ = Start::random;
 };
 
 }  // namespace snug

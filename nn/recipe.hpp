@@ -16,6 +16,7 @@ struct Recipe {
   float label_smoothing = 0;
   float drop_path = 0;         // reached at the end of the run, rising from zero
   float auxiliary_weight = 0;  // of the auxiliary tower's loss
+  Start start = Start::random;
 };
 
 /// For runs of minutes on a processor. Only colour pictures are mirrored: grey ones are often writing.

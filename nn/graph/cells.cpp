@@ -11,6 +11,7 @@ namespace {
 /// A cell's output, and the blocks that it is made of if their weights are to be kept apart.
 struct CellOutput {
   int layer;
+  std::vector<int> parts;
   std::vector<Source> sources;
 };
 
@@ -30,12 +31,23 @@ class CellNetwork : GraphBuilder {
       if (position == 2 * size.repeats + 1 && purpose_ == Purpose::training)
         auxiliary = auxiliary_tower(newer.layer);
     }
-    graph.add_output(linear(global_average(newer.layer), "classifier", task_.classes, newer.sources));
+    graph.add_output(linear(features(newer), "classifier", task_.classes, newer.sources));
     if (auxiliary >= 0) graph.add_output(auxiliary);
     return std::move(graph);
   }
 
  private:
+  /// A block's mean and spread depend on its operations: a max pool's output is far from zero. A classifier
+  /// that candidates share learns only if that is normalised away first.
+  int features(const CellOutput& last) {
+    if (purpose_ != Purpose::proxy) return global_average(last.layer);
+    std::vector<int> parts;
+    for (std::size_t i = 0; i < last.parts.size(); ++i) {
+      parts.push_back(batch_norm(global_average(last.parts[i]), "features." + last.sources[i].name));
+    }
+    return concatenate(parts);
+  }
+
   CellOutput cell(const Cell& plan, const std::string& name, const CellOutput& older, const CellOutput& newer,
                   int filters, bool reduces) {
     const bool older_is_larger = shape(older.layer).pixels() > shape(newer.layer).pixels();
@@ -50,12 +62,11 @@ class CellNetwork : GraphBuilder {
       nodes.push_back(add(a, b));
     }
     CellOutput output{};
-    std::vector<int> parts;
     for (const int node : plan.outputs) {
-      parts.push_back(nodes.at(node));
+      output.parts.push_back(nodes.at(node));
       if (purpose_ == Purpose::proxy) output.sources.push_back({"node" + std::to_string(node), filters});
     }
-    output.layer = concatenate(parts);
+    output.layer = concatenate(output.parts);
     return output;
   }
 

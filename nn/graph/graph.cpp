@@ -112,6 +112,7 @@ std::vector<ParameterSpec> Graph::parameters(const Layer& layer) const {
     for (const Source& source : layer.sources) add_weight(layer.name + "." + source.name, source.channels);
     if (layer.bias) specs.push_back({layer.name + ".bias", {channels}, Role::bias});
   }
+  for (ParameterSpec& spec : specs) spec.layer = layer.kind;
   return specs;
 }
 

@@ -57,6 +57,7 @@ struct ParameterSpec {
   std::string name;
   Shape shape;
   Role role;
+  LayerKind layer{};
 
   bool trainable() const { return role != Role::running_mean && role != Role::running_variance; }
 };
