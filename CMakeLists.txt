@@ -4,7 +4,6 @@ project(snug VERSION 0.1.0 LANGUAGES CXX)
 option(SNUG_OPENBLAS "Use OpenBLAS for large matrix products" ON)
 option(SNUG_TESTS "Build the tests" OFF)
 option(SNUG_BENCHMARKS "Build the benchmarks" OFF)
-option(SNUG_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -23,8 +22,7 @@ target_include_directories(snug_options INTERFACE ${PROJECT_BINARY_DIR}/include)
 target_compile_options(snug_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast -Wnon-virtual-dtor
   -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi -Wno-restrict>  # GCC 12 sees overlaps in std::string that are not there
-  $<$<BOOL:${SNUG_WARNINGS_AS_ERRORS}>:-Werror>)
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi -Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
 
 # snug_library(name FOLDERS folder... [EXCEPT file...]) makes snug_<name> from the folders' sources.
 function(snug_library name)

@@ -1,0 +1,130 @@
+"""Times snug's training workloads beside PyTorch, alternately, and prints the table of docs/performance.md."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch_controller import Controller
+from torch_graph import Network, read_tensors
+
+Task = Callable[[], object]
+
+FLOORS = {"search-step": 7, "reward": 7, "search-step-20": 4, "enas-cnn": 2.5, "resnet-8": 1.5, "controller": 15}
+FIXED_GRAPHS = ("enas-cnn", "resnet-8")
+# Stops malloc from returning memory to the system at every step, which costs PyTorch up to a third of its time.
+PEER_ENVIRONMENT = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "17000000000"}
+
+
+def milliseconds(tasks: list[Task]) -> float:
+    """The mean over the tasks of each one's median, as snug_workload gives it."""
+    times: list[list[float]] = [[] for _ in tasks]
+    began = time.perf_counter()
+    while len(times[0]) < 2 or time.perf_counter() - began < 1:
+        for task, own in zip(tasks, times, strict=True):
+            start = time.perf_counter()
+            task()
+            own.append(1000 * (time.perf_counter() - start))
+    return statistics.mean(statistics.median(own) for own in times)
+
+
+def require_same(actual: Tensor, expected: Tensor) -> None:
+    error = float((actual.detach() - expected).abs().max() / expected.abs().max())
+    if not error < 1e-3:
+        sys.exit(f"PyTorch and snug differ by {error:.1e}")
+
+
+def network_tasks(name: str, path: Path, layout: torch.memory_format, *, compiled: bool) -> list[Task]:
+    tensors, metadata = read_tensors(path)
+    tensors["images"] = tensors["images"].permute(0, 3, 1, 2)
+    tensors = {key: t.contiguous(memory_format=layout) if t.dim() == 4 else t for key, t in tensors.items()}
+    images, labels = tensors["images"], torch.tensor(json.loads(metadata["labels"]))
+
+    def reward(network: Network) -> float:
+        with torch.inference_mode():
+            return float((network(images)[0].argmax(1) == labels).float().mean())
+
+    def step(run: Callable[[Tensor], list[Tensor]], parameters: list[Tensor], optimiser: torch.optim.SGD) -> None:
+        F.cross_entropy(run(images)[0], labels).backward()
+        torch.nn.utils.clip_grad_norm_(parameters, 0.25, foreach=True)
+        optimiser.step()
+        optimiser.zero_grad()
+
+    tasks: list[Task] = []
+    for index, graph in enumerate(json.loads(metadata["graphs"])):
+        network = Network(graph, tensors)
+        require_same(network(images)[0], tensors[f"logits {index}"])
+        parameters = list(network.parameters.values())
+        optimiser = torch.optim.SGD(parameters, 0.05, 0.9, weight_decay=1e-4, nesterov=True, fused=True)
+        run = torch.compile(network.__call__) if compiled else network
+        tasks.append(partial(reward, network) if name == "reward" else partial(step, run, parameters, optimiser))
+    return tasks
+
+
+def peer_settings(name: str, path: Path, *, try_compile: bool) -> dict[str, list[Task]]:
+    if name == "controller":
+        tensors, metadata = read_tensors(path)
+        controller = Controller(json.loads(metadata["decisions"]), tensors)
+        require_same(controller.log_probability(sample=False), tensors["log_probability"])
+        return {"eager": [controller.sample_and_update]}
+    settings = {
+        "NCHW": network_tasks(name, path, torch.contiguous_format, compiled=False),
+        "channels-last": network_tasks(name, path, torch.channels_last, compiled=False),
+    }
+    if try_compile and name in FIXED_GRAPHS:
+        settings["compiled"] = network_tasks(name, path, torch.channels_last, compiled=True)
+    return settings
+
+
+def compare(name: str, options: argparse.Namespace, path: Path) -> bool:
+    def snug(threads: int) -> float:
+        command = [options.program, name, str(options.seed), str(threads), str(path)]
+        return float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+    snug(options.threads)
+    settings = peer_settings(name, path, try_compile=not options.no_compile)
+    for tasks in settings.values():
+        for task in tasks:
+            task()
+    best = min(settings, key=lambda setting: milliseconds(settings[setting]))
+    rounds = [(snug(options.threads), milliseconds(settings[best]), snug(1)) for _ in range(options.rounds)]
+    ours, theirs, alone = (statistics.median(column) for column in zip(*rounds, strict=True))
+    cells = (name, f"{ours:.3g}", f"{theirs:.4g} ({best})", f"{theirs / ours:.1f}x", f"{alone / ours:.2f}x")
+    print("|", " | ".join(cells), "|", flush=True)
+    return theirs / ours >= FLOORS[name]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", default=list(FLOORS))
+    parser.add_argument("--program", default=str(Path(__file__).parents[2] / "build/bench/snug_workload"))
+    parser.add_argument("--seed", type=int, default=0, help="draws the random cells")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--no-compile", action="store_true", help="skip torch.compile, which takes many minutes")
+    options = parser.parse_args()
+    if not PEER_ENVIRONMENT.items() <= os.environ.items():
+        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | PEER_ENVIRONMENT)
+
+    torch.set_flush_denormal(True)
+    torch.set_num_threads(options.threads)
+    print(f"| Workload | snug, ms | PyTorch {torch.__version__}, ms | Ratio | Gain over one thread |")
+    print("| --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
+        missed = [name for name in options.workloads if not compare(name, options, Path(folder) / "workload")]
+    if missed:
+        sys.exit(f"under its floor: {', '.join(missed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+// snug_workload NAME SEED THREADS FILE
+// Writes a workload's networks, weights and expected result to FILE for a peer to reproduce, then times it
+// and prints the mean over its networks of the median milliseconds.
+#include <iostream>
+
+#include <snug/autograd/softmax.hpp>
+#include <snug/nas/cell_space.hpp>
+#include <snug/nas/search.hpp>
+#include <snug/nn/graph/files.hpp>
+#include <snug/nn/graph/json.hpp>
+#include <snug/nn/graph/models.hpp>
+#include <snug/nn/learner.hpp>
+#include <snug/nn/statistics.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+/// The tasks take turns, as a search's candidates do, so none finds its weights still in the cache.
+double milliseconds(int tasks, const std::function<void(int)>& task) {
+  std::vector<std::vector<double>> times(tasks);
+  for (int i = 0; i < tasks; ++i) task(i);
+  const Stopwatch total;
+  while (times[0].size() < 3 || total.seconds() < 1) {
+    for (int i = 0; i < tasks; ++i) {
+      const Stopwatch clock;
+      task(i);
+      times[i].push_back(1000 * clock.seconds());
+    }
+  }
+  double mean = 0;
+  for (const std::vector<double>& each : times) mean += median(each) / tasks;
+  return mean;
+}
+
+ImageSet noise(int count, Random random) {
+  ImageSet set{{32, 32, 3}};
+  for (int i = 0; i < count; ++i) set.labels.push_back(random.below(10));
+  for (Index i = 0; i < count * set.shape.count(); ++i)
+    set.pixels.push_back(static_cast<std::uint8_t>(random.below(256)));
+  return set;
+}
+
+/// A step here includes building the graph, cutting the batch from bytes and augmenting it.
+double time_networks(const std::string& name, Random random, const std::string& path) {
+  const bool named = name == "enas-cnn" || name == "resnet-8";
+  if (!named && name != "search-step" && name != "reward" && name != "search-step-20")
+    fail("unknown workload ", name);
+  const CellSpace space({5, 5, {2, name == "search-step-20" ? 20 : 6}});
+  const auto network = [&](int i) {
+    if (!named) return space.build(space.uniform(random.fork(i)), {}, Purpose::proxy);
+    return name == "resnet-8" ? resnet_8({}) : build_cell_network(enas_cells(), {}, {}, Purpose::inference);
+  };
+  const int networks = named ? 1 : 4;
+  const SearchSettings search = paper_cnn_search();
+  Recipe recipe = search.recipe;
+  if (name == "enas-cnn") recipe.batch = 32;
+  ForwardOptions options{named ? Mode::training : Mode::shared};
+  if (name == "search-step") options.activation_bytes = search.activation_bytes;
+
+  const ImageSet set = noise(1024, random.fork("pictures"));
+  const Subset all = Subset::whole(set), first = all.slice(0, recipe.batch);
+  const Normalisation normalisation = measure_normalisation(all);
+  Learner learner(all, normalisation, recipe, options, random);
+
+  const Batch batch = make_batch(first, normalisation);
+  TensorFile file{{{"images", batch.images}}, {{"labels", to_text(batch.labels)}}};
+  Json graphs;
+  for (int i = 0; i < networks; ++i) {
+    const NoGradient no_gradient;
+    graphs.push_back(graph_to_json(network(i)));
+    file.tensors.merge(learner.parameters().values_for(network(i)));
+    file.tensors["logits " + std::to_string(i)] =
+        forward(network(i), learner.parameters(), Variable(batch.images), {Mode::shared})[0].value();
+  }
+  file.metadata["graphs"] = to_text(graphs);
+  write_file(path, to_safetensors(file));
+
+  return milliseconds(networks, [&](int i) {
+    if (name == "reward") {
+      accuracy(network(i), learner.parameters(), first, normalisation, Mode::shared);
+    } else {
+      learner.step(network(i), {});
+    }
+  });
+}
+
+/// Five blocks a cell make 42 decisions. One sample, and an update from it.
+double time_controller(Random random, const std::string& path) {
+  const CellSpace space({5, 5});
+  Controller controller(space, {}, random);
+  const Architecture example = space.uniform(random);
+  TensorFile file{{{"log_probability", controller.score(example).log_probability.value()}}};
+  for (const auto& [name, parameter] : controller.parameters().all()) file.tensors[name] = parameter.value();
+  Json decisions;
+  for (int i = 0; const Decision& d : space.decisions()) {
+    decisions.push_back(
+        {{"kind", d.kind}, {"size", d.size()}, {"anchors", d.anchors}, {"example", example.choices[i++]}});
+  }
+  file.metadata["decisions"] = to_text(decisions);
+  write_file(path, to_safetensors(file));
+
+  return milliseconds(1, [&](int) {
+    const Episode episode{controller.sample(Random(random.bits())), random.uniform()};
+    controller.learn({&episode, 1});
+  });
+}
+
+}  // namespace
+}  // namespace snug
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string> arguments(argv, argv + argc);
+  const snug::Random random(std::stoull(arguments.at(2)));
+  snug::set_threads(std::stoi(arguments.at(3)));
+  const std::string &name = arguments[1], &path = arguments.at(4);
+  std::cout << (name == "controller" ? snug::time_controller(random, path)
+                                     : snug::time_networks(name, random, path))
+            << '\n';
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

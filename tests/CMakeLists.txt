@@ -1,0 +1,20 @@
+find_package(doctest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp tensor/*.cpp autograd/*.cpp data/*.cpp nn/*.cpp nas/*.cpp apps/*.cpp)
+add_executable(snug_tests ${sources})
+target_include_directories(snug_tests PRIVATE .)
+target_link_libraries(snug_tests PRIVATE snug_apps snug_options doctest::doctest ZLIB::ZLIB)
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+target_compile_definitions(snug_tests PRIVATE
+  SNUG_PROGRAM="${emulator} '$<TARGET_FILE:snug>'" SNUG_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_compile_options(snug_tests PRIVATE -O1)  # they build in half the time
+add_dependencies(snug_tests snug)
+
+foreach(folder tensor autograd data nn nas apps)
+  add_test(NAME ${folder} COMMAND snug_tests --source-file=*tests/${folder}/*)
+  set_tests_properties(${folder} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
+
+# The engine's half of the comparison with PyTorch (oracle/compare_with_pytorch.py).
+add_executable(snug_gradients oracle/gradients.cpp)
+target_link_libraries(snug_gradients PRIVATE snug_nas snug_options)

@@ -1,0 +1,54 @@
+// snug_gradients GENOTYPE REPEATS FILTERS BATCH SIDE SEED OUT
+// Writes a cell network's weights, a random batch, its loss and its gradients, for PyTorch to reproduce.
+#include <iostream>
+
+#include <snug/autograd/arithmetic.hpp>
+#include <snug/autograd/softmax.hpp>
+#include <snug/nn/forward.hpp>
+#include <snug/nn/graph/files.hpp>
+#include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/graph/json.hpp>
+
+namespace snug {
+namespace {
+
+void write_gradients(const std::vector<std::string>& arguments) {
+  const auto number = [&](int i) { return std::stoi(arguments.at(i)); };
+  const int batch = number(4), side = number(5);
+  const Graph graph = build_cell_network(parse_genotype(arguments.at(1)), {number(2), number(3)},
+                                         {{side, side, 3}, 10}, Purpose::training);
+
+  Random random(number(6));
+  ParameterStore store(random.fork("weights"));
+  for (const ParameterSpec& spec :
+       graph.parameters()) {  // gains of one and biases of zero would hide mistakes
+    if (spec.role != Role::weight)
+      store.get(spec).value().accumulate(Tensor::uniform(spec.shape, 0.3F, random.fork(spec.name)));
+  }
+  TensorFile file{store.values_for(graph), {{"graph", to_text(graph_to_json(graph))}}};
+  std::vector<int> labels(batch);
+  for (int& label : labels) label = random.below(10);
+  file.metadata["labels"] = to_text(labels);
+  file.tensors["images"] = Tensor::uniform({batch, side, side, 3}, 2, random.fork("images"));
+
+  const std::vector<Variable> logits =
+      forward(graph, store, Variable(file.tensors["images"]), {.mode = Mode::shared, .auxiliary = true});
+  const Variable loss =
+      cross_entropy(logits[0], labels, 0.1F) + cross_entropy(logits[1], labels, 0.1F) * 0.4F;
+  loss.backward();
+  file.tensors["loss"] = loss.value();
+  for (const auto& [name, parameter] : store.all()) {
+    if (parameter.gradient()) file.tensors["gradient of " + name] = parameter.gradient();
+  }
+  write_file(arguments.at(7), to_safetensors(file));
+}
+
+}  // namespace
+}  // namespace snug
+
+int main(int argc, char** argv) try {
+  snug::write_gradients({argv, argv + argc});
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

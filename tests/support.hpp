@@ -1,0 +1,66 @@
+// Helpers that the tests share.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include <snug/autograd/variable.hpp>
+#include <snug/data/images.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug::test {
+
+/// Runs `body` on each instruction set that this processor has.
+void on_every_isa(const std::function<void()>& body);
+
+Variable random_variable(const Shape& shape, Random& random, float bound = 1);
+std::vector<float> to_vector(const Tensor& tensor);
+
+/// The largest difference, over the largest magnitude in `expected`. Infinite if shapes differ or for a NaN.
+double relative_error(const Tensor& actual, const Tensor& expected, double least_scale = 1e-3);
+
+/// Holds the gradients of a random weighting of `function()` against central differences.
+void check_gradients(const std::function<Variable()>& function, const std::vector<Variable>& inputs,
+                     float step = 1e-2F, double tolerance = 1e-2);
+
+/// The message of the `Error` that `action` throws, or a note that it threw none.
+template <class Error = InputError, class Action>
+std::string error_of(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "(nothing was thrown)";
+}
+
+#define CHECK_HAS(text, part)                                                                                \
+  do {                                                                                                       \
+    const std::string checked_text = (text);                                                                 \
+    CHECK_MESSAGE(checked_text.find(part) != std::string::npos, checked_text, " lacks ", std::string(part)); \
+  } while (false)
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  std::string path() const { return path_; }
+  std::string operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Noisy grey pictures of three classes: stripes across, stripes down, and a chequerboard.
+ImageSet patterns(int count, int side, std::uint64_t seed);
+/// Writes `set` as the IDX files of split `prefix` ("train" or "t10k").
+void write_idx(const std::string& folder, const std::string& prefix, const ImageSet& set);
+
+}  // namespace snug::test
