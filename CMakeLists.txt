@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(snug VERSION 0.1.0 LANGUAGES CXX)
 
 option(SNUG_OPENBLAS "Use OpenBLAS for large matrix products" ON)
+option(SNUG_SCALAR "Also build one-lane kernels, as a yardstick" OFF)
 option(SNUG_TESTS "Build the tests" OFF)
 option(SNUG_BENCHMARKS "Build the benchmarks" OFF)
 
@@ -37,12 +38,19 @@ function(snug_library name)
   target_link_libraries(snug_${name} PRIVATE snug_options)
 endfunction()
 
+find_package(Threads REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
-find_package(fmt REQUIRED)
+
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(tomlplusplus REQUIRED)
+find_library(EXIF_LIBRARY exif REQUIRED)
+# fmt and toml++ are used as headers only, although their packages' CMake files would link a library.
+foreach(header fmt/format.h toml++/toml.h stb/stb_image.h libexif/exif-data.h)
+  string(MAKE_C_IDENTIFIER "folder of ${header}" folder)
+  find_path(${folder} ${header} REQUIRED)
+  target_include_directories(snug_options SYSTEM INTERFACE ${${folder}})
+endforeach()
 
 # matmul goes with autograd, so that a program that only reads models needs no OpenBLAS.
 snug_library(tensor FOLDERS tensor EXCEPT tensor/matmul.cpp)
@@ -61,9 +69,9 @@ if(SNUG_OPENBLAS)
 endif()
 
 snug_library(data FOLDERS data)
-target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE ZLIB::ZLIB)
+target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE ZLIB::ZLIB ${EXIF_LIBRARY})
 
-snug_library(model FOLDERS nn/graph)
+snug_library(model FOLDERS nn/graph nn/runtime)
 target_link_libraries(snug_model PUBLIC snug_tensor nlohmann_json::nlohmann_json)
 
 snug_library(nn FOLDERS nn)
@@ -71,11 +79,11 @@ target_link_libraries(snug_nn PUBLIC snug_autograd snug_data snug_model)
 
 snug_library(nas FOLDERS nas)
 target_link_libraries(snug_nas PUBLIC snug_nn)
+set_source_files_properties(nas/measurement.cpp PROPERTIES COMPILE_DEFINITIONS SNUG_VERSION="${PROJECT_VERSION}")
 
 snug_library(apps FOLDERS apps EXCEPT apps/main.cpp)
-target_link_libraries(snug_apps PUBLIC snug_nas CLI11::CLI11 fmt::fmt-header-only)
-target_include_directories(snug_apps SYSTEM PRIVATE
-  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)  # header-only
+target_link_libraries(snug_apps PUBLIC snug_nas PRIVATE CLI11::CLI11)
+target_compile_definitions(snug_apps PUBLIC FMT_HEADER_ONLY=1)
 
 add_executable(snug apps/main.cpp)
 target_link_libraries(snug PRIVATE snug_apps snug_options)
@@ -83,6 +91,10 @@ target_link_libraries(snug PRIVATE snug_apps snug_options)
 if(SNUG_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(SNUG_SCALAR)
+  add_executable(snug_count bench/arm/count.cpp)
+  target_link_libraries(snug_count PRIVATE snug_nn snug_options)
 endif()
 if(SNUG_BENCHMARKS)
   add_subdirectory(bench)

@@ -11,10 +11,25 @@ function(snug_add_kernels isa)
   target_sources(snug_tensor PRIVATE $<TARGET_OBJECTS:snug_kernels_${isa}>)
 endfunction()
 
+# The compiler's target: uname can name another.
 include(CheckCXXSymbolExists)
-check_cxx_symbol_exists(__x86_64__ "" SNUG_X86_64)  # the compiler's target: uname can name another
+check_cxx_symbol_exists(__x86_64__ "" SNUG_X86_64)
+check_cxx_symbol_exists(__aarch64__ "" SNUG_AARCH64)
+check_cxx_symbol_exists(__arm__ "" SNUG_ARM)
 
 snug_add_kernels(portable)
+if(SNUG_SCALAR)
+  snug_add_kernels(scalar -fno-tree-vectorize)
+  target_compile_definitions(snug_tensor PRIVATE SNUG_SCALAR=1)
+endif()
+# GCC's first scheduling pass hoists loads until a full tile no longer fits the registers.
+set(keep_tiles $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+if(SNUG_AARCH64)
+  snug_add_kernels(neon -mtune=cortex-a53 ${keep_tiles})
+elseif(SNUG_ARM)
+  snug_add_kernels(neon -march=armv7-a -mfpu=neon-vfpv4 -mtune=cortex-a53 ${keep_tiles})
+  target_link_libraries(snug_tensor PUBLIC atomic)  # 32-bit Raspberry Pi OS compiles for ARMv6
+endif()
 if(SNUG_X86_64)
   snug_add_kernels(avx2 -mavx2 -mfma)
   # GCC 12 reports the deliberately undefined vectors inside its own AVX-512 header.

@@ -1,11 +1,19 @@
 #include <cstdlib>
 
+#include <sys/auxv.h>
+
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 
 namespace snug {
 
 namespace portable {
+extern const kernels::Table table;
+}
+namespace scalar {
+extern const kernels::Table table;
+}
+namespace neon {
 extern const kernels::Table table;
 }
 namespace avx2 {
@@ -19,7 +27,16 @@ namespace {
 
 std::vector<const kernels::Table*> supported_tables() {
   std::vector<const kernels::Table*> tables{&portable::table};
-#if defined(__x86_64__)
+#if SNUG_SCALAR
+  tables.insert(tables.begin(), &scalar::table);
+#endif
+#if defined(__aarch64__)
+  tables.push_back(&neon::table);
+#elif defined(__arm__)
+  // 32-bit Raspberry Pi OS also runs on processors without NEON.
+  if ((getauxval(AT_HWCAP) & HWCAP_ARM_NEON) && (getauxval(AT_HWCAP) & HWCAP_ARM_VFPv4))
+    tables.push_back(&neon::table);
+#elif defined(__x86_64__)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) tables.push_back(&avx2::table);
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
     tables.push_back(&avx512::table);

@@ -9,6 +9,8 @@
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
+#elif defined(__aarch64__) || defined(__arm__)
+#include <fpu_control.h>
 #endif
 
 namespace snug {
@@ -30,29 +32,38 @@ std::optional<Workers>& workers() {
   return instance;
 }
 
-/// Denormals cost x86 processors a hundred cycles each. The caller's own setting comes back afterwards.
-class FlushDenormals {
 #if defined(__x86_64__)
- public:
-  FlushDenormals() { _mm_setcsr(saved_ | 0x8040U); }
-  ~FlushDenormals() { _mm_setcsr(saved_); }
-
- private:
-  unsigned saved_ = _mm_getcsr();
+constexpr unsigned flush_bits = 0x8040;
+unsigned float_control() { return _mm_getcsr(); }
+void set_float_control(unsigned bits) { _mm_setcsr(bits); }
+#elif defined(__aarch64__) || defined(__arm__)
+constexpr unsigned flush_bits = 1U << 24;
+unsigned float_control() {
+  fpu_control_t bits = 0;
+  _FPU_GETCW(bits);
+  return bits;
+}
+void set_float_control(unsigned bits) { _FPU_SETCW(bits); }
+#else
+constexpr unsigned flush_bits = 0;
+unsigned float_control() { return 0; }
+void set_float_control(unsigned /*bits*/) {}
 #endif
-};
 
 }  // namespace
+
+FlushDenormals::FlushDenormals() : saved_(float_control()) { set_float_control(saved_ | flush_bits); }
+FlushDenormals::~FlushDenormals() { set_float_control(saved_); }
 
 void set_threads(int count) { workers().emplace(count); }
 int threads() { return workers()->count; }
 
 void parallel_for(int count, const std::function<void(int)>& task) {
   const auto run = [&](const tbb::blocked_range<int>& range) {
-    [[maybe_unused]] const FlushDenormals flush;
+    const FlushDenormals flush;
     for (int i = range.begin(); i < range.end(); ++i) task(i);
   };
-  const tbb::blocked_range<int> all(0, count);
+  const tbb::blocked_range<int> all(0, std::max(count, 0));
   if (count <= 1 || threads() == 1) return run(all);
   workers()->arena.execute([&] { tbb::parallel_for(all, run, tbb::static_partitioner()); });
 }

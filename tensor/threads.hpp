@@ -15,6 +15,18 @@ int threads();
 /// the tasks' parts in order.
 void parallel_for(int count, const std::function<void(int)>& task);
 
+/// While it lives, this thread takes denormal numbers as zero: they can cost a hundred cycles each.
+class FlushDenormals {
+ public:
+  FlushDenormals();
+  ~FlushDenormals();
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+
+ private:
+  unsigned saved_;
+};
+
 constexpr int divide_up(int a, int b) { return (a + b - 1) / b; }
 
 }  // namespace snug

@@ -7,6 +7,8 @@
 
 namespace snug {
 
+constexpr float batch_norm_epsilon = 1e-5F;
+
 struct MapShape {
   int height = 1, width = 1, channels = 1;
 
@@ -22,6 +24,11 @@ enum class Padding {
   valid,    // none
   shifted,  // as `same`, but the window starts one pixel further down and right (a factorised reduction)
 };
+
+/// The inputs under `outputs` neighbouring outputs, padding included.
+constexpr int span(const kernels::Axis& axis, int outputs) {
+  return (outputs - 1) * axis.stride + (axis.size - 1) * axis.dilation + 1;
+}
 
 struct Extent {
   int rows = 1, columns = 1;

@@ -40,14 +40,17 @@ constexpr bool meets(int j, int k) {
   return j >= k && (j - k) % Stride == 0 && (j - k) / Stride < Width;
 }
 
-template <int Taps, int Stride, int Width>
-inline void depthwise_tile(const WindowRows& window, const Axis& x, int column, const float* weights,
-                           float* out) {
+constexpr int depthwise_width = 8;  // with 7 weights and an input, all of 16 registers
+
+/// `write(i, start + sum of weight(tap) * input)` for `Width` neighbouring outputs.
+template <int Taps, int Stride, int Width, class Weight, class Write>
+inline void depthwise_tile(const WindowRows& window, const Axis& x, int column, Vec start,
+                           const Weight& weight, const Write& write) {
   Vec sums[Width];
-  SNUG_UNROLL for (int i = 0; i < Width; ++i) sums[i] = zero();
+  SNUG_UNROLL for (int i = 0; i < Width; ++i) sums[i] = start;
   for_each_run<Taps>(window, x, column, [&](const float* inputs, Index step, int tap) {
     Vec w[Taps];
-    SNUG_UNROLL for (int k = 0; k < Taps; ++k) w[k] = broadcast(weights[tap + k]);
+    SNUG_UNROLL for (int k = 0; k < Taps; ++k) w[k] = weight(tap + k);
     SNUG_UNROLL for (int j = 0; j < (Width - 1) * Stride + Taps; ++j) {
       const Vec input = load(inputs + j * step);
       SNUG_UNROLL for (int k = 0; k < Taps; ++k) {
@@ -55,7 +58,7 @@ inline void depthwise_tile(const WindowRows& window, const Axis& x, int column, 
       }
     }
   });
-  SNUG_UNROLL for (int i = 0; i < Width; ++i) store(out + vectors(i), sums[i]);
+  SNUG_UNROLL for (int i = 0; i < Width; ++i) write(i, sums[i]);
 }
 
 /// Both gradients in one pass, since they share the output gradient held in registers.
@@ -95,8 +98,10 @@ inline void depthwise_plane(const Convolution& layer, int channel, Group group, 
   with_stencil(x, [&]<int Taps, int Stride>() {
     ring.sweep(layer.input[channel], group, rows, [&](int y, const WindowRows& window) {
       float* row = out + vectors(y - rows.begin) * x.out;
-      for_each_tile<8>(x.out, [&]<int Width>(int column) {
-        depthwise_tile<Taps, Stride, Width>(window, x, column, weights, row + vectors(column));
+      for_each_tile<depthwise_width>(x.out, [&]<int Width>(int column) {
+        depthwise_tile<Taps, Stride, Width>(
+            window, x, column, zero(), [=](int tap) { return broadcast(weights[tap]); },
+            [=](int i, Vec value) { store(row + vectors(column + i), value); });
       });
     });
   });

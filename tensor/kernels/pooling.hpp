@@ -38,6 +38,25 @@ inline void route(int taps, const Tap& tap, Index to_gradient, Vec gradient) {
   }
 }
 
+template <Pooling Kind>
+constexpr float pool_padding = Kind == Pooling::max ? -__builtin_inff() : 0;
+
+/// An average leaves the padding out of its count.
+inline int taps_inside(const Axis& x, int out) {
+  const int first = out * x.stride - x.pad;
+  return least(x.in, first + x.size) - most(0, first);
+}
+
+/// Calls `body(at, taps, tap)` for each vector at offsets [begin, end) of the window's rows.
+template <class Body>
+inline void for_each_column(const WindowRows& window, Index begin, Index end, Body body) {
+  with_taps(window.count, [&](auto taps) {
+    float* rows[max_window];  // a private copy, which vector stores cannot be thought to change
+    for (int t = 0; t < taps; ++t) rows[t] = window.row[t];
+    for (Index at = begin; at < end; at += lanes) body(at, taps, [&](int t) { return rows[t] + at; });
+  });
+}
+
 inline Vec sample_factors(const Term& term, Group group) {
   return term.factors ? load(term.factors + vectors(group.index)) : broadcast(1);
 }
@@ -52,12 +71,11 @@ class Pool {
         width_(vectors(RowRing::padded_width(g_.columns))),
         line_(scratch(3 * width_ + RowRing::floats(g_) + vectors(g_.rows.out) * g_.columns.out)),
         shares_(line_ + 2 * width_),
-        ring_(g_, sweep, padding, shares_ + width_) {
-    fill(line_, width_ / lanes, broadcast(padding));
+        ring_(g_, sweep, pool_padding<Kind>, shares_ + width_) {
+    fill(line_, width_ / lanes, broadcast(pool_padding<Kind>));
     const Axis& x = g_.columns;
     for (int column = 0; Kind == Pooling::average && column < x.out; ++column) {
-      const int left = column * x.stride - x.pad;  // an average leaves the padding out of its count
-      shares_[column] = 1 / static_cast<float>(least(x.in, left + x.size) - most(0, left));
+      shares_[column] = 1 / static_cast<float>(taps_inside(x, column));
     }
   }
 
@@ -88,8 +106,6 @@ class Pool {
   }
 
  private:
-  static constexpr float padding = Kind == Pooling::max ? -__builtin_inff() : 0;
-
   void pool_down(const WindowRows& window) const {
     for_each_input(
         window, [line = line_](Index at, int taps, auto tap) { store(line + at, pooled<Kind>(taps, tap)); });
@@ -97,12 +113,7 @@ class Pool {
 
   template <class Body>
   void for_each_input(const WindowRows& window, Body body) const {
-    const Index begin = vectors(g_.columns.pad), end = begin + vectors(g_.columns.in);
-    with_taps(window.count, [&](auto taps) {
-      float* rows[max_window];  // a private copy, which vector stores cannot be thought to change
-      for (int t = 0; t < taps; ++t) rows[t] = window.row[t];
-      for (Index at = begin; at < end; at += lanes) body(at, taps, [&](int t) { return rows[t] + at; });
-    });
+    for_each_column(window, vectors(g_.columns.pad), vectors(g_.columns.pad + g_.columns.in), body);
   }
 
   template <class Body>

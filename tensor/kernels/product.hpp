@@ -9,6 +9,17 @@ namespace snug::SNUG_TARGET {
 constexpr int product_rows = 6;
 constexpr int product_vectors = registers / 8;
 
+/// sums[r][v] += left(r) * right(v): the inner step of every product, in training and in inference.
+template <int Rows, int Vectors, class Left, class Right>
+inline void add_outer_product(Vec (&sums)[Rows][Vectors], const Left& left, const Right& right) {
+  Vec b[Vectors];
+  SNUG_UNROLL for (int v = 0; v < Vectors; ++v) b[v] = right(v);
+  SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
+    const Vec a = broadcast(left(r));
+    SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = fma(a, b[v], sums[r][v]);
+  }
+}
+
 /// A Rows x Vectors tile of c. `span(v)` reads and writes its vector v within a row.
 template <int Rows, int Vectors, class Span>
 inline void product_tile(const Product& p, int row, const Span& span) {
@@ -22,12 +33,8 @@ inline void product_tile(const Product& p, int row, const Span& span) {
   const float* a = p.a + row * a_row;
   const float* b = p.b;
   for (int k = p.depth; k > 0; --k, a += a_step, b += b_row) {
-    Vec right[Vectors];
-    SNUG_UNROLL for (int v = 0; v < Vectors; ++v) right[v] = span(v).read(b);
-    SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
-      const Vec left = broadcast(a[r * a_row]);
-      SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = fma(left, right[v], sums[r][v]);
-    }
+    add_outer_product(
+        sums, [&](int r) { return a[r * a_row]; }, [&](int v) { return span(v).read(b); });
   }
   SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
     SNUG_UNROLL for (int v = 0; v < Vectors; ++v) span(v).write(c + r * c_row, sums[r][v]);

@@ -10,6 +10,19 @@ struct WindowRows {
   float* row[max_window];  // normalised, activated, and padded left and right
   int first_tap, count;
   Index gradient;  // row[i] + gradient is where a backward kernel adds that row's gradient
+
+  /// Moves to output row `out`. `place(row)` is where an input row lies.
+  template <class Place>
+  void find(const Axis& y, int out, const Place& place) {
+    first_tap = count = 0;
+    for (int tap = 0, in = out * y.stride - y.pad; tap < y.size && in < y.in; ++tap, in += y.dilation) {
+      if (in < 0) {
+        ++first_tap;
+      } else {
+        row[count++] = place(in);
+      }
+    }
+  }
 };
 
 inline int reach(const Axis& axis) { return (axis.size - 1) * axis.dilation + 1; }
@@ -47,14 +60,7 @@ class RowRing {
     for (int out = rows.begin; out < rows.end; ++out) {
       const int top = out * y.stride - y.pad;
       advance(input, top, least(y.in, top + reach(y)));
-      window.first_tap = window.count = 0;
-      for (int tap = 0, row = top; tap < y.size && row < y.in; ++tap, row += y.dilation) {
-        if (row < 0) {
-          ++window.first_tap;
-        } else {
-          window.row[window.count++] = wrapped(leaving_ + (row - left_) * pitch_);
-        }
-      }
+      window.find(y, out, [&](int row) { return wrapped(leaving_ + (row - left_) * pitch_); });
       body(out, window);
     }
     if (sweep_ != Sweep::forward) advance(input, y.in, y.in);

@@ -1,5 +1,6 @@
 // Compiled once for each instruction set (see cmake/kernels.cmake). It exports the table and nothing else.
 #include <snug/tensor/kernels/convolution.hpp>
+#include <snug/tensor/kernels/inference.hpp>
 #include <snug/tensor/kernels/lstm.hpp>
 #include <snug/tensor/kernels/pooling.hpp>
 #include <snug/tensor/kernels/softmax.hpp>
@@ -11,6 +12,8 @@ extern const Table table;
 constinit const Table table{
     .name = SNUG_TARGET_NAME,
     .lanes = lanes,
+    .tiling = tiling,
+    .infer = infer,
     .product = product,
     .convolve = convolve,
     .convolve_backward = convolve_backward,

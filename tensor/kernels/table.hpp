@@ -96,9 +96,41 @@ struct Update {
   float rate, decay, gradient_scale, beta1, beta2, second_scale, epsilon;
 };
 
+/// A map of one input, [height][width][channel], perhaps as some channels of a wider one.
+struct Pixels {
+  float* data;
+  int pitch;    // floats from one pixel to the next
+  float floor;  // values are raised to this on their way in or out: 0 for a ReLU, otherwise minus infinity
+};
+
+enum class StepKind { pointwise, dense, depthwise, separable, max_pool, average_pool, copy, global_average };
+
+/// One step of inference: output = activation(operation(input) + residual). The output overlaps neither.
+struct Step {
+  StepKind kind;
+  Geometry geometry;
+  Geometry staged;  // of a dense step's padded copy of its input
+  int inputs, outputs;
+  Pixels input, residual, output;  // the residual's data may be null
+  Activation activation;           // other than a ReLU
+  const float* depthwise;          // [inputs / lanes][bias, then taps][lanes]
+  const float* weights;            // per strip, [bias, then taps x inputs][its vectors][lanes]
+  const int* strips;               // the vector of outputs at which each strip starts, and the last one's end
+};
+
+/// Inference multiplies in tiles of v vectors of outputs, up to `vectors`, by `pixels[v - 1]` pixels.
+struct Tiling {
+  int lanes, vectors;
+  int pixels[4];
+};
+
 struct Table {
   const char* name;
   int lanes;
+  Tiling tiling;
+
+  /// Writes output `rows`. The caller provides the scratch memory (see nn/runtime/plan.cpp).
+  void (*infer)(const Step& step, Range rows, float* scratch);
 
   void (*product)(const Product& product);
 

@@ -1,0 +1,212 @@
+#include <algorithm>
+
+#include <snug/nn/runtime/plan.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+/// Goes through the layers in order. A layer joins the step that makes its input if nothing else reads that,
+/// and otherwise starts a step of its own.
+class Fusion {
+ public:
+  explicit Fusion(const Graph& graph) : graph_(graph), readers_(graph.readers()) {}
+
+  Plan run() {
+    plan_.input = new_view(graph_[0].shape);
+    values_.push_back({plan_.input});
+    for (int index = 1; index < graph_.size(); ++index) {
+      values_.push_back(visit(index));
+      if (readers_[index].size() != 1) values_.back().open = false;
+    }
+    const int output = graph_.outputs().at(0);
+    const Value& value = values_[output];
+    const bool whole = !value.view.rectified && block_of(value.view).parent < 0 && value.ready >= 0;
+    plan_.output = whole ? value.view : copy_of(output).view;
+    finish();
+    return std::move(plan_);
+  }
+
+ private:
+  struct Value {
+    View view;
+    int ready = -1;     // the last step that writes it
+    bool open = false;  // that step writes all of it, for one reader, and so can take on more work
+  };
+
+  /// A map, which may later become some channels of a concatenation.
+  struct Home {
+    MapShape shape;
+    int parent = -1, first_channel = 0;
+  };
+
+  Home& block_of(const View& view) { return homes_[view.block]; }
+
+  View new_view(const MapShape& shape) {
+    homes_.push_back({shape});
+    return {static_cast<int>(homes_.size()) - 1};
+  }
+
+  /// The step behind `layer`'s value, if its result has not been through an activation yet.
+  PlannedStep* open_step(int layer) {
+    if (!values_[layer].open) return nullptr;
+    PlannedStep& step = plan_.steps[values_[layer].ready];
+    return step.output.rectified || step.activation != Activation::none ? nullptr : &step;
+  }
+
+  Value add_step(StepKind kind, int source, const MapShape& shape, const Window& window = {}) {
+    const MapShape& in = graph_[source].shape;
+    PlannedStep step{kind, window.over(in), {}, in.channels, shape.channels};
+    step.geometry.rows.out = shape.height;
+    step.geometry.columns.out = shape.width;
+    step.input = values_[source].view;
+    step.output = new_view(shape);
+    plan_.steps.push_back(step);
+    return {step.output, static_cast<int>(plan_.steps.size()) - 1, true};
+  }
+
+  Value copy_of(int layer) { return add_step(StepKind::copy, layer, graph_[layer].shape); }
+
+  Value visit(int index) {
+    const Layer& layer = graph_[index];
+    if (layer.inputs.empty())
+      fail("runtime: a picture model has one input, but layer ", index, " is another");
+    const int source = layer.inputs[0];
+    switch (layer.kind) {
+      case LayerKind::convolution:
+      case LayerKind::linear: return convolution(index);
+      case LayerKind::depthwise: {
+        const Value value = add_step(StepKind::depthwise, source, layer.shape, layer.window);
+        plan_.steps.back().depthwise.layer = index;
+        return value;
+      }
+      case LayerKind::batch_norm: return batch_norm(index);
+      case LayerKind::activation: return activation(source, layer.activation);
+      case LayerKind::max_pool: return add_step(StepKind::max_pool, source, layer.shape, layer.window);
+      case LayerKind::average_pool:
+        return add_step(StepKind::average_pool, source, layer.shape, layer.window);
+      case LayerKind::global_average: return add_step(StepKind::global_average, source, layer.shape);
+      case LayerKind::add: return sum(layer);
+      case LayerKind::concatenate: return concatenation(layer);
+      default: return values_[source];
+    }
+  }
+
+  Value convolution(int index) {
+    const Layer& layer = graph_[index];
+    const int source = layer.inputs[0];
+    const bool pointwise = layer.window == Window{};
+    if (PlannedStep* step = open_step(source);
+        pointwise && step && step->kind == StepKind::depthwise && !step->residual) {
+      step->kind = StepKind::separable;
+      step->weights.layer = index;
+      step->outputs = layer.shape.channels;
+      block_of(step->output).shape = layer.shape;
+      return values_[source];
+    }
+    // Only a step that copies its input first can apply a ReLU to it.
+    const bool direct = pointwise && !values_[source].view.rectified;
+    const Value value =
+        add_step(direct ? StepKind::pointwise : StepKind::dense, source, layer.shape, layer.window);
+    plan_.steps.back().weights.layer = index;
+    return value;
+  }
+
+  Value batch_norm(int index) {
+    const int source = graph_[index].inputs[0];
+    if (PlannedStep* step = open_step(source);
+        step && !step->residual && (step->has_weights() || step->has_depthwise())) {
+      FoldedLayer& last = step->has_weights() ? step->weights : step->depthwise;
+      if (last.norm < 0) {
+        last.norm = index;
+        return values_[source];
+      }
+    }
+    const Value value =
+        add_step(StepKind::depthwise, source, graph_[index].shape);  // a scale and a shift per channel
+    plan_.steps.back().depthwise.norm = index;
+    return value;
+  }
+
+  Value activation(int source, Activation kind) {
+    if (kind == Activation::none) return values_[source];
+    if (kind == Activation::relu && !open_step(source)) {
+      Value value = values_[source];
+      value.view.rectified = true;  // left to its readers
+      value.open = false;
+      return value;
+    }
+    const Value value = open_step(source) ? values_[source] : copy_of(source);
+    PlannedStep& step = plan_.steps[value.ready];
+    step.output.rectified = kind == Activation::relu;
+    if (kind != Activation::relu) step.activation = kind;
+    return value;
+  }
+
+  /// The operand that is computed last adds the other as it writes.
+  Value sum(const Layer& layer) {
+    std::vector<int> operands = layer.inputs;
+    std::ranges::stable_sort(operands, std::greater(), [&](int operand) { return values_[operand].ready; });
+    const PlannedStep* last = open_step(operands[0]);
+    Value total = last && !last->residual ? values_[operands[0]] : copy_of(operands[0]);
+    plan_.steps[total.ready].residual = values_[operands[1]].view;
+    for (std::size_t i = 2; i < operands.size(); ++i) {
+      const View so_far = total.view;
+      total = copy_of(operands[i]);
+      plan_.steps.back().residual = so_far;
+    }
+    return total;
+  }
+
+  /// The parts are written straight into the whole. One that is in another already, or has a ReLU pending, is
+  /// copied.
+  Value concatenation(const Layer& layer) {
+    Value whole{new_view(layer.shape)};
+    for (int channel = 0; const int source : layer.inputs) {
+      const Value& own = values_[source];
+      const bool movable = own.ready >= 0 && !own.view.rectified && block_of(own.view).parent < 0;
+      const Value part = movable ? own : copy_of(source);
+      block_of(part.view).parent = whole.view.block;
+      block_of(part.view).first_channel = channel;
+      channel += graph_[source].shape.channels;
+      whole.ready = std::max(whole.ready, part.ready);
+    }
+    return whole;
+  }
+
+  /// Points every view at the outermost map that holds it, and gives those maps their lifetimes.
+  void finish() {
+    std::vector<int> block_of_home(homes_.size(), -1);
+    const auto use = [&](View& view, int step) {
+      int home = view.block;
+      for (; homes_[home].parent >= 0; home = homes_[home].parent)
+        view.first_channel += homes_[home].first_channel;
+      if (block_of_home[home] < 0) {
+        block_of_home[home] = static_cast<int>(plan_.blocks.size());
+        plan_.blocks.push_back({static_cast<Index>(homes_[home].shape.count()), step});
+      }
+      view.block = block_of_home[home];
+      view.pitch = homes_[home].shape.channels;
+      plan_.blocks[view.block].last = step;
+    };
+    use(plan_.input, 0);
+    for (int index = 0; PlannedStep & step : plan_.steps) {
+      use(step.input, index);
+      if (step.residual) use(*step.residual, index);
+      use(step.output, index++);
+    }
+    use(plan_.output, static_cast<int>(plan_.steps.size()) - 1);
+  }
+
+  const Graph& graph_;
+  std::vector<std::vector<int>> readers_;
+  std::vector<Value> values_;  // by layer
+  std::vector<Home> homes_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan fuse(const Graph& graph) { return Fusion(graph).run(); }
+
+}  // namespace snug

@@ -1,0 +1,56 @@
+#include <algorithm>
+#include <cmath>
+
+#include <snug/nn/runtime/timing.hpp>
+#include <snug/tensor/statistics.hpp>
+#include <snug/tensor/stopwatch.hpp>
+
+namespace snug {
+
+Timing time_calls(const std::function<void()>& prepare, const std::function<void()>& call, double seconds,
+                  int fewest_runs) {
+  const auto one_run = [&] {
+    prepare();
+    const Stopwatch clock;
+    call();
+    return 1000 * clock.seconds();
+  };
+  const Stopwatch total;
+  do {
+    one_run();
+  } while (total.seconds() < seconds / 5);
+  std::vector<double> times;
+  while (std::ssize(times) < fewest_runs || (total.seconds() < seconds && times.size() < 100'000))
+    times.push_back(one_run());
+
+  std::ranges::sort(times);
+  Timing timing{median(times), quantile(times, 0.95)};
+  timing.runs = static_cast<int>(times.size());
+  timing.spread = (quantile(times, 0.75) - quantile(times, 0.25)) / timing.median_ms;
+  for (const double time : times) timing.mean_ms += time / timing.runs;
+  for (const double time : times)
+    timing.deviation_ms += (time - timing.mean_ms) * (time - timing.mean_ms) / timing.runs;
+  timing.deviation_ms = std::sqrt(timing.deviation_ms);
+  return timing;
+}
+
+Timing time_runs(Runtime& runtime, double seconds, int fewest_runs) {
+  const Tensor picture = Tensor::uniform({static_cast<int>(runtime.input().size())}, 1, Random(0));
+  return time_calls([&] { std::ranges::copy(picture.values(), runtime.input().begin()); },
+                    [&] { runtime.run(); }, seconds, fewest_runs);
+}
+
+NamedTensors stand_in_weights(const Graph& graph, Random random) {
+  NamedTensors weights;
+  for (const ParameterSpec& spec : graph.parameters()) {
+    const float bound =
+        spec.role == Role::weight ? std::sqrt(3 / static_cast<float>(spec.shape.with(0, 1).count())) : 0.3F;
+    const Tensor values = Tensor::uniform(spec.shape, bound, random.fork(spec.name));
+    if (spec.role == Role::gain || spec.role == Role::running_variance)
+      values.accumulate(Tensor::full({}, 1));
+    weights.emplace(spec.name, values);
+  }
+  return weights;
+}
+
+}  // namespace snug
