@@ -7,6 +7,9 @@ namespace snug {
 std::unique_ptr<Command> search_command();
 std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> eval_command();
+std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> inspect_command();
+std::unique_ptr<Command> measure_command();
+std::unique_ptr<Command> profile_command();
 
 }  // namespace snug

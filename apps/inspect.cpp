@@ -56,9 +56,9 @@ class Inspect final : public Command {
 
   void run(const Given& /*given*/) override {
     const Objective objective = budget_.objective();
-    const Task task = data_.empty() ? Task{} : task_of(load_images(data_, Split::train), data_);
-    const Graph graph = network_.name.ends_with(".safetensors") ? load_model(network_.name).graph
-                                                                : network_.build(task, Purpose::inference);
+
+    const Graph graph = network_.is_model() ? load_model(network_.name).graph
+                                            : network_.build(task_at(data_), Purpose::inference);
     Summary summary;
     add_layers(summary, graph);
     summary.add_costs(cost(graph, objective.device), objective);

@@ -3,12 +3,15 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/devices.hpp>
 #include <snug/apps/options.hpp>
+#include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nas/architecture_file.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/genotype.hpp>
 #include <snug/nn/graph/models.hpp>
+#include <snug/nn/training_plan.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -62,6 +65,10 @@ std::vector<Option> RunOptions::options() {
           option("--steps", "N", duration.steps, parse_steps,
                  "Run for this many steps, or repeat a run's round_steps"),
           whole_option("--batch", batch, 1, 1 << 16, "Pictures per step"),
+          option("--memory", "SIZE", memory, parse_bytes,
+                 "For training, beside the data (default: what is free)"),
+          whole_option("--micro-batch", micro_batch, 2, 1 << 16,
+                       "Pictures to run at once (default: as many as fit)"),
           option("--rate", "X", rate, parse_positive, "The peak learning rate"),
           option("--flip", "yes|no", flip, yes, "Mirror pictures at random (default: only colour ones)"),
           option("--seed", "N", seed, parse_seed, "Seeds all randomness (default: 0)"),
@@ -76,6 +83,23 @@ Recipe RunOptions::adjust(Recipe recipe) const {
   return recipe;
 }
 
+void RunOptions::fit_in_memory(Recipe& recipe, const Graph& largest, int pictures,
+                               std::int64_t activation_bytes) const {
+  const std::int64_t available =
+      std::min(available_memory(), static_cast<std::int64_t>(memory.value_or(1e18)));
+  const int whole = std::min(recipe.batch, pictures),
+            wanted = micro_batch > 0 ? std::min(micro_batch, whole) : whole;
+  const int samples = samples_that_fit(largest, wanted, activation_bytes, available);
+  if (samples < whole) recipe.micro_batch = samples;
+  if (samples == wanted) return;
+  const auto megabytes = [](std::int64_t bytes) {
+    return format_amount(static_cast<double>(bytes), Unit::bytes);
+  };
+  say(fmt::format("A batch of {} would take {} of the {} available, so it runs {} pictures at a time.",
+                  wanted, megabytes(training_bytes(largest, wanted, activation_bytes)), megabytes(available),
+                  samples));
+}
+
 Duration RunOptions::remaining(int default_epochs) const {
   const int given = int{duration.seconds > 0} + int{!duration.steps.empty()} + int{duration.epochs > 0};
   if (given > 1) fail<InputError>("give only one of --time, --epochs and --steps");
@@ -83,7 +107,8 @@ Duration RunOptions::remaining(int default_epochs) const {
   return given == 0 ? Duration{.epochs = default_epochs} : duration;
 }
 
-void RunOptions::describe(Summary& summary, const std::vector<int>& round_steps, double step_ms) const {
+void RunOptions::describe(Summary& summary, const Recipe& recipe, const std::vector<int>& round_steps,
+                          double step_ms) const {
   const int steps = std::accumulate(round_steps.begin(), round_steps.end(), 0);
   summary.json.update({{"steps", steps},
                        {"step_ms", step_ms},
@@ -91,6 +116,7 @@ void RunOptions::describe(Summary& summary, const std::vector<int>& round_steps,
                        {"isa", isa().name},
                        {"threads", threads()},
                        {"round_steps", fmt::format("{}", fmt::join(round_steps, ","))}});
+  if (recipe.micro_batch > 0) summary.json["micro_batch"] = recipe.micro_batch;
   summary.row("time",
               fmt::format("{} for {} steps of {:.3g} ms ({}, {} thread{})", format_clock(clock.seconds()),
                           with_commas(steps), step_ms, isa().name, threads(), threads() == 1 ? "" : "s"));
@@ -98,7 +124,7 @@ void RunOptions::describe(Summary& summary, const std::vector<int>& round_steps,
 
 std::vector<Option> BudgetOptions::options() {
   return {
-      text_option("--device", "D", device, "What to cost for: host (default) or pi3b-paper"),
+      text_option("--device", "D", device, "What to cost for: host (default), pi3b-paper or a profile file"),
       option("--latency", "T", latency, parse_milliseconds, "Limit on the time for one input, such as 20ms"),
       option("--ram", "SIZE", ram, parse_bytes, "Limit on peak RAM, such as 256KiB"),
       option("--flash", "SIZE", flash, parse_bytes, "Limit on the stored model, such as 1MB"),
@@ -110,7 +136,8 @@ std::vector<Option> BudgetOptions::options() {
 }
 
 Objective BudgetOptions::objective() const {
-  Objective result{device_named(device.empty() ? "host" : device)};
+  Objective result{device.empty() && !latency ? host_device()
+                                              : device_named(device.empty() ? "host" : device)};
   if (latency) result.hard.push_back({resources::latency(), *latency, margin});
   if (ram) result.hard.push_back({resources::ram(), *ram, memory_margin});
   if (flash) result.hard.push_back({resources::flash(), *flash, memory_margin});
@@ -136,6 +163,7 @@ Graph NetworkOptions::build(const Task& task, Purpose purpose) const {
   const auto network = [&](const SavedCells& cells) {
     return build_cell_network(cells.genotype, size.over(cells.size), task, purpose);
   };
+  if (is_model()) fail<InputError>(name, ": a trained model; this needs an architecture");
   if (name == "enas-cnn") return network({enas_cells()});
   if (name == "resnet-8") {
     if (size.repeats > 0 || size.filters > 0)

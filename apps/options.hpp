@@ -21,7 +21,8 @@ struct RunOptions {
   std::string data, out;
   Duration duration;
   std::uint64_t seed = 0;
-  int batch = 0;
+  int batch = 0, micro_batch = 0;
+  std::optional<double> memory;
   std::optional<double> rate;
   std::optional<bool> flip;
   bool json = false;
@@ -30,10 +31,13 @@ struct RunOptions {
   std::vector<Option> options();
   /// `recipe` with what the user set.
   Recipe adjust(Recipe recipe) const;
+  /// Splits the recipe's batch if training `largest` would take more memory than there is, and says so.
+  void fit_in_memory(Recipe& recipe, const Graph& largest, int pictures, std::int64_t activation_bytes) const;
   /// What is left of the time limit, or else the steps or epochs, or else `default_epochs`.
   Duration remaining(int default_epochs) const;
   /// Adds the steps, the times, and how to repeat a run that went by the clock.
-  void describe(Summary& summary, const std::vector<int>& round_steps, double step_ms) const;
+  void describe(Summary& summary, const Recipe& recipe, const std::vector<int>& round_steps,
+                double step_ms) const;
 };
 
 struct BudgetOptions {
@@ -42,8 +46,9 @@ struct BudgetOptions {
   double margin = 0.1, memory_margin = 0;
 
   std::vector<Option> options();
-  /// The device and the hard limits.
+  /// The device and the hard limits. Profiles this machine if that is needed and has not been done.
   Objective objective() const;
+  bool has_limit() const { return latency || ram || flash || parameters || macs; }
 };
 
 struct SizeOptions {
@@ -59,6 +64,7 @@ struct NetworkOptions {
   SizeOptions size;
 
   std::vector<Option> options(const char* help);
+  bool is_model() const { return name.ends_with(".safetensors"); }
   Graph build(const Task& task, Purpose purpose) const;
 };
 

@@ -14,10 +14,14 @@ Task task_of(const ImageSet& pictures, const std::string& path) {
   return {pictures.shape, static_cast<int>(pictures.classes.size())};
 }
 
-float test_accuracy(const Model& model, const ImageSet& test, const std::string& path) {
+Task task_at(const std::string& path) {
+  return path.empty() ? Task{} : task_of(load_images(path, Split::train), path);
+}
+
+float test_accuracy(const Model& model, const ImageSet& test, const std::string& path, int batch) {
   Progress progress("testing", "pictures");
   try {
-    return evaluate(model, Subset::whole(test),
+    return evaluate(model, Subset::whole(test), batch,
                     [&](int done) { progress.update(1.0 * done / test.size(), done); });
   } catch (const InputError& error) {
     fail<InputError>(path, ": ", error.what());

@@ -21,7 +21,9 @@ fs::path new_folder(const std::string& command) {
 
 /// The options that shape the result. Files count by their contents, not by their paths.
 Json deciding_options(Given given) {
-  for (const char* name : {"--out", "--json", "--threads", "--data", "ARCH"}) given.erase(name);
+  for (const char* name :
+       {"--out", "--json", "--threads", "--data", "ARCH", "--measure-with", "--measure-timeout"})
+    given.erase(name);
   Json options = Json::object();
   for (const auto& [name, values] : given) options[name] = values.back();
   return options;

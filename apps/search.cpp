@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/commands.hpp>
+#include <snug/apps/devices.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/apps/pictures.hpp>
 #include <snug/apps/run_folder.hpp>
@@ -16,7 +17,8 @@
 namespace snug {
 namespace {
 
-constexpr const char *architecture_file = "architecture.json", *candidates_file = "candidates.jsonl";
+constexpr const char *architecture_file = "architecture.json", *candidates_file = "candidates.jsonl",
+                     *finalists_file = "finalists.json";
 
 /// "3-5", or "4" for exactly that many.
 std::pair<int, int> parse_blocks(const std::string& text) {
@@ -72,6 +74,7 @@ class Search final : public Command {
     return join(
         {run_.options(),
          budget_.options(),
+         measuring_.options(),
          size_.options(),
          {choice_option("--space", {"cells"}, space_, "What to search"),
           choice_option("--preset", {"paper-cnn"}, preset_,
@@ -93,42 +96,97 @@ class Search final : public Command {
     const CellSize size = size_.over(paper ? CellSize{6, 36} : CellSize{1, 16});
     const CellSpace space(
         {blocks_.first, blocks_.second, {std::min(size.repeats, 2), std::min(size.filters, 6)}, size});
-    const Objective wanted = objective(paper);
     const ImageSet pictures = load_images(run_.data, Split::train);
+    const Stopwatch profiling;
+    const Objective wanted = objective(paper);
+    if (run_.duration.seconds > 0)
+      run_.duration.seconds += profiling.seconds();  // a first profile is not the search's time
     const Problem problem{space, task_of(pictures, run_.data), wanted};
 
-    SearchSettings settings = paper ? paper_cnn_search() : short_search(pictures.shape);
+    RunFolder folder(run_.out, "search", given, {{"data", checksum(pictures)}},
+                     {architecture_file, candidates_file, finalists_file});
+    if (folder.finished()) return folder.finished()->print(run_.json);
+    if (!measuring_.prefix.empty()) measuring_.check();
+    if (exists(folder / finalists_file)) {
+      say("The search in this folder is done; going on with its finalists.");
+    } else {
+      search_into(folder, problem, space, hold_out_validation(pictures));
+    }
+
+    const Summary summary = deliver(folder, problem, space);
+    folder.finish(summary);
+    summary.print(run_.json);
+  }
+
+ private:
+  /// Everything is on disk before any finalist is timed, since that can fail.
+  void search_into(const RunFolder& folder, const Problem& problem, const CellSpace& space,
+                   const TrainingData& data) const {
+    SearchSettings settings = preset_.empty() ? short_search(problem.task.input) : paper_cnn_search();
     settings.recipe = run_.adjust(settings.recipe);
+    run_.fit_in_memory(settings.recipe, largest_proxy(problem), data.train.size(), settings.activation_bytes);
     settings.duration = run_.remaining(settings.recipe.epochs);
     settings.strategy = strategy_ == "random" ? StrategyKind::random : StrategyKind::reinforce;
     settings.controller.entropy_weight = static_cast<float>(entropy_weight_);
     settings.warm_up = warm_up_.value_or(settings.warm_up);
     if (settings.warm_up > 0.9) fail<InputError>("--warm-up: at most 90%");
     settings.seed = run_.seed;
+    const SearchResult result = search_in_view(problem, data, settings);
 
-    RunFolder folder(run_.out, "search", given, {{"data", checksum(pictures)}},
-                     {architecture_file, candidates_file});
-    if (folder.finished()) return folder.finished()->print(run_.json);
-
-    const SearchResult result = search_in_view(problem, hold_out_validation(pictures), settings);
-    const std::string architecture_path = folder / architecture_file;
-    write_file(architecture_path, to_text(architecture_to_json(space, result.winner.architecture), 2) + '\n');
+    Summary run;
+    run_.describe(run, settings.recipe, result.round_steps, result.step_ms);
+    run.json.update(
+        {{"random_proxy_score", result.random_proxy_score}, {"candidates", result.candidates.size()}});
+    Json saved{{"result", run.json}, {"summary", run.lines}};
+    for (const Candidate& finalist : result.finalists) {
+      saved["finalists"].push_back({{"proxy_score", finalist.proxy_score.value_or(0)},
+                                    {"choices", choices_to_json(space, finalist.architecture)}});
+    }
     write_file(folder / candidates_file, candidate_lines(space, result.candidates));
-
-    Summary summary = summarise(result, space, wanted);
-    summary.json["architecture"] = architecture_path;
-    summary.row("next",
-                "snug train " + shell_quoted(architecture_path) + " --data " + shell_quoted(run_.data));
-    folder.finish(summary);
-    summary.print(run_.json);
+    write_file(folder / finalists_file, to_text(saved, 2) + '\n');
   }
 
- private:
+  Summary deliver(const RunFolder& folder, const Problem& problem, const CellSpace& space) const {
+    std::vector<Architecture> finalists;
+    std::vector<double> scores;
+    const Summary run = parse_file(folder / finalists_file, [&](const std::string& text) {
+      const Json saved = Json::parse(text);
+      for (const Json& finalist : saved.at("finalists")) {
+        finalists.push_back(choices_from_json(space, finalist.at("choices")));
+        scores.push_back(finalist.at("proxy_score"));
+      }
+      return Summary{saved.at("result"), saved.at("summary")};
+    });
+    const auto [rank, measurement] = measuring_.first_in_time(problem, finalists);
+    const Architecture& winner = finalists.at(rank);
+    const std::string path = folder / architecture_file, genotype = to_string(space.genotype(winner));
+    write_file(path, to_text(architecture_to_json(space, winner), 2) + '\n');
+
+    Summary summary{run.json};
+    summary.row("cells", genotype);
+    summary.row("size", fmt::format("--repeats {} --filters {}", space.settings().size.repeats,
+                                    space.settings().size.filters));
+    summary.row("proxy score",
+                fmt::format("{:.3f} with shared weights; the median random candidate that fits has {:.3f}",
+                            scores[rank], run.json.at("random_proxy_score").get<double>()));
+    const Costs costs = problem.costs(winner);
+    summary.add_costs(costs, problem.objective);
+    if (measurement) summary.add_measurement(*measurement);
+    summary.lines.insert(summary.lines.end(), run.lines.begin(), run.lines.end());
+    summary.row("next", "snug train " + shell_quoted(path) + " --data " + shell_quoted(run_.data));
+    summary.json.update({{"fits", problem.objective.fits(costs)},
+                         {"proxy_score", scores[rank]},
+                         {"rank", rank + 1},
+                         {"genotype", genotype},
+                         {"architecture", path},
+                         {"seconds", run_.clock.seconds()}});
+    return summary;
+  }
+
   Objective objective(bool paper) const {
     BudgetOptions budget = budget_;
     if (paper && budget.device.empty()) budget.device = "pi3b-paper";
-    if (no_limits_ && !budget.objective().hard.empty())
-      fail<InputError>("--no-limits cannot go with a limit");
+    if (no_limits_ && budget.has_limit()) fail<InputError>("--no-limits cannot go with a limit");
     const bool constrained = paper && !no_limits_;
     if (constrained) {
       budget.latency = budget.latency.value_or(1000);
@@ -140,28 +198,9 @@ class Search final : public Command {
     return result;
   }
 
-  Summary summarise(const SearchResult& result, const CellSpace& space, const Objective& wanted) const {
-    const std::string genotype = to_string(space.genotype(result.winner.architecture));
-    const float score = result.winner.proxy_score.value_or(0);
-    Summary summary;
-    summary.row("cells", genotype);
-    summary.row("size", fmt::format("--repeats {} --filters {}", space.settings().size.repeats,
-                                    space.settings().size.filters));
-    summary.row("proxy score",
-                fmt::format("{:.3f} with shared weights; the median random candidate that fits has {:.3f}",
-                            score, result.random_proxy_score));
-    summary.add_costs(result.winner.costs, wanted);
-    run_.describe(summary, result.round_steps, result.step_ms);
-    summary.json.update({{"fits", wanted.fits(result.winner.costs)},
-                         {"proxy_score", score},
-                         {"random_proxy_score", result.random_proxy_score},
-                         {"candidates", result.candidates.size()},
-                         {"genotype", genotype}});
-    return summary;
-  }
-
   RunOptions run_;
   BudgetOptions budget_;
+  Measuring measuring_;
   SizeOptions size_;
   std::string space_, preset_, strategy_;
   bool no_limits_ = false;

@@ -40,13 +40,24 @@ void Summary::add_costs(const Costs& costs, const Objective& objective) {
   show(resources::parameters(), "exact");
   show(resources::macs(), "exact");
   show(resources::flash(), "exact: the weights in float32");
-  show(resources::ram(), device.counts_activations ? "estimated: weights and activations"
-                                                   : "the weights alone, by the paper's rule");
+  show(resources::ram(), device.tiling ? "exact: the runtime's arena and packed weights"
+                                       : "the weights alone, by the paper's rule");
   if (costs.latency_ms) {
     json["latency_source"] = "estimated";
     show(resources::latency(), "estimated for " + device.name);
   }
   if (!objective.hard.empty()) json["fits"] = objective.fits(costs);
+}
+
+void Summary::add_measurement(const Measurement& measurement) {
+  const auto time = [](double milliseconds) { return format_amount(milliseconds, Unit::milliseconds); };
+  const Timing& timing = measurement.timing;
+  json.update(measurement_to_json(measurement));
+  row("measured", fmt::format("median {}, p95 {}, spread {:.1f}% over {} runs", time(timing.median_ms),
+                              time(timing.p95_ms), 100 * timing.spread, with_commas(timing.runs)));
+  row("on", measurement.processor + " (" + measurement.isa + ")");
+  if (measurement.sensors.throttled)
+    row("throttled", "the processor was held back, so these times are too long");
 }
 
 void Summary::add_accuracy(const char* key, const std::string& label, float accuracy) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <snug/nas/measurement.hpp>
 #include <snug/nas/objective.hpp>
 #include <snug/nn/graph/json.hpp>
 
@@ -14,6 +15,7 @@ struct Summary {
   void row(const std::string& label, const std::string& text);
   /// What the network uses, how each figure was obtained, and beside it any limit of `objective`.
   void add_costs(const Costs& costs, const Objective& objective);
+  void add_measurement(const Measurement& measurement);
   void add_accuracy(const char* key, const std::string& label, float accuracy);
 
   /// To standard output.

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include <snug/nn/pace.hpp>
+#include <snug/tensor/stopwatch.hpp>
 
 namespace snug {
 

@@ -6,6 +6,7 @@
 #include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nn/forward.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/trainer.hpp>
 
@@ -58,7 +59,9 @@ class Train final : public Command {
     }
     const bool paper = preset_ == "paper";
     const Graph graph = network_.build(task, paper ? Purpose::training : Purpose::inference);
-    const Recipe recipe = run_.adjust(paper ? darts_recipe() : short_recipe(task.input, run_.batch));
+    Recipe recipe = run_.adjust(paper ? darts_recipe() : short_recipe(task.input, run_.batch));
+    const TrainingData data = hold_out_validation(pictures);
+    run_.fit_in_memory(recipe, graph, data.train.size(), ForwardOptions{}.activation_bytes);
     const TrainingSettings settings{recipe, run_.remaining(recipe.epochs), run_.seed, test.size()};
 
     const Json inputs{{"data", checksum(pictures)}, {"graph", checksum(to_text(graph_to_json(graph)))}};
@@ -66,18 +69,20 @@ class Train final : public Command {
     if (folder.finished()) return folder.finished()->print(run_.json);
 
     std::string metrics;
-    const TrainingResult result = train_in_view(graph, hold_out_validation(pictures), settings, metrics);
+    const TrainingResult result = train_in_view(graph, data, settings, metrics);
     save_model(result.model, folder / model_file);
     write_file(folder / metrics_file, metrics);
 
     Summary summary;
-    summary.add_accuracy("accuracy", "test", test_accuracy(result.model, test, run_.data));
+    summary.add_accuracy("accuracy", "test",
+                         test_accuracy(result.model, test, run_.data,
+                                       recipe.micro_batch > 0 ? recipe.micro_batch : result.batch));
     summary.add_accuracy("validation_accuracy", "validation", result.validation_accuracy);
     const Objective host{host_device()};
     summary.add_costs(cost(result.model.graph, host.device), host);
-    run_.describe(summary, result.round_steps, result.step_ms);
+    run_.describe(summary, recipe, result.round_steps, result.step_ms);
     summary.json.update({{"batch", result.batch}, {"model", (folder / model_file).string()}});
-    summary.row("model", folder / model_file);
+    summary.row("next", "snug predict " + shell_quoted(folder / model_file) + " PICTURE...");
     folder.finish(summary);
     summary.print(run_.json);
   }

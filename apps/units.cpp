@@ -91,6 +91,7 @@ std::string with_commas(std::int64_t number) { return fmt::format("{}", fmt::gro
 
 std::string format_amount(double amount, Unit unit) {
   if (unit == Unit::count) return with_commas(std::llround(amount));
+  if (unit == Unit::milliseconds && amount < 1) return fmt::format("{:.4g} us", 1000 * amount);
   if (unit == Unit::milliseconds)
     return amount < 1000 ? fmt::format("{:.4g} ms", amount) : fmt::format("{:.0f} ms", amount);
   return amount < 1e6 ? fmt::format("{:.4g} kB", amount / 1e3) : fmt::format("{:.4g} MB", amount / 1e6);

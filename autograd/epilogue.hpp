@@ -7,8 +7,6 @@
 
 namespace snug {
 
-constexpr float batch_norm_epsilon = 1e-5F;
-
 enum class Statistics {
   none,   // no normalisation
   batch,  // this batch's mean and variance, which also move the running ones by `momentum` if those are given

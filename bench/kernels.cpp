@@ -5,8 +5,11 @@
 #include <snug/autograd/convolution.hpp>
 #include <snug/autograd/map_operations.hpp>
 #include <snug/autograd/softmax.hpp>
+#include <snug/nn/graph/builder.hpp>
+#include <snug/nn/graph/counts.hpp>
 #include <snug/nn/layers.hpp>
 #include <snug/nn/optimiser.hpp>
+#include <snug/nn/runtime/timing.hpp>
 #include <snug/tensor/matmul.hpp>
 
 namespace snug {
@@ -127,6 +130,23 @@ void lstm_sequence(State& state) {
   count_flops(state, 3.0 * steps * batch * 8 * units * units);
 }
 
+/// One input through four separable layers, a dense one and both pools.
+void inference(State& state) {
+  const int channels = argument(state, 0), side = argument(state, 1);
+  GraphBuilder net;
+  int x = net.convolution(net.input({side, side, channels}), "dense", channels, Window::square(3));
+  for (const char* name : {"a", "b", "c", "d"})
+    x = net.convolution(net.depthwise(net.relu(x), "each", Window::square(5)), name, channels);
+  net.graph.add_output(net.global_average(
+      net.add(net.max_pool(x, Window::square(3)), net.average_pool(x, Window::square(3)))));
+  Runtime runtime(net.graph, stand_in_weights(net.graph));
+  for ([[maybe_unused]] auto iteration : state) {
+    std::ranges::fill(runtime.input(), 1.0F);
+    runtime.run();
+  }
+  count_flops(state, static_cast<double>(count(net.graph).macs));
+}
+
 void square_product(State& state) {
   const int n = argument(state, 0);
   const Tensor a = random_variable({n, n}).value();
@@ -154,6 +174,7 @@ BENCHMARK(residual_sums)->Apply(map_shapes<1>);
 BENCHMARK(activations)->ArgName("kind")->DenseRange(1, 4);
 BENCHMARK(softmax_cross_entropy)->ArgName("classes")->Arg(10)->Arg(10000);
 BENCHMARK(lstm_sequence)->ArgNames({"batch", "units"})->Args({1, 64})->Args({32, 256})->UseRealTime();
+BENCHMARK(inference)->ArgNames({"channels", "side"})->Args({16, 32})->Args({53, 14})->Args({144, 8});
 BENCHMARK(square_product)->Arg(64)->Arg(150)->Arg(1000)->UseRealTime();
 BENCHMARK(optimiser_update)->ArgName("method")->DenseRange(0, 2)->UseRealTime();
 

@@ -10,7 +10,8 @@
 #include <snug/nn/graph/json.hpp>
 #include <snug/nn/graph/models.hpp>
 #include <snug/nn/learner.hpp>
-#include <snug/nn/statistics.hpp>
+#include <snug/nn/runtime/timing.hpp>
+#include <snug/tensor/statistics.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -41,6 +42,10 @@ ImageSet noise(int count, Random random) {
   return set;
 }
 
+Graph named_model(const std::string& name) {
+  return name == "resnet-8" ? resnet_8({}) : build_cell_network(enas_cells(), {}, {}, Purpose::inference);
+}
+
 /// A step here includes building the graph, cutting the batch from bytes and augmenting it.
 double time_networks(const std::string& name, Random random, const std::string& path) {
   const bool named = name == "enas-cnn" || name == "resnet-8";
@@ -49,7 +54,7 @@ double time_networks(const std::string& name, Random random, const std::string& 
   const CellSpace space({5, 5, {2, name == "search-step-20" ? 20 : 6}});
   const auto network = [&](int i) {
     if (!named) return space.build(space.uniform(random.fork(i)), {}, Purpose::proxy);
-    return name == "resnet-8" ? resnet_8({}) : build_cell_network(enas_cells(), {}, {}, Purpose::inference);
+    return named_model(name);
   };
   const int networks = named ? 1 : 4;
   const SearchSettings search = paper_cnn_search();
@@ -78,11 +83,24 @@ double time_networks(const std::string& name, Random random, const std::string& 
 
   return milliseconds(networks, [&](int i) {
     if (name == "reward") {
-      accuracy(network(i), learner.parameters(), first, normalisation, Mode::shared);
+      learner.accuracy(network(i), first);
     } else {
       learner.step(network(i), {});
     }
   });
+}
+
+/// One input through the runtime.
+double time_inference(const std::string& name, Random random, const std::string& path) {
+  const Graph graph = named_model(name);
+  TensorFile file{stand_in_weights(graph, random), {{"graph", to_text(graph_to_json(graph))}}};
+  Runtime runtime(graph, file.tensors, threads());
+  file.tensors["image"] = Tensor::uniform({1, 32, 32, 3}, 1, random);
+  std::ranges::copy(file.tensors["image"].values(), runtime.input().begin());
+  const std::span<const float> logits = runtime.run();
+  file.tensors["logits"] = Tensor({10}, {logits.begin(), logits.end()});
+  write_file(path, to_safetensors(file));
+  return time_runs(runtime, 1, 20).median_ms;
 }
 
 /// Five blocks a cell make 42 decisions. One sample, and an update from it.
@@ -114,9 +132,11 @@ int main(int argc, char** argv) try {
   const snug::Random random(std::stoull(arguments.at(2)));
   snug::set_threads(std::stoi(arguments.at(3)));
   const std::string &name = arguments[1], &path = arguments.at(4);
-  std::cout << (name == "controller" ? snug::time_controller(random, path)
-                                     : snug::time_networks(name, random, path))
-            << '\n';
+  const bool inference = name.starts_with("infer-");
+  const double milliseconds = inference              ? snug::time_inference(name.substr(6), random, path)
+                              : name == "controller" ? snug::time_controller(random, path)
+                                                     : snug::time_networks(name, random, path);
+  std::cout << milliseconds << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -3,21 +3,17 @@
 #include <snug/nas/feasibility.hpp>
 
 namespace snug {
-namespace {
-
-/// Coordinate descent from the first option of every decision, until `badness` is zero or stops falling.
-Architecture descend(const Problem& problem, const std::function<double(const Costs&)>& badness) {
-  const SearchSpace& space = problem.space;
+Architecture descend(const SearchSpace& space, const std::function<double(const Architecture&)>& badness) {
   const Chooser first = [](int) { return 0; };
   Architecture best = space.choose(first);
-  double lowest = badness(problem.costs(best));
+  double lowest = badness(best);
   for (bool improved = true; improved && lowest > 0;) {
     improved = false;
     for (int decision = 0; decision < std::ssize(best.choices); ++decision) {
       if (best.choices[decision] == Architecture::not_made) continue;
       for (int option = 0; option < space.decisions()[decision].size(); ++option) {
         const Architecture other = space.vary(best, decision, option, first);
-        if (const double value = badness(problem.costs(other)); value < lowest) {
+        if (const double value = badness(other); value < lowest) {
           best = other;
           lowest = value;
           improved = true;
@@ -28,15 +24,18 @@ Architecture descend(const Problem& problem, const std::function<double(const Co
   return best;
 }
 
-}  // namespace
-
 Costs Problem::costs(const Architecture& architecture) const {
   return cost(space.build(architecture, task, Purpose::inference), objective.device);
 }
 
+Architecture Problem::least(const Resource& resource) const {
+  return descend(space, [&](const Architecture& architecture) { return resource.used(costs(architecture)); });
+}
+
 Architecture find_fitting(const Problem& problem) {
   const Objective& objective = problem.objective;
-  Architecture closest = descend(problem, [&](const Costs& costs) {
+  Architecture closest = descend(problem.space, [&](const Architecture& architecture) {
+    const Costs costs = problem.costs(architecture);
     double excess = 0;
     for (const Limit& limit : objective.hard) {
       excess += std::max(0.0, limit.resource.used(costs) - limit.allowed()) / limit.allowed();
@@ -47,7 +46,7 @@ Architecture find_fitting(const Problem& problem) {
 
   std::vector<NothingFits::Shortfall> shortfalls;
   for (const Limit& limit : objective.hard) {
-    Architecture smallest = descend(problem, limit.resource.used);
+    Architecture smallest = problem.least(limit.resource);
     const Costs costs = problem.costs(smallest);
     if (objective.fits(costs)) return smallest;
     shortfalls.push_back({limit, limit.resource.used(costs)});

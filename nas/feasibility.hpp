@@ -16,7 +16,13 @@ struct Problem {
 
   /// Of the final network, not of the proxy.
   Costs costs(const Architecture& architecture) const;
+  /// The architecture that uses the least of `resource`, as far as `descend` finds.
+  Architecture least(const Resource& resource) const;
 };
+
+/// From the first option of every decision, changes one choice at a time until `badness` is zero or stops
+/// falling.
+Architecture descend(const SearchSpace& space, const std::function<double(const Architecture&)>& badness);
 
 class NothingFits : public std::runtime_error {
  public:
@@ -25,14 +31,14 @@ class NothingFits : public std::runtime_error {
     double smallest;  // that the space reaches if no other limit counts
   };
 
-  explicit NothingFits(std::vector<Shortfall> all)
-      : std::runtime_error("no architecture in the space meets the limits"), limits(std::move(all)) {}
+  explicit NothingFits(std::vector<Shortfall> all,
+                       const char* cause = "no architecture in the space meets the limits")
+      : std::runtime_error(cause), limits(std::move(all)) {}
 
   std::vector<Shortfall> limits;
 };
 
-/// An architecture that meets every hard limit, found by changing one choice at a time for as long as that
-/// brings it closer. Throws NothingFits.
+/// An architecture that meets every hard limit. Throws NothingFits.
 Architecture find_fitting(const Problem& problem);
 
 /// A uniform sample among those that fit or, if `tries` draws hit none, as many steps of a random walk from

@@ -14,8 +14,7 @@ Resource counted(const char* name, Unit unit, std::int64_t Costs::*member) {
 
 Resource resources::latency() {
   return {"latency", Unit::milliseconds, [](const Costs& costs) {
-            if (!costs.latency_ms)
-              fail<InputError>("a latency limit needs a device with a latency model, such as pi3b-paper");
+            if (!costs.latency_ms) fail<InputError>("a latency limit needs a device with a latency model");
             return *costs.latency_ms;
           }};
 }
@@ -35,6 +34,12 @@ SoftConstraint cache_room(double weight, const Device& device) {
             const auto size = static_cast<double>(costs.weight_bytes);
             return (l1 - size) / 3 + (l1 + l2 - size) / 2 + (l1 + l2 + l3 - size);
           }};
+}
+
+const Limit* Objective::latency_limit() const {
+  const auto found =
+      std::ranges::find(hard, Unit::milliseconds, [](const Limit& limit) { return limit.resource.unit; });
+  return found == hard.end() ? nullptr : &*found;
 }
 
 bool Objective::fits(const Costs& costs) const {

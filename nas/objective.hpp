@@ -46,6 +46,8 @@ struct Objective {
   std::vector<Limit> hard;
   std::vector<SoftConstraint> soft{performance(1)};
 
+  /// Null if there is none.
+  const Limit* latency_limit() const;
   bool fits(const Costs& costs) const;
   /// Equation 1: the product of the hard constraints times the weighted sum of the soft ones.
   double reward(const Costs& costs, double proxy_score) const;

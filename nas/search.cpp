@@ -4,12 +4,13 @@
 
 #include <snug/nas/search.hpp>
 #include <snug/nn/learner.hpp>
-#include <snug/nn/statistics.hpp>
+#include <snug/nn/training_plan.hpp>
+#include <snug/tensor/statistics.hpp>
 
 namespace snug {
 namespace {
 
-constexpr int finalists = 20, random_baselines = 11;
+constexpr int finalists = 16, random_baselines = 11;
 constexpr double reward_in_steps = 0.35;  // a forward pass beside a whole step, for planning time
 
 /// The batches on which each finalist is scored: more after a longer search.
@@ -77,7 +78,7 @@ class Search {
         settings_.duration,
         learner_.batches().steps_per_epoch(),
         {trial_step, 1 + reward * episodes_per_step(),
-         [=](double steps) { return reward * closing_batches(steps) * (finalists + random_baselines + 1); }},
+         [=](double steps) { return reward * closing_batches(steps) * (2 * finalists + random_baselines); }},
         static_cast<int>(std::lround(Pace::least_rounds / (1 - settings_.warm_up)))};
   }
 
@@ -128,12 +129,13 @@ class Search {
   Candidate assess(const Architecture& architecture, int round, const Subset& pictures) {
     Candidate candidate{architecture, round, problem_.costs(architecture)};
     if (!problem_.objective.fits(candidate.costs)) return candidate;  // the reward is zero whatever the score
-    const float score =
-        accuracy(proxy(architecture), learner_.parameters(), pictures, normalisation_, Mode::shared);
+    const float score = learner_.accuracy(proxy(architecture), pictures);
     candidate.proxy_score = score;
     candidate.reward = static_cast<float>(problem_.objective.reward(candidate.costs, score));
     return candidate;
   }
+
+  bool has_latency_limit() const { return problem_.objective.latency_limit() != nullptr; }
 
   /// The best of the latest rounds, since older rewards came from weaker weights. Random ones fill any gap.
   std::set<Architecture> pick_finalists() const {
@@ -147,6 +149,12 @@ class Search {
     std::set<Architecture> picked;
     for (auto next = ranked.begin(); next != ranked.end() && picked.size() < finalists; ++next)
       picked.insert((*next)->architecture);
+    const double of_best = ranked.empty() ? 0 : ranked[0]->costs.latency_ms.value_or(0);
+    for (const double share : {0.85, 0.7, 0.55, 0.4}) {
+      const auto quick = std::ranges::find_if(
+          ranked, [&](const Candidate* c) { return c->costs.latency_ms < share * of_best; });
+      if (has_latency_limit() && quick != ranked.end()) picked.insert((*quick)->architecture);
+    }
     for (auto gap = std::ssize(picked); gap < finalists; ++gap) {
       picked.insert(sample_fitting(problem_, known_fit_, random_.fork("finalist").fork(gap)));
     }
@@ -154,7 +162,7 @@ class Search {
   }
 
   /// One batch is a noisy judge, so the finalists are scored again, all on the same pictures. The best of
-  /// many scores is flattering, so the winner's figure then comes from other pictures.
+  /// many scores is flattering, so the figures to report then come from other pictures.
   void choose_winner() {
     const Subset& all = data_.validation;
     const int round = result_.candidates.back().round;
@@ -164,8 +172,12 @@ class Search {
     std::vector<Candidate> scored;
     for (const Architecture& finalist : pick_finalists())
       scored.push_back(assess(finalist, round, to_choose));
-    result_.winner =
-        assess(std::ranges::max_element(scored, {}, &Candidate::reward)->architecture, round, to_report);
+    std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
+    if (has_latency_limit()) scored.push_back({problem_.least(resources::latency())});
+    for (const Candidate& finalist : scored) {
+      if (Candidate again = assess(finalist.architecture, round, to_report); again.proxy_score)
+        result_.finalists.push_back(std::move(again));
+    }
 
     std::vector<double> scores;
     for (int i = 0; i < random_baselines; ++i) {
@@ -209,6 +221,17 @@ SearchSettings paper_cnn_search() {
                  .augmentation = {.shift = 4, .flip = true},
                  .start = Start::identity},
       .episodes_per_epoch = 400};
+}
+
+Graph largest_proxy(const Problem& problem) {
+  const auto proxy = [&](const Architecture& architecture) {
+    return problem.space.build(architecture, problem.task, Purpose::proxy);
+  };
+  return proxy(descend(problem.space, [&](const Architecture& architecture) {
+    const Graph graph = proxy(architecture);
+    const std::int64_t saved = TrainingPlan(graph, 1, std::numeric_limits<std::int64_t>::max()).saved_bytes;
+    return 1 / static_cast<double>(saved + peak_activations(graph));
+  }));
 }
 
 SearchResult search(const Problem& problem, const TrainingData& data, const SearchSettings& settings,

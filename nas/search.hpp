@@ -46,12 +46,17 @@ struct SearchObserver {
 };
 
 struct SearchResult {
-  Candidate winner;  // always fits; its proxy score is from pictures that had no part in the final choice
+  /// All fit, and the first is the winner. Their proxy scores are from pictures that had no part in ranking
+  /// them. Under a latency limit some quicker ones follow, in case the estimate proves too hopeful.
+  std::vector<Candidate> finalists;
   float random_proxy_score = 0;  // the median of random candidates that fit, on the same pictures
   std::vector<Candidate> candidates;
   std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
   double step_ms = 0;            // the median step of the shared weights
 };
+
+/// The proxy network that takes the most memory to train.
+Graph largest_proxy(const Problem& problem);
 
 /// Throws NothingFits before any training if no architecture meets the limits.
 SearchResult search(const Problem& problem, const TrainingData& data, const SearchSettings& settings,

@@ -5,39 +5,32 @@
 #include <snug/autograd/indexing.hpp>
 #include <snug/autograd/map_operations.hpp>
 #include <snug/nn/forward.hpp>
+#include <snug/nn/training_plan.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
 
-bool is_convolution(const Layer& layer) {
-  return layer.kind == LayerKind::convolution || layer.kind == LayerKind::depthwise;
-}
-bool is_pool(const Layer& layer) {
-  return layer.kind == LayerKind::max_pool || layer.kind == LayerKind::average_pool;
-}
-
 /// Layers run in order, except that one which fuses into its only reader waits and runs as part of it.
 class Lowering {
  public:
-  Lowering(const Graph& graph, ParameterStore& parameters, const ForwardOptions& options)
+  Lowering(const Graph& graph, ParameterStore& parameters, const ForwardOptions& options, int batch)
       : graph_(graph),
         parameters_(parameters),
         options_(options),
-        readers_(graph.readers()),
-        slots_(graph.size()) {}
+        plan_(graph, batch, options.activation_bytes),
+        slots_(graph.size()),
+        batch_(batch) {}
 
   std::vector<Variable> run(const Variable& images) {
     if (const MapShape& in = graph_[0].shape;
         images.shape() != Shape{images.size(0), in.height, in.width, in.channels}) {
       fail("forward: the graph takes pictures of ", in, ", got a batch of ", images.shape());
     }
-    batch_ = images.size(0);
-    excess_bytes_ = -options_.activation_bytes;
+
     for (int index = 0; index < graph_.size(); ++index) {
-      for (const int reader : readers_[index])
+      for (const int reader : plan_.readers[index])
         slots_[index].reads_left += reader == graph_.size() || runs(reader);
-      if (runs(index) && !fuses(index) && writes_map(graph_[index])) excess_bytes_ += bytes(index);
     }
 
     slots_[0].value = FeatureMap(images);
@@ -57,27 +50,10 @@ class Lowering {
   struct Slot {
     Value value;
     int reads_left = 0;
-    bool cheap_to_recompute = false;  // written by a convolution whose own input is kept
   };
 
   bool runs(int index) const { return options_.auxiliary || !graph_[index].training_only; }
-  std::int64_t bytes(int index) const { return graph_[index].shape.count() * batch_ * 4; }
-
-  static bool writes_map(const Layer& layer) {
-    return is_convolution(layer) || is_pool(layer) || layer.kind == LayerKind::batch_norm ||
-           layer.kind == LayerKind::add;
-  }
-
-  bool fuses(int index) const {
-    if (readers_[index].size() != 1 || readers_[index][0] == graph_.size()) return false;
-    const Layer &layer = graph_[index], &reader = graph_[readers_[index][0]];
-    if (is_pool(layer)) return reader.kind == LayerKind::add || reader.kind == LayerKind::drop_path;
-    if (layer.kind == LayerKind::drop_path) return reader.kind == LayerKind::add;
-    if (!is_convolution(layer) || layer.bias) return false;
-    return reader.kind == LayerKind::batch_norm ||
-           (layer.kind == LayerKind::depthwise && reader.kind == LayerKind::convolution &&
-            reader.window == Window{});
-  }
+  bool fuses(int index) const { return plan_.fused[index]; }
 
   /// The last reader takes the value away, so that a pass without gradients holds only what is still needed.
   Value read(int index) {
@@ -121,28 +97,19 @@ class Lowering {
     return norm;
   }
 
-  /// Layer `index` with the depthwise layer before it, if that fuses. The result is layer `written`'s.
-  FeatureMap convolution_chain(int index, int written, Epilogue epilogue) {
+  /// Layer `index`, with the depthwise layer before it if that fuses.
+  FeatureMap convolution_chain(int index, Epilogue epilogue) {
     const Layer& layer = graph_[index];
-    const Layer& first = fuses(layer.inputs[0]) ? graph_[layer.inputs[0]] : layer;
+    const int start = fuses(layer.inputs[0]) ? layer.inputs[0] : index;
+    const Layer& first = graph_[start];
     const auto [weight, bias] = weights(layer);
     if (bias) epilogue.bias = bias;
     const FeatureMap x = map(first.inputs[0]);
-    FeatureMap y = &first != &layer ? separable(x, weights(first).first, weight, first.window, epilogue)
+    FeatureMap y = start != index ? separable(x, weights(first).first, weight, first.window, epilogue)
                    : layer.kind == LayerKind::convolution ? convolve(x, weight, layer.window, epilogue)
                                                           : depthwise(x, weight, layer.window, epilogue);
-    slots_[written].cheap_to_recompute = !forget_if_over_budget(first.inputs[0], x);
+    if (plan_.forgets_input[start]) x.forget_values();
     return y;
-  }
-
-  /// The earliest maps go first, since they would be held the longest.
-  bool forget_if_over_budget(int index, const FeatureMap& values) {
-    while (graph_[index].kind == LayerKind::activation && readers_[index].size() == 1)
-      index = graph_[index].inputs[0];
-    if (excess_bytes_ <= 0 || readers_[index].size() > 1 || !slots_[index].cheap_to_recompute) return false;
-    values.forget_values();
-    excess_bytes_ -= bytes(index);
-    return true;
   }
 
   Term operand(int index) { return fuses(index) ? term(index) : Term{map(index)}; }
@@ -150,7 +117,7 @@ class Lowering {
   /// A pool or a drop-path, not yet computed.
   Term term(int index) {
     const Layer& layer = graph_[index];
-    if (is_pool(layer)) {
+    if (layer.kind != LayerKind::drop_path) {
       return {map(layer.inputs[0]), layer.kind == LayerKind::max_pool ? Pooling::max : Pooling::average,
               layer.window};
     }
@@ -171,9 +138,9 @@ class Lowering {
     };
     switch (layer.kind) {
       case LayerKind::convolution:
-      case LayerKind::depthwise: return convolution_chain(index, index, {});
+      case LayerKind::depthwise: return convolution_chain(index, {});
       case LayerKind::batch_norm:
-        if (fuses(layer.inputs[0])) return convolution_chain(layer.inputs[0], index, normalisation(layer));
+        if (fuses(layer.inputs[0])) return convolution_chain(layer.inputs[0], normalisation(layer));
         return batch_norm(map(layer.inputs[0]), normalisation(layer));
       case LayerKind::linear: {
         const auto [weight, bias] = weights(layer);
@@ -195,17 +162,16 @@ class Lowering {
   const Graph& graph_;
   ParameterStore& parameters_;
   const ForwardOptions& options_;
-  std::vector<std::vector<int>> readers_;
+  TrainingPlan plan_;
   std::vector<Slot> slots_;
-  int batch_ = 0;
-  std::int64_t excess_bytes_ = 0;
+  int batch_;
 };
 
 }  // namespace
 
 std::vector<Variable> forward(const Graph& graph, ParameterStore& parameters, const Variable& images,
                               const ForwardOptions& options) {
-  return Lowering(graph, parameters, options).run(images);
+  return Lowering(graph, parameters, options, images.size(0)).run(images);
 }
 
 }  // namespace snug

@@ -4,12 +4,14 @@
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/softmax.hpp>
 #include <snug/nn/learner.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 
 Learner::Learner(const Subset& pictures, const Normalisation& normalisation, const Recipe& recipe,
                  const ForwardOptions& options, Random random)
     : recipe_(recipe),
+      normalisation_(normalisation),
       options_(options),
       random_(random),
       batches_(pictures, normalisation, recipe.batch, recipe.augmentation, random.fork("batches")),
@@ -20,27 +22,43 @@ float Learner::step(const Graph& graph, const Position& position) {
   const Batch batch = batches_.at(steps_);
   options_.auxiliary = recipe_.auxiliary_weight > 0;
   options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
-  options_.random = random_.fork("drop path").fork(steps_);
+  const int size = batches_.batch(),
+            parts = divide_up(size, recipe_.micro_batch > 0 ? recipe_.micro_batch : size);
   // A plain mean at first, so that even a few steps leave usable statistics.
-  options_.statistics_momentum = std::max(0.1F, 1 / static_cast<float>(++steps_));
+  options_.statistics_momentum = std::max(0.1F, 1 / static_cast<float>(steps_ + 1));
 
-  const std::vector<Variable> outputs = forward(graph, parameters_, Variable(batch.images), options_);
-  const Variable loss = cross_entropy(outputs[0], batch.labels, recipe_.label_smoothing);
-  Variable total = loss;
-  for (std::size_t tower = 1; tower < outputs.size(); ++tower) {
-    total = total +
-            cross_entropy(outputs[tower], batch.labels, recipe_.label_smoothing) * recipe_.auxiliary_weight;
+  float mean_loss = 0;
+  for (int part = 0; part < parts; ++part) {
+    const int start = static_cast<int>(Index{size} * part / parts),
+              count = static_cast<int>(Index{size} * (part + 1) / parts) - start;
+    const std::span<const int> labels = std::span(batch.labels).subspan(start, count);
+    const float share = static_cast<float>(count) / static_cast<float>(size);
+    options_.random = random_.fork("drop path").fork(steps_).fork(part);
+    const std::vector<Variable> outputs =
+        forward(graph, parameters_, Variable(batch.images.narrow(0, start, count)), options_);
+    Variable loss = cross_entropy(outputs[0], labels, recipe_.label_smoothing);
+    mean_loss += share * loss.value().item();
+    for (std::size_t tower = 1; tower < outputs.size(); ++tower) {
+      loss = loss + cross_entropy(outputs[tower], labels, recipe_.label_smoothing) * recipe_.auxiliary_weight;
+    }
+    (loss * share).backward();
   }
-  total.backward();
+  ++steps_;
   const float norm = optimiser_.step(parameters_, recipe_.schedule.rate(position));
-  return std::isfinite(norm) ? loss.value().item() : NAN;
+  return std::isfinite(norm) ? mean_loss : NAN;
+}
+
+float Learner::accuracy(const Graph& graph, const Subset& pictures) {
+  const Mode mode = options_.mode == Mode::shared ? Mode::shared : Mode::evaluation;
+  const int batch = mode == Mode::shared ? scoring_batch : std::min(batches_.batch(), evaluation_batch);
+  return snug::accuracy(graph, parameters_, pictures, normalisation_, mode,
+                        recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch);
 }
 
 float accuracy(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
-               const Normalisation& normalisation, Mode mode, const std::function<void(int)>& progress) {
+               const Normalisation& normalisation, Mode mode, int size,
+               const std::function<void(int)>& progress) {
   const NoGradient no_gradient;
-  // Running statistics make samples independent, and then a smaller batch stays in the caches.
-  const int size = mode == Mode::evaluation ? scoring_batch / 2 : scoring_batch;
   int correct = 0;
   for (int start = 0; start < pictures.size(); start += size) {
     const Batch batch = make_batch(pictures.slice(start, size), normalisation);

@@ -18,12 +18,16 @@ class Learner {
   /// weights stay as they were and the result is NaN.
   float step(const Graph& graph, const Position& position);
 
+  /// With the weights as they are, and within the memory that a step takes.
+  float accuracy(const Graph& graph, const Subset& pictures);
+
   int steps() const { return steps_; }
   const BatchStream& batches() const { return batches_; }
   ParameterStore& parameters() { return parameters_; }
 
  private:
   Recipe recipe_;
+  Normalisation normalisation_;
   ForwardOptions options_;
   Random random_;
   BatchStream batches_;
@@ -32,10 +36,13 @@ class Learner {
   int steps_ = 0;
 };
 
-/// The share of `pictures` that the network gets right. `progress` gets the number done after each batch.
+/// The share of `pictures` that the network gets right, in batches of `size`. `progress` gets the number done
+/// after each batch.
 float accuracy(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
-               const Normalisation& normalisation, Mode mode, const std::function<void(int)>& progress = {});
+               const Normalisation& normalisation, Mode mode, int size,
+               const std::function<void(int)>& progress = {});
 
-constexpr int scoring_batch = 128;
+constexpr int scoring_batch = 128;    // of the paper's reward
+constexpr int evaluation_batch = 64;  // any gives the same result, and a small one stays in the caches
 
 }  // namespace snug

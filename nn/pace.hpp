@@ -1,22 +1,13 @@
 // Turns "so many epochs, steps or minutes" into rounds of steps.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <vector>
 
 #include <snug/nn/schedule.hpp>
+#include <snug/tensor/stopwatch.hpp>
 
 namespace snug {
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 /// How long to run. The first member that is set counts.
 struct Duration {

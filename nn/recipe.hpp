@@ -9,6 +9,9 @@ namespace snug {
 /// How to train, apart from for how long.
 struct Recipe {
   int batch = 128;
+  /// A larger batch is run in parts of at most this many, each with its own batch norm statistics, and their
+  /// gradients are added. 0 for no limit.
+  int micro_batch = 0;
   int epochs = 20;  // if the user names no duration
   OptimiserSettings optimiser;
   Schedule schedule;

@@ -1,9 +1,9 @@
 #include <cmath>
 
 #include <snug/nn/learner.hpp>
-#include <snug/nn/statistics.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/statistics.hpp>
 
 namespace snug {
 
@@ -42,8 +42,7 @@ TrainingResult train(const Graph& graph, const TrainingData& data, const Trainin
                           recipe.schedule.rate(pace.position(steps - 1)),
                           loss_sum / static_cast<float>(steps)};
     if (round + 1 == pace.rounds() || learner.steps() - validated_at >= 0.8 * per_epoch) {
-      validation_accuracy =
-          accuracy(shipped, learner.parameters(), data.validation, normalisation, Mode::evaluation);
+      validation_accuracy = learner.accuracy(shipped, data.validation);
       summary.validation_accuracy = validation_accuracy;
       validated_at = learner.steps();
     }
@@ -56,7 +55,8 @@ TrainingResult train(const Graph& graph, const TrainingData& data, const Trainin
           median(step_ms)};
 }
 
-float evaluate(const Model& model, const Subset& pictures, const std::function<void(int)>& progress) {
+float evaluate(const Model& model, const Subset& pictures, int batch,
+               const std::function<void(int)>& progress) {
   const ImageSet& set = *pictures.images;
   if (set.shape != model.graph.task().input) {
     fail<InputError>("the model takes pictures of ", model.graph.task().input, ", but these are ", set.shape);
@@ -69,7 +69,8 @@ float evaluate(const Model& model, const Subset& pictures, const std::function<v
                      ", ...) are not the data's ", set.classes.size(), " (", set.classes[0], ", ...)");
   }
   ParameterStore parameters(model.weights);
-  return accuracy(model.graph, parameters, pictures, model.normalisation, Mode::evaluation, progress);
+  return accuracy(model.graph, parameters, pictures, model.normalisation, Mode::evaluation,
+                  batch > 0 ? std::min(batch, evaluation_batch) : evaluation_batch, progress);
 }
 
 }  // namespace snug

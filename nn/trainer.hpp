@@ -39,7 +39,9 @@ struct TrainingResult {
 TrainingResult train(const Graph& graph, const TrainingData& data, const TrainingSettings& settings,
                      const TrainingObserver& observer = {});
 
-/// The share of `pictures` that `model` gets right. Throws an InputError if they are not of its kind.
-float evaluate(const Model& model, const Subset& pictures, const std::function<void(int)>& progress = {});
+/// The share of `pictures` that `model` gets right, at most `batch` at a time. Throws an InputError if they
+/// are not of its kind.
+float evaluate(const Model& model, const Subset& pictures, int batch = 0,
+               const std::function<void(int)>& progress = {});
 
 }  // namespace snug

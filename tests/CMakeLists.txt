@@ -13,6 +13,9 @@ add_dependencies(snug_tests snug)
 foreach(folder tensor autograd data nn nas apps)
   add_test(NAME ${folder} COMMAND snug_tests --source-file=*tests/${folder}/*)
   set_tests_properties(${folder} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  if(CMAKE_CROSSCOMPILING)
+    set_tests_properties(${folder} PROPERTIES ENVIRONMENT SNUG_EMULATED=1)
+  endif()
 endforeach()
 
 # The engine's half of the comparison with PyTorch (oracle/compare_with_pytorch.py).

@@ -10,6 +10,8 @@
 
 namespace snug::test {
 
+bool emulated() { return std::getenv("SNUG_EMULATED") != nullptr; }
+
 void on_every_isa(const std::function<void()>& body) {
   const std::string before = isa().name;
   for (const std::string& name : supported_isas()) {

@@ -14,6 +14,10 @@
 
 namespace snug::test {
 
+/// Whether SNUG_EMULATED is set. Floating point is a hundred times slower under QEMU, so tests do less there.
+bool emulated();
+inline int cases(int natively) { return emulated() ? natively / 10 : natively; }
+
 /// Runs `body` on each instruction set that this processor has.
 void on_every_isa(const std::function<void()>& body);
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import torch
 import torch.nn.functional as F
 from safetensors import safe_open
 from torch import Tensor
+from windows import POINTWISE, Json, padding
 
-Json = dict[str, Any]
 Operation = Callable[..., Tensor]
 
-POINTWISE: Json = {"size": [1, 1], "stride": [1, 1], "dilation": 1, "padding": "same"}
 ACTIVATIONS: dict[str, Operation] = {"relu": F.relu, "sigmoid": torch.sigmoid, "tanh": torch.tanh, "swish": F.silu}
 
 
@@ -20,17 +18,6 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
     with safe_open(path, "pt") as file:
         names = file.keys()
         return {name: file.get_tensor(name).clone() for name in names}, file.metadata()
-
-
-def padding(window: Json, source: list[int], target: list[int]) -> tuple[list[int], list[int]]:
-    """Pixels before and after, for rows and columns, by TensorFlow's rule."""
-    before, after = [], []
-    for axis in range(2):
-        span = (window["size"][axis] - 1) * window["dilation"] + 1
-        total = max((target[axis] - 1) * window["stride"][axis] + span - source[axis], 0)
-        before.append(total // 2 - (window["padding"] == "shifted"))
-        after.append(total - before[-1])
-    return before, after
 
 
 class Network:

@@ -4,38 +4,23 @@ import argparse
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import torch
 import torch.nn.functional as F
+from timing import Task, add_common_options, milliseconds, run_snug
 from torch import Tensor
 from torch_controller import Controller
 from torch_graph import Network, read_tensors
-
-Task = Callable[[], object]
 
 FLOORS = {"search-step": 7, "reward": 7, "search-step-20": 4, "enas-cnn": 2.5, "resnet-8": 1.5, "controller": 15}
 FIXED_GRAPHS = ("enas-cnn", "resnet-8")
 # Stops malloc from returning memory to the system at every step, which costs PyTorch up to a third of its time.
 PEER_ENVIRONMENT = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "17000000000"}
-
-
-def milliseconds(tasks: list[Task]) -> float:
-    """The mean over the tasks of each one's median, as snug_workload gives it."""
-    times: list[list[float]] = [[] for _ in tasks]
-    began = time.perf_counter()
-    while len(times[0]) < 2 or time.perf_counter() - began < 1:
-        for task, own in zip(tasks, times, strict=True):
-            start = time.perf_counter()
-            task()
-            own.append(1000 * (time.perf_counter() - start))
-    return statistics.mean(statistics.median(own) for own in times)
 
 
 def require_same(actual: Tensor, expected: Tensor) -> None:
@@ -88,8 +73,7 @@ def peer_settings(name: str, path: Path, *, try_compile: bool) -> dict[str, list
 
 def compare(name: str, options: argparse.Namespace, path: Path) -> bool:
     def snug(threads: int) -> float:
-        command = [options.program, name, str(options.seed), str(threads), str(path)]
-        return float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        return run_snug(options, name, threads, path)
 
     snug(options.threads)
     settings = peer_settings(name, path, try_compile=not options.no_compile)
@@ -106,11 +90,8 @@ def compare(name: str, options: argparse.Namespace, path: Path) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", default=list(FLOORS))
-    parser.add_argument("--program", default=str(Path(__file__).parents[2] / "build/bench/snug_workload"))
-    parser.add_argument("--seed", type=int, default=0, help="draws the random cells")
+    add_common_options(parser, list(FLOORS))
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-compile", action="store_true", help="skip torch.compile, which takes many minutes")
     options = parser.parse_args()
     if not PEER_ENVIRONMENT.items() <= os.environ.items():

@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* format = "snug-model";
 constexpr int version = 1;
+constexpr const char* resize_rule = "centre-crop-area";  // that of fit_picture
 
 void validate(const Model& model) {
   for (const Layer& layer : model.graph.layers()) {
@@ -21,6 +22,8 @@ void validate(const Model& model) {
     }
   }
   const auto [input, classes] = model.graph.task();
+  if (model.graph[model.graph.outputs()[0]].shape.pixels() != 1)
+    fail<InputError>("the graph's output is not a vector");
   if (std::ssize(model.labels) != classes)
     fail<InputError>(model.labels.size(), " labels for ", classes, " classes");
   const auto& [mean, deviation] = model.normalisation;
@@ -35,7 +38,9 @@ void validate(const Model& model) {
 
 void save_model(const Model& model, const std::filesystem::path& path) {
   validate(model);
-  const Json preprocessing{{"mean", model.normalisation.mean}, {"deviation", model.normalisation.deviation}};
+  const Json preprocessing{{"mean", model.normalisation.mean},
+                           {"deviation", model.normalisation.deviation},
+                           {"resize", resize_rule}};
   write_file(path, to_safetensors({model.weights,
                                    {{"format", format},
                                     {"version", std::to_string(version)},
@@ -54,6 +59,8 @@ Model load_model(const std::filesystem::path& path) {
     };
     require_format(file.metadata["format"], whole_number(field("version")), format, version);
     const Json preprocessing = field("preprocessing");
+    if (preprocessing.at("resize") != resize_rule)
+      fail<InputError>("unknown resize rule ", preprocessing["resize"]);
     Model model{graph_from_json(field("graph")), std::move(file.tensors)};
     preprocessing.at("mean").get_to(model.normalisation.mean);
     preprocessing.at("deviation").get_to(model.normalisation.deviation);

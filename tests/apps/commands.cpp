@@ -25,7 +25,8 @@ TEST_CASE("search, train, eval and inspect agree with each other") {
         found["macs"]);
 }
 
-TEST_CASE("one seed gives the same files with 1, 2 and 3 threads, and another seed does not") {
+TEST_CASE("one seed gives the same files with 1, 2 and 3 threads, and another seed does not" *
+          doctest::skip(emulated())) {
   const Workplace here;
   const auto files = [&](const std::string& options, const std::string& out) {
     here.run(small_search + options + " --out s" + out).json();

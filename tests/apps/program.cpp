@@ -27,8 +27,8 @@ Workplace::Workplace() {
 }
 
 Outcome Workplace::run(const std::string& arguments) const {
-  const std::string command =
-      "cd " + shell_quoted(path()) + " && " SNUG_PROGRAM " " + arguments + " >.out 2>.err";
+  const std::string command = "cd " + shell_quoted(path()) + " && XDG_CACHE_HOME=$PWD " SNUG_PROGRAM " " +
+                              arguments + " >.out 2>.err";
   const int status = std::system(command.c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }

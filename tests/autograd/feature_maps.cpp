@@ -104,7 +104,7 @@ constexpr std::array kinds{Kind::dense, Kind::depthwise, Kind::separable, Kind::
 
 TEST_CASE("convolutions, pools and batch norm agree with plain loops") {
   for (const Kind kind : kinds) {
-    for (int seed = 0; seed < 100; ++seed) {
+    for (int seed = 0; seed < cases(200); ++seed) {
       const Case c = draw_case(kind, seed);
       INFO("kind ", static_cast<int>(kind), ", seed ", seed, ", input ", c.input, ", window ",
            c.window.size.columns);
@@ -117,6 +117,11 @@ TEST_CASE("convolutions, pools and batch norm agree with plain loops") {
       const Tensor weighting = Tensor::uniform(expected.shape, 1, Random(seed));
       reference.backward(expected, weighting);
 
+      // A parameter's gradient is a sum of terms as large as the input's, and can cancel to zero.
+      float scale = 1;
+      for (const float term : to_vector(reference.gradient(arrays[0])))
+        scale = std::max(scale, std::abs(term));
+
       set_threads(1 + seed % 3);
       on_every_isa([&] {
         const Variable actual = on_engine(c, inputs);
@@ -126,7 +131,7 @@ TEST_CASE("convolutions, pools and batch norm agree with plain loops") {
           CAPTURE(i);
           const Tensor gradient =
               inputs[i].gradient() ? inputs[i].gradient() : Tensor::zeros(inputs[i].shape());
-          CHECK(relative_error(gradient, reference.gradient(arrays[i]), 1) < 5e-4);
+          CHECK(relative_error(gradient, reference.gradient(arrays[i]), scale) < 5e-4);
           inputs[i].clear_gradient();
         }
       });

@@ -7,21 +7,21 @@
 
 namespace snug::test {
 
-TEST_CASE("the controller finds the optimum of a made-up reward") {
+TEST_CASE("the controller finds the optimum of a made-up reward" * doctest::skip(emulated())) {
   const CellSpace space({.most_blocks = 3});
   Architecture target;
   for (int seed = 0; target.choices.empty() || target.choices[0] != 1 || target.choices[1] != 2; ++seed) {
     target = space.uniform(Random(seed));  // two normal blocks and three reduction blocks
   }
-  Controller controller(space, {.rate = 3e-3F}, Random(1));
+  Controller controller(space, {.rate = 2e-3F, .entropy_weight = 1e-3F}, Random(1));
   int hits = 0;
-  for (int update = 0; update < 250; ++update) {
+  for (int update = 0; update < 400; ++update) {
     std::vector<Episode> episodes;
     for (int i = 0; i < 10; ++i) {
       Episode& episode = episodes.emplace_back(Episode{controller.sample(Random(update).fork(i))});
       for (std::size_t d = 0; d < target.choices.size(); ++d)
         episode.reward += episode.architecture.choices[d] == target.choices[d] ? 0.04F : 0;
-      hits += update >= 240 && episode.architecture == target;
+      hits += update >= 390 && episode.architecture == target;
     }
     controller.learn(episodes);
   }

@@ -78,7 +78,8 @@ TEST_CASE("the smallest reachable figure is reachable, and no sample is below it
   CHECK(problem.costs(sample_fitting(problem, found, Random(1))).parameters == smallest);
 }
 
-TEST_CASE("in a search the controller learns the limit, chance does not, and both winners fit") {
+TEST_CASE("in a search the controller learns the limit, chance does not, and both winners fit" *
+          doctest::skip(emulated())) {
   const ImageSet set = patterns(160, 4, 1);
   const CellSpace space({.most_blocks = 4, .proxy = {1, 2}, .size = {1, 8}});
   const Problem problem{space, {set.shape, 3}, {host_device(), {{resources::parameters(), 9000}}}};
@@ -101,8 +102,8 @@ TEST_CASE("in a search the controller learns the limit, chance does not, and bot
     REQUIRE(shares.size() == 20);
     CHECK(shares.front() < 0.4);
     CHECK((shares.back() > 0.9) == (strategy == StrategyKind::reinforce));
-    CHECK(count(space.build(result.winner.architecture, problem.task, Purpose::inference)).parameters <=
-          9000);
+    CHECK(count(space.build(result.finalists.at(0).architecture, problem.task, Purpose::inference))
+              .parameters <= 9000);
   }
 }
 

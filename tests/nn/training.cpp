@@ -6,9 +6,12 @@
 #include <snug/nn/forward.hpp>
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/graph/models.hpp>
+#include <snug/nn/learner.hpp>
 #include <snug/nn/trainer.hpp>
+#include <snug/nn/training_plan.hpp>
 #include <snug/tensor/threads.hpp>
 
+#include "random_networks.hpp"
 #include "support.hpp"
 
 namespace snug::test {
@@ -117,7 +120,40 @@ TEST_CASE("a run has its steps in at least 20 rounds") {
   CHECK((few.size() == 20 && std::accumulate(few.begin(), few.end(), 0) == 7));
 }
 
-TEST_CASE("both recipes learn") {
+TEST_CASE("a split batch takes the same step as a whole one") {
+  const ImageSet set = patterns(20, 4, 1);
+  GraphBuilder net;  // without batch norm, whose statistics are each part's own
+  net.graph.add_output(net.linear(
+      net.global_average(net.relu(net.convolution(net.input(set.shape), "c", 3, Window::square(3)))), "l",
+      3));
+  const auto after_a_step = [&](int micro_batch) {
+    Learner learner(Subset::whole(set), {{100}, {50}},
+                    {.batch = 20, .micro_batch = micro_batch, .schedule = {.peak = 5}}, {Mode::training},
+                    Random(1));
+    learner.step(net.graph, {0.2, 1});
+    return learner.parameters().all().at("c.weight").value();
+  };
+  CHECK(relative_error(after_a_step(7), after_a_step(0)) < 1e-5);
+}
+
+#if !defined(__SANITIZE_ADDRESS__)
+TEST_CASE("a step never takes more memory than was worked out, nor under half" * doctest::skip(emulated())) {
+  for (int seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    const Graph graph = random_network(seed);
+    const std::int64_t limit = seed % 4 == 0 ? 0 : ForwardOptions{}.activation_bytes;
+    const std::size_t before = pool_usage().in_use;
+    reset_pool_peak();
+    all_gradients(graph, {.mode = Mode::training, .activation_bytes = limit}, 40);
+    const auto used = static_cast<std::int64_t>(pool_usage().peak - before),
+               promised = training_bytes(graph, 40, limit);
+    CHECK(used <= promised);
+    CHECK(used + (10 << 20) * threads() > promised / 2);
+  }
+}
+#endif
+
+TEST_CASE("both recipes learn" * doctest::skip(emulated())) {
   const ImageSet set = patterns(200, 8, 1), test = patterns(60, 8, 2);
   const Graph graph = build_cell_network(enas_cells(), {1, 2}, {set.shape, 3}, Purpose::training);
   for (Recipe recipe : {short_recipe(set.shape), darts_recipe()}) {

@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include <snug/apps/devices.hpp>
+#include <snug/apps/terminal.hpp>
+#include <snug/apps/units.hpp>
+#include <snug/nas/profiler.hpp>
+#include <snug/nn/graph/builder.hpp>
+#include <snug/nn/graph/files.hpp>
+
+namespace snug {
+namespace {
+
+constexpr double seconds_per_finalist = 0.5;
+
+Profile host_profile() {
+  const std::filesystem::path path = cached_profile_path();
+  if (exists(path)) return load_profile(path);
+  say("Profiling this machine for a minute. The result is kept in " + path.string());
+  return profile_to(path, default_profile_seconds);
+}
+
+}  // namespace
+
+Profile profile_to(const std::filesystem::path& path, double seconds) {
+  std::error_code error;
+  if (path.has_parent_path()) create_directories(path.parent_path(), error);
+  if (error) fail<InputError>(path.parent_path().string(), ": cannot make the folder: ", error.message());
+  Progress progress("profiling", "shapes", seconds);
+  Profile profile = make_profile(seconds, [&](int shapes) { progress.update(1, shapes); });
+  write_file(path, to_text(profile_to_json(profile), 2) + '\n');
+  return profile;
+}
+
+Device device_named(const std::string& name) {
+  if (name == "pi3b-paper") return paper_pi3b();
+  std::error_code unreadable;
+  if (name != "host" && !std::filesystem::exists(name, unreadable)) {
+    fail<InputError>(name, ": no such profile file, nor a named device (host, pi3b-paper)");
+  }
+  const Profile profile = name == "host" ? host_profile() : load_profile(name);
+  if (profile.sensors.throttled)
+    say("The processor was throttled while its profile was made; 'snug profile' makes a new one.");
+  return profiled_device(name, profile);
+}
+
+std::vector<Option> Measuring::options() {
+  return {text_option("--measure-with", "COMMAND", prefix,
+                      "Time the finalists through this, such as 'ssh pi ./snug'"),
+          option("--measure-timeout", "T", timeout, parse_seconds,
+                 "To wait for each of its answers (default: 2m)")};
+}
+
+void Measuring::check() const {
+  GraphBuilder net;
+  net.graph.add_output(net.relu(net.input({1, 1, 1})));
+  const Measurement answer = measure_through(prefix, net.graph, 0, timeout);
+  say(fmt::format("Finalists will be timed on {} ({}).", answer.processor, answer.isa));
+}
+
+Measuring::Choice Measuring::first_in_time(const Problem& problem,
+                                           const std::vector<Architecture>& ranked) const {
+  const Limit* limit = problem.objective.latency_limit();
+  if (prefix.empty() && (!limit || problem.objective.device.name != "host")) return {};
+
+  double quickest = std::numeric_limits<double>::infinity();
+  for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
+    const Graph graph = problem.space.build(ranked[rank], problem.task, Purpose::inference);
+    Measurement measurement;
+    try {
+      measurement = prefix.empty() ? measure(graph, stand_in_weights(graph), seconds_per_finalist)
+                                   : measure_through(prefix, graph, seconds_per_finalist, timeout);
+    } catch (const std::runtime_error& error) {
+      fail<std::runtime_error>(error.what(),
+                               ". The search is kept: the same command and --out go on from here");
+    }
+    const double p95 = measurement.timing.p95_ms;
+    if (!limit || p95 <= limit->limit) return {rank, measurement};
+    quickest = std::min(quickest, p95);
+    say(fmt::format("Finalist {} misses the limit, with a measured p95 of {}.", rank + 1,
+                    format_amount(p95, Unit::milliseconds)));
+  }
+  throw NothingFits({{{limit->resource, limit->limit}, quickest}},
+                    "no finalist's measured p95 meets the limit");
+}
+
+}  // namespace snug

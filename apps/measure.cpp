@@ -1,0 +1,66 @@
+#include <iostream>
+
+#include <snug/apps/commands.hpp>
+#include <snug/apps/options.hpp>
+#include <snug/apps/pictures.hpp>
+#include <snug/apps/units.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+class Measure final : public Command {
+ public:
+  About about() const override {
+    return {"measure", "Time one input on this machine", "snug measure runs/train/model.safetensors"};
+  }
+
+  std::vector<Option> options() override {
+    std::vector<Option> network =
+        network_.options("A model file, enas-cnn, resnet-8, an architecture.json or a DARTS genotype");
+    network[0].required = false;  // with --serve
+    return join(
+        {network,
+         {data_option(data_, false),
+          option("--time", "T", seconds_, parse_seconds, "To warm up and time for (default: 1s)"),
+          whole_option("--threads", threads_, 1, 1024, "Threads to use (default: 1)"), json_option(json_),
+          flag("--serve", serve_, "Answer a request from 'search --measure-with' on standard input")}});
+  }
+
+  void run(const Given& /*given*/) override {
+    if (serve_) {
+      std::string request;
+      std::getline(std::cin, request);
+      std::cout << serve_measurement(request) << std::endl;
+      return;
+    }
+    if (network_.name.empty()) fail<InputError>("ARCH is required; see 'snug measure --help'");
+    Model model = network_.is_model() ? load_model(network_.name)
+                                      : Model{network_.build(task_at(data_), Purpose::inference)};
+    if (!network_.is_model()) model.weights = stand_in_weights(model.graph);
+    set_threads(threads_);
+    const Measurement measurement = measure(model.graph, model.weights, seconds_, threads_);
+
+    Costs costs = cost(model.graph, host_device());
+    costs.peak_ram_bytes = measurement.peak_ram_bytes;  // more threads have more scratch
+    Summary summary;
+    summary.add_measurement(measurement);
+    summary.add_costs(costs, {host_device()});
+    summary.json["threads"] = threads_;
+    summary.print(json_);
+  }
+
+ private:
+  NetworkOptions network_;
+  std::string data_;
+  double seconds_ = 1;
+  int threads_ = 1;
+  bool json_ = false, serve_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> measure_command() { return std::make_unique<Measure>(); }
+
+}  // namespace snug

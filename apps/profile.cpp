@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include <snug/apps/commands.hpp>
+#include <snug/apps/devices.hpp>
+#include <snug/apps/options.hpp>
+#include <snug/apps/terminal.hpp>
+#include <snug/apps/units.hpp>
+#include <snug/nas/profiler.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+/// Only an earlier profile may be replaced.
+void require_replaceable(const std::filesystem::path& path) {
+  try {
+    if (exists(path)) load_profile(path);
+  } catch (const InputError&) {
+    fail<InputError>(path.string(), ": exists and is not a profile; choose another --out");
+  }
+}
+
+class ProfileCommand final : public Command {
+ public:
+  About about() const override {
+    return {"profile", "Time the kernels on this machine, for --device", "snug profile --out pi.json"};
+  }
+
+  std::vector<Option> options() override {
+    return {
+        text_option("--out", "FILE", out_, "Where to write it (default: the cache that --device host reads)"),
+        option("--time", "T", seconds_, parse_seconds, "To measure for (default: 1m)"), json_option(json_)};
+  }
+
+  void run(const Given& /*given*/) override {
+    const Stopwatch clock;
+    if (!out_.empty()) require_replaceable(out_);
+    const std::string path = out_.empty() ? cached_profile_path().string() : out_;
+    const Profile profile = profile_to(path, seconds_);
+
+    Summary summary{profile_to_json(profile)};
+    summary.json.update({{"profile", path}, {"seconds", clock.seconds()}});
+    summary.lines.push_back(fmt::format("{:<18} {:>10} {:>14}", "on 32x32x3", "mean, us", "deviation, us"));
+    for (const auto& [name, time] : profile.operations) {
+      summary.lines.push_back(
+          fmt::format("{:<18} {:>10.2f} {:>14.2f}", name, time.mean_us, time.deviation_us));
+    }
+    summary.lines.emplace_back();
+    summary.row("processor", profile.machine.processor + " (" + profile.isa + ")");
+    summary.row("latency", fmt::format("fitted to {} shapes with a median error of {:.1f}%",
+                                       with_commas(profile.shapes), 100 * profile.median_error));
+    if (profile.sensors.throttled)
+      summary.row("throttled",
+                  "the processor was held back; cool it or check its power supply, and run this again");
+    summary.row("next", "snug search --device " + (out_.empty() ? "host" : shell_quoted(path)) +
+                            " --latency T --data PATH");
+    summary.print(json_);
+  }
+
+ private:
+  std::string out_;
+  double seconds_ = default_profile_seconds;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> profile_command() { return std::make_unique<ProfileCommand>(); }
+
+}  // namespace snug

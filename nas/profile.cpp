@@ -1,0 +1,87 @@
+#include <algorithm>
+
+#include <snug/nas/profile.hpp>
+#include <snug/nn/graph/files.hpp>
+
+namespace snug {
+namespace {
+
+constexpr const char* format = "snug-profile";
+constexpr int version = 1;
+
+Tiling tiling_from_json(const Json& json) {
+  const auto in_range = [](const Json& value) {
+    const int number = whole_number(value);
+    if (number < 1 || number > 64) fail<InputError>("the tiling's sizes must be 1 to 64, got ", number);
+    return number;
+  };
+  const Json& pixels = json.at("pixels");
+  if (pixels.empty() || pixels.size() > 4) fail<InputError>("the tiling needs 1 to 4 tile heights");
+  Tiling tiling{in_range(json.at("lanes"))};
+  for (const Json& height : pixels) tiling.pixels[tiling.vectors++] = in_range(height);
+  return tiling;
+}
+
+Profile profile_from_json(const Json& json) {
+  require_format(json.is_object() ? json.value("format", "") : "",
+                 json.contains("version") ? whole_number(json["version"]) : 0, format, version);
+  Profile profile{{json.at("processor"), json.at("architecture"), whole_number(json.at("cores")),
+                   json.at("memory_bytes"), json.at("cache_bytes")},
+                  json.at("isa"),
+                  tiling_from_json(json.at("tiling"))};
+  const Json &sensors = json.at("sensors"), &model = json.at("latency_model");
+  profile.sensors.throttled = sensors.at("throttled");
+  if (sensors.contains("megahertz")) profile.sensors.megahertz = sensors["megahertz"].get<double>();
+  if (sensors.contains("celsius")) profile.sensors.celsius = sensors["celsius"].get<double>();
+  for (const auto& [name, time] : json.at("operations").items())
+    profile.operations[name] = {time.at("mean_us"), time.at("deviation_us")};
+  for (const auto& [name, none] : count_work({}, {})) {
+    const double nanoseconds = profile.nanoseconds[name] = model.at("nanoseconds").at(name);
+    if (nanoseconds < 0) fail<InputError>("the latency term '", name, "' is negative");
+  }
+  profile.shapes = whole_number(model.at("shapes"));
+  profile.median_error = model.at("median_error");
+  profile.reference_ms = model.at("reference_ms");
+  return profile;
+}
+
+}  // namespace
+
+Json sensors_to_json(const Sensors& sensors) {
+  Json json{{"throttled", sensors.throttled}};
+  if (sensors.megahertz) json["megahertz"] = *sensors.megahertz;
+  if (sensors.celsius) json["celsius"] = *sensors.celsius;
+  return json;
+}
+
+Json profile_to_json(const Profile& profile) {
+  const Tiling& tiling = profile.tiling;
+  Json operations = Json::object();
+  for (const auto& [name, time] : profile.operations)
+    operations[name] = {{"mean_us", time.mean_us}, {"deviation_us", time.deviation_us}};
+  return {{"format", format},
+          {"version", version},
+          {"processor", profile.machine.processor},
+          {"architecture", profile.machine.architecture},
+          {"cores", profile.machine.cores},
+          {"memory_bytes", profile.machine.memory_bytes},
+          {"cache_bytes", profile.machine.cache_bytes},
+          {"isa", profile.isa},
+          {"threads", 1},
+          {"tiling",
+           {{"lanes", tiling.lanes},
+            {"pixels", std::vector<int>(tiling.pixels, tiling.pixels + tiling.vectors)}}},
+          {"sensors", sensors_to_json(profile.sensors)},
+          {"operations", operations},
+          {"latency_model",
+           {{"shapes", profile.shapes},
+            {"median_error", profile.median_error},
+            {"reference_ms", profile.reference_ms},
+            {"nanoseconds", profile.nanoseconds}}}};
+}
+
+Profile load_profile(const std::filesystem::path& path) {
+  return parse_file(path, [](const std::string& text) { return profile_from_json(Json::parse(text)); });
+}
+
+}  // namespace snug

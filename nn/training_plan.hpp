@@ -1,0 +1,27 @@
+// What the forward pass fuses and keeps, and so how much memory a training step takes.
+#pragma once
+
+#include <cstdint>
+
+#include <snug/nn/graph/graph.hpp>
+
+namespace snug {
+
+struct TrainingPlan {
+  /// `activation_bytes` is what the maps saved for the backward pass should stay under.
+  TrainingPlan(const Graph& graph, int batch, std::int64_t activation_bytes);
+
+  std::vector<std::vector<int>> readers;
+  std::vector<bool> fused;          // runs as part of its only reader
+  std::vector<bool> forgets_input;  // a convolution whose input is computed again for the backward pass
+  std::int64_t saved_bytes = 0;
+};
+
+/// An upper estimate of what a step allocates, with the weights, their gradients and the optimiser's state.
+std::int64_t training_bytes(const Graph& graph, int batch, std::int64_t activation_bytes);
+
+/// The most samples to run at once, if a batch is split evenly to stay within `available` bytes. Throws an
+/// InputError with the figures if even the smallest part is too much.
+int samples_that_fit(const Graph& graph, int batch, std::int64_t activation_bytes, std::int64_t available);
+
+}  // namespace snug

@@ -1,0 +1,45 @@
+// Networks such as users search for, drawn from a seed. The tests and bench/latency.cpp share them.
+#pragma once
+
+#include <snug/nas/cell_space.hpp>
+#include <snug/nn/graph/builder.hpp>
+
+namespace snug::test {
+
+/// Stages of dense, separable or inverted-bottleneck blocks, with residuals.
+inline Graph random_stages(const Task& task, Random& random) {
+  GraphBuilder net;
+  int channels = random.between(8, 40);
+  int x = net.relu(net.normalised(net.input(task.input), "stem", channels,
+                                  Window::square(3, task.input.height > 40 ? 2 : 1)));
+  for (int stages = random.between(2, 4); stages > 0; --stages) {
+    const int kind = random.below(3), size = 3 + 2 * random.below(2);
+    channels = channels * random.between(12, 22) / 10;
+    for (int blocks = random.between(1, 4), block = 0; block < blocks; ++block) {
+      const std::string name = std::to_string(net.graph.size());
+      const int stride = block == 0 ? 2 : 1;
+      int y = kind == 2
+                  ? net.relu(net.normalised(x, name + ".wide", net.shape(x).channels * random.between(2, 4)))
+                  : x;
+      if (kind > 0) y = net.depthwise(y, name + ".each", Window::square(size, stride));
+      if (kind == 2) y = net.relu(net.batch_norm(y, name + ".norm"));
+      y = net.normalised(y, name + ".mix", channels, kind == 0 ? Window::square(3, stride) : Window{});
+      if (stride == 1) y = net.add(x, y);
+      x = kind == 2 ? y : net.relu(y);
+    }
+  }
+  net.graph.add_output(net.linear(net.global_average(x), "classifier", task.classes));
+  return std::move(net.graph);
+}
+
+/// Even seeds give cell networks, odd ones stages.
+inline Graph random_network(int seed) {
+  Random random = Random(seed).fork("network");
+  const int side = seed % 2 == 0 ? random.between(20, 40) : random.between(24, 96);
+  const Task task{{side, side, random.chance(0.3F) ? 1 : 3}, random.between(2, 100)};
+  if (seed % 2 == 1) return random_stages(task, random);
+  const CellSpace space({.size = {random.between(1, 4), random.between(6, 40)}});
+  return space.build(space.uniform(random), task, Purpose::inference);
+}
+
+}  // namespace snug::test
