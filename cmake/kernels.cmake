@@ -7,7 +7,8 @@ function(snug_add_kernels isa)
   target_compile_options(snug_kernels_${isa} PRIVATE ${ARGN} -fno-math-errno
     # Kernels are nests of small lambdas that must melt into one loop, and their short fills must stay loops.
     $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns --param=max-inline-insns-single=1000
-                             --param=large-stack-frame-growth=10000>)
+                             --param=large-stack-frame-growth=10000 --param=inline-unit-growth=1000
+                             --param=large-function-growth=1000>)
   target_sources(snug_tensor PRIVATE $<TARGET_OBJECTS:snug_kernels_${isa}>)
 endfunction()
 

@@ -88,12 +88,16 @@ std::int64_t available_memory(const fs::path& root) {
     if (group.empty()) break;
   }
 
-  rlimit limit{};
-  getrlimit(RLIMIT_AS, &limit);
-  const double addresses = std::min(static_cast<double>(limit.rlim_cur), sizeof(void*) == 4 ? 2.8e9 : 1e15);
   // Address space also goes to the unused end of the pool's last region, and to each thread's stack and heap.
-  const double mapped = 1024 * number_in(root / "proc/self/status", "VmSize").value_or(0);
-  return static_cast<std::int64_t>(std::min(room, addresses - mapped - 135e6 - 75e6 * (threads() - 1)));
+  const double reserves = 135e6 + 75e6 * (threads() - 1);
+  const auto own = [&](const char* key) {
+    return 1024 * number_in(root / "proc/self/status", key).value_or(0);
+  };
+  if (sizeof(void*) == 4) room = std::min(room, 2.8e9 - own("VmRSS") - reserves);
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    room = std::min(room, static_cast<double>(limit.rlim_cur) - own("VmSize") - reserves);
+  }
+  return static_cast<std::int64_t>(room);
 }
 
 Sensors read_sensors(const fs::path& root) {

@@ -18,6 +18,7 @@ class Fusion {
     for (int index = 1; index < graph_.size(); ++index) {
       values_.push_back(visit(index));
       if (readers_[index].size() != 1) values_.back().open = false;
+      if (graph_[index].kind != LayerKind::concatenate) values_.back().rectified = false;
     }
     const int output = graph_.outputs().at(0);
     const Value& value = values_[output];
@@ -30,8 +31,9 @@ class Fusion {
  private:
   struct Value {
     View view;
-    int ready = -1;     // the last step that writes it
-    bool open = false;  // that step writes all of it, for one reader, and so can take on more work
+    int ready = -1;          // the last step that writes it
+    bool open = false;       // that step writes all of it, for one reader, and so can take on more work
+    bool rectified = false;  // its writers have applied the ReLU that all its readers want
   };
 
   /// A map, which may later become some channels of a concatenation.
@@ -87,7 +89,7 @@ class Fusion {
         return add_step(StepKind::average_pool, source, layer.shape, layer.window);
       case LayerKind::global_average: return add_step(StepKind::global_average, source, layer.shape);
       case LayerKind::add: return sum(layer);
-      case LayerKind::concatenate: return concatenation(layer);
+      case LayerKind::concatenate: return concatenation(index);
       default: return values_[source];
     }
   }
@@ -129,7 +131,7 @@ class Fusion {
   }
 
   Value activation(int source, Activation kind) {
-    if (kind == Activation::none) return values_[source];
+    if (kind == Activation::none || values_[source].rectified) return values_[source];
     if (kind == Activation::relu && !open_step(source)) {
       Value value = values_[source];
       value.view.rectified = true;  // left to its readers
@@ -160,9 +162,18 @@ class Fusion {
 
   /// The parts are written straight into the whole. One that is in another already, or has a ReLU pending, is
   /// copied.
-  Value concatenation(const Layer& layer) {
+  Value concatenation(int index) {
+    const Layer& layer = graph_[index];
+    const auto is_relu = [&](int reader) {
+      return reader < graph_.size() && graph_[reader].kind == LayerKind::activation &&
+             graph_[reader].activation == Activation::relu;
+    };
     Value whole{new_view(layer.shape)};
+    whole.rectified =
+        std::ranges::all_of(readers_[index], is_relu) &&
+        std::ranges::all_of(layer.inputs, [&](int source) { return open_step(source) != nullptr; });
     for (int channel = 0; const int source : layer.inputs) {
+      if (whole.rectified) open_step(source)->output.rectified = true;
       const Value& own = values_[source];
       const bool movable = own.ready >= 0 && !own.view.rectified && block_of(own.view).parent < 0;
       const Value part = movable ? own : copy_of(source);

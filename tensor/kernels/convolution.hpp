@@ -20,6 +20,10 @@ struct Band {
   Index channel_stride;
   Moments* moments;
 
+  void announce(Lookahead& ahead, int channels, int first_pixel) const {
+    for (int c = 0; c < channels; ++c) ahead.add(output + c * channel_stride, vectors(first_pixel));
+  }
+
   /// Batch norm's statistics, taken while what was just written is still in the cache.
   void measure(Range channels, int first_pixel, int count, Group group) const {
     for (int c = channels.begin; moments && c < channels.end; ++c) {
@@ -43,27 +47,49 @@ inline void convolve_separable(const Convolution& layer, Group group, const Band
   RowRing ring(layer.geometry, Sweep::forward, 0, staged + staged_floats);
   for (int c = 0; c < layer.inputs; ++c)
     depthwise_plane(layer, c, group, band.rows, ring, staged + c * pitch);
-  for (int first = 0; first < band.pixels; first += 2 * block_pixels) {
-    const int pixels = least(2 * block_pixels, band.pixels - first);
+  for (int first = 0; first < band.pixels; first += block_pixels) {
+    const int pixels = least(block_pixels, band.pixels - first);
+    Lookahead ahead(vectors(block_pixels));
+    band.announce(ahead, layer.outputs, first + block_pixels);
     product({layer.outputs, pixels * lanes, layer.inputs, layer.weights, layer.inputs, 1,
-             staged + vectors(first), pitch, band.output + vectors(first), band.channel_stride, false});
+             staged + vectors(first), pitch, band.output + vectors(first), band.channel_stride, false},
+            ahead);
     band.measure({0, layer.outputs}, first, pixels, group);
+  }
+}
+
+/// Adds the input that the block at `first_pixel` is the first to read. That is one run only without a
+/// stride.
+inline void announce_inputs(Lookahead& ahead, const Convolution& layer, Group group, Range channels,
+                            int first_pixel) {
+  const Geometry& g = layer.geometry;
+  if (g.rows.stride > 1 || g.columns.stride > 1) return;
+  const Index offset =
+      input_start(g, group) + vectors(first_pixel + (reach(g.rows) - 1 - g.rows.pad) * g.columns.in);
+  for (int c = channels.begin; c < channels.end; ++c) {
+    ahead.add(layer.input[c].values, offset);
+    ahead.add(layer.input[c].gradient, offset);
   }
 }
 
 inline void convolve_dense(const Convolution& layer, Group group, const Band& band) {
   const Geometry& g = layer.geometry;
-  const int taps = window_taps(g), chunk = channels_per_panel(g, 96);
+  const int taps = window_taps(g), chunk = channels_per_panel(g, 48);
   float* panel = scratch(block_pitch * chunk * taps);
   for (int first = 0; first < band.pixels; first += block_pixels) {
     const int pixels = least(block_pixels, band.pixels - first);
-    const Patches patches(g, group, band.rows.begin * g.columns.out + first, pixels);
+    const int in_plane = band.rows.begin * g.columns.out + first;
+    const Patches patches(g, group, in_plane, pixels);
+    Lookahead ahead(vectors(block_pixels));
+    announce_inputs(ahead, layer, group, {0, layer.inputs}, in_plane + block_pixels);
+    band.announce(ahead, layer.outputs, first + block_pixels);
     for (int c = 0; c < layer.inputs; c += chunk) {
       const int channels = least(chunk, layer.inputs - c);
       for (int i = 0; i < channels; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
       product({layer.outputs, pixels * lanes, channels * taps, layer.weights + Index{c} * taps,
                Index{layer.inputs} * taps, 1, panel, block_pitch, band.output + vectors(first),
-               band.channel_stride, c > 0});
+               band.channel_stride, c > 0},
+              ahead);
     }
     band.measure({0, layer.outputs}, first, pixels, group);
   }
@@ -79,7 +105,8 @@ inline void convolve(const Convolution& layer, Group group, Range rows, float* o
   convolve_dense(layer, group, band);
 }
 
-/// Calls `body(first_pixel, pixels, gradient)` with each block of the output's gradient, [outputs][pixels].
+/// Calls `body(first_pixel, pixels, gradient, ahead)` with each block of the output's gradient,
+/// [outputs][pixels].
 template <class Body>
 inline void for_each_gradient_block(const Convolution& layer, Group group, const Upstream* upstream,
                                     float* memory, const Body& body) {
@@ -87,23 +114,27 @@ inline void for_each_gradient_block(const Convolution& layer, Group group, const
   for (int first = 0; first < all; first += block_pixels) {
     const int pixels = least(block_pixels, all - first);
     const Index start = output_start(layer.geometry, group) + vectors(first);
+    Lookahead ahead(vectors(block_pixels));
     for (int o = 0; o < layer.outputs; ++o) {
       read_upstream(upstream[o], start, pixels, group.live_lanes, memory + o * block_pitch);
+      ahead.add(upstream[o].gradient, start + vectors(block_pixels));
+      ahead.add(upstream[o].values, start + vectors(block_pixels));
     }
-    body(first, pixels, Panel{memory, block_pitch, layer.outputs});
+    body(first, pixels, Panel{memory, block_pitch, layer.outputs}, ahead);
   }
 }
 
 /// For y = W x over some of W's columns: dW += dy x^T, and then, if wanted, x is replaced by W^T dy.
 inline void product_backward(Panel dy, Panel x, int pixels, const float* weights, float* weight_gradient,
-                             Index weight_row, bool wants_input) {
-  add_dot_products(dy, x, pixels, weight_gradient, weight_row);
+                             Index weight_row, bool wants_input, Lookahead& ahead) {
+  add_dot_products(dy, x, pixels, weight_gradient, weight_row, ahead);
   if (!wants_input) return;
   product(
-      {x.rows, pixels * lanes, dy.rows, weights, 1, weight_row, dy.data, dy.pitch, x.data, x.pitch, false});
+      {x.rows, pixels * lanes, dy.rows, weights, 1, weight_row, dy.data, dy.pitch, x.data, x.pitch, false},
+      ahead);
 }
 
-constexpr int backward_panel_rows = 36;
+constexpr int backward_panel_rows = 12;  // of a block: they stay in the first-level cache
 
 inline void depthwise_backward(const Convolution& layer, Group group, Range channels,
                                const Upstream* upstream, float* depthwise_gradient) {
@@ -132,14 +163,15 @@ inline void separable_backward(const Convolution& layer, Group group, Range chan
   for (int c = channels.begin; c < channels.end; ++c) {
     depthwise_plane(layer, c, group, {0, g.rows.out}, forward_ring, staged(c));
   }
-  for_each_gradient_block(layer, group, upstream, block, [&](int first, int pixels, Panel dy) {
-    for (int c = channels.begin; c < channels.end; c += backward_panel_rows) {
-      const Panel x{staged(c) + vectors(first), pitch, least(backward_panel_rows, channels.end - c)};
-      product_backward(dy, x, pixels, layer.weights + c, weight_gradient + c, layer.inputs, true);
-    }
-  });
+  for_each_gradient_block(
+      layer, group, upstream, block, [&](int first, int pixels, Panel dy, Lookahead& ahead) {
+        for (int c = channels.begin; c < channels.end; c += backward_panel_rows) {
+          const Panel x{staged(c) + vectors(first), pitch, least(backward_panel_rows, channels.end - c)};
+          product_backward(dy, x, pixels, layer.weights + c, weight_gradient + c, layer.inputs, true, ahead);
+        }
+      });
   RowRing ring(g, Sweep::backward, 0, ring_memory);
-  for (int c = channels.end - 1; c >= channels.begin; --c) {
+  for (int c = channels.begin; c < channels.end; ++c) {
     depthwise_plane_backward(layer, c, group, ring, staged(c), depthwise_gradient);
   }
 }
@@ -147,7 +179,7 @@ inline void separable_backward(const Convolution& layer, Group group, Range chan
 inline void dense_backward(const Convolution& layer, Group group, Range channels, const Upstream* upstream,
                            float* weight_gradient) {
   const Geometry& g = layer.geometry;
-  const int taps = window_taps(g), chunk = channels_per_panel(g, backward_panel_rows);
+  const int taps = window_taps(g), chunk = taps == 1 ? backward_panel_rows : channels_per_panel(g, 36);
   float* block = scratch(block_pitch * (layer.outputs + chunk * taps));
   float* panel = block + block_pitch * layer.outputs;
   bool wants_input = false;
@@ -155,21 +187,23 @@ inline void dense_backward(const Convolution& layer, Group group, Range channels
     wants_input = wants_input || layer.input[c].gradient;
     if (!is_pointwise(g)) begin_gradient(layer.input[c], g, group);
   }
-  for_each_gradient_block(layer, group, upstream, block, [&](int first, int pixels, Panel dy) {
-    const Patches patches(g, group, first, pixels);
-    for (int c = channels.begin; c < channels.end; c += chunk) {
-      const int count = least(chunk, channels.end - c);
-      const Index column = Index{c} * taps;
-      for (int i = 0; i < count; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
-      product_backward(dy, {panel, block_pitch, count * taps}, pixels, layer.weights + column,
-                       weight_gradient + column, Index{layer.inputs} * taps, wants_input);
-      for (int i = 0; i < count; ++i) {
-        Channel input = layer.input[c + i];
-        if (!is_pointwise(g)) input.earlier = input.gradient;
-        if (input.gradient) patches.scatter(panel + block_pitch * i * taps, input);
-      }
-    }
-  });
+  for_each_gradient_block(
+      layer, group, upstream, block, [&](int first, int pixels, Panel dy, Lookahead& ahead) {
+        const Patches patches(g, group, first, pixels);
+        announce_inputs(ahead, layer, group, channels, first + block_pixels);
+        for (int c = channels.begin; c < channels.end; c += chunk) {
+          const int count = least(chunk, channels.end - c);
+          const Index column = Index{c} * taps;
+          for (int i = 0; i < count; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
+          product_backward(dy, {panel, block_pitch, count * taps}, pixels, layer.weights + column,
+                           weight_gradient + column, Index{layer.inputs} * taps, wants_input, ahead);
+          for (int i = 0; i < count; ++i) {
+            Channel input = layer.input[c + i];
+            if (!is_pointwise(g)) input.earlier = input.gradient;
+            if (input.gradient) patches.scatter(panel + block_pitch * i * taps, input);
+          }
+        }
+      });
 }
 
 inline void convolve_backward(const Convolution& layer, Group group, Range channels, const Upstream* upstream,

@@ -96,14 +96,15 @@ inline void depthwise_plane(const Convolution& layer, int channel, Group group, 
   const Axis x = layer.geometry.columns;
   const float* weights = layer.depthwise + Index{channel} * window_taps(layer.geometry);
   with_stencil(x, [&]<int Taps, int Stride>() {
-    ring.sweep(layer.input[channel], group, rows, [&](int y, const WindowRows& window) {
-      float* row = out + vectors(y - rows.begin) * x.out;
-      for_each_tile<depthwise_width>(x.out, [&]<int Width>(int column) {
-        depthwise_tile<Taps, Stride, Width>(
-            window, x, column, zero(), [=](int tap) { return broadcast(weights[tap]); },
-            [=](int i, Vec value) { store(row + vectors(column + i), value); });
-      });
-    });
+    ring.sweep(layer.input[channel], layer.input[least(channel + 1, layer.inputs - 1)], group, rows,
+               [&](int y, const WindowRows& window) {
+                 float* row = out + vectors(y - rows.begin) * x.out;
+                 for_each_tile<depthwise_width>(x.out, [&]<int Width>(int column) {
+                   depthwise_tile<Taps, Stride, Width>(
+                       window, x, column, zero(), [=](int tap) { return broadcast(weights[tap]); },
+                       [=](int i, Vec value) { store(row + vectors(column + i), value); });
+                 });
+               });
   });
 }
 
@@ -116,8 +117,8 @@ inline void depthwise_plane_backward(const Convolution& layer, int channel, Grou
   alignas(Vec) float weight_sums[vectors(Index{max_window} * max_window)];
   fill(weight_sums, taps, zero());
   with_stencil(x, [&]<int Taps, int Stride>() {
-    ring.sweep(layer.input[channel], group, {0, layer.geometry.rows.out},
-               [&](int y, const WindowRows& window) {
+    ring.sweep(layer.input[channel], layer.input[least(channel + 1, layer.inputs - 1)], group,
+               {0, layer.geometry.rows.out}, [&](int y, const WindowRows& window) {
                  const float* row = out_gradient + vectors(y) * x.out;
                  for_each_tile<registers / 4>(x.out, [&]<int Width>(int column) {
                    depthwise_backward_tile<Taps, Stride, Width>(window, x, column, weights,

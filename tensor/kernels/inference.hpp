@@ -36,9 +36,11 @@ struct Operand {
   Index down = 0, across = 0;
 };
 
+/// A function of its own, or the loops around it would take the registers of its addresses.
 template <int Rows, int Vectors>
-inline void inference_tile(const Operand& in, const float* const* starts, const float* weights,
-                           int first_channel, int channels, Index first_pixel, Writer write) {
+[[gnu::noinline, gnu::flatten]] void inference_tile(const Operand& in, const float* const* starts,
+                                                    const float* weights, Index ahead, int first_channel,
+                                                    Index first_pixel, const Step& step) {
   Vec sums[Rows][Vectors];
   const float* from[Rows];
   SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
@@ -49,11 +51,13 @@ inline void inference_tile(const Operand& in, const float* const* starts, const 
     for (int x = 0; x < in.runs_across; ++x) {
       for (Index k = y * in.down + x * in.across, end = k + in.length; k < end; ++k) {
         weights += vectors(Vectors);
+        if constexpr (Vectors > 2) prefetch(weights + ahead, 1);  // taller tiles have no register to spare
         add_outer_product(
             sums, [&](int r) { return from[r][k]; }, [&](int v) { return load(weights + vectors(v)); });
       }
     }
   }
+  const Writer write{step.residual, step.output};
   const auto finish = [&](auto last) {
     SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
       SNUG_UNROLL for (int v = 0; v + 1 < Vectors; ++v)
@@ -61,7 +65,7 @@ inline void inference_tile(const Operand& in, const float* const* starts, const 
       write(first_pixel + r, last, sums[r][Vectors - 1]);
     }
   };
-  const int last = first_channel + (Vectors - 1) * lanes;
+  const int last = first_channel + (Vectors - 1) * lanes, channels = step.outputs;
   if (last + lanes <= channels) return finish(WholeVector{last});
   finish(PartVector{last, channels - last});
 }
@@ -73,15 +77,18 @@ inline void multiply(const Step& step, Range rows, const Operand& in) {
     const float* weights = step.weights + vectors(strip[0]) * (1 + depth);
     with_constant<tiling.vectors>(strip[1] - strip[0], [&]<int Vectors>() {
       const float* row = in.data;
-      int x = 0;
+      int x = 0, tile = 0;
       for_each_tile<tiling.pixels[Vectors - 1]>(pixels, [&]<int Rows>(int pixel) {
         const float* starts[Rows];
         for (const float*& start : starts) {
           start = row + x * in.column;
           if (++x == width) x = 0, row += in.row;
         }
-        inference_tile<Rows, Vectors>(in, starts, weights, strip[0] * lanes, step.outputs,
-                                      Index{rows.begin} * width + pixel, {step.residual, step.output});
+        // What lies after this strip is used next. The tiles take turns at the cache lines of each of its
+        // rows.
+        const Index ahead = vectors(Vectors) * (1 + depth) + tile++ * cache_line % vectors(Vectors);
+        inference_tile<Rows, Vectors>(in, starts, weights, ahead, strip[0] * lanes,
+                                      Index{rows.begin} * width + pixel, step);
       });
     });
   }
@@ -138,8 +145,10 @@ inline void for_each_window(const Step& step, Range rows, float padding, float* 
     for (int out = rows.begin, row = top; out < rows.end; ++out) {
       for (const int needed = least(bottom, out * y.stride - y.pad + reach(y)); row < needed; ++row) {
         float* to = padded(row) + vectors(x.pad);
-        for (int column = 0; column < x.in; ++column)
-          store(to + vectors(column), read(input, Index{row} * x.in + column, at));
+        Pixels line = input;
+        line.data += Index{row} * x.in * input.pitch;
+        for (int column = 0, columns = x.in; column < columns; ++column)
+          store(to + vectors(column), read(line, column, at));
       }
       window.find(y, out, padded);
       body(at, out, window);

@@ -80,7 +80,7 @@ class Pool {
   }
 
   void forward(const Channel& input, float* plane, bool accumulate) {
-    ring_.sweep(input, group_, {0, g_.rows.out}, [&](int y, const WindowRows& window) {
+    ring_.sweep(input, input, group_, {0, g_.rows.out}, [&](int y, const WindowRows& window) {
       pool_down(window);
       float* out = plane + vectors(y) * g_.columns.out;
       for_each_output(window, [=](int column, int taps, auto tap, Vec factor) {
@@ -92,7 +92,7 @@ class Pool {
 
   void backward(const Channel& input, const Upstream& upstream) {
     const float* plane = upstream_plane(upstream, g_, group_, shares_ + width_ + RowRing::floats(g_));
-    ring_.sweep(input, group_, {0, g_.rows.out}, [&](int y, const WindowRows& window) {
+    ring_.sweep(input, input, group_, {0, g_.rows.out}, [&](int y, const WindowRows& window) {
       if constexpr (Kind == Pooling::max) pool_down(window);
       fill(line_ + width_, width_ / lanes, zero());
       const float* gradient = plane + vectors(y) * g_.columns.out;

@@ -1,7 +1,7 @@
 // Matrix products on register tiles.
 #pragma once
 
-#include <snug/tensor/kernels/loops.hpp>
+#include <snug/tensor/kernels/lookahead.hpp>
 
 namespace snug::SNUG_TARGET {
 
@@ -42,10 +42,12 @@ inline void product_tile(const Product& p, int row, const Span& span) {
 }
 
 /// Columns are the outer loop, so that a strip of b stays in the first-level cache for all rows.
-inline void product(const Product& p) {
+inline void product(const Product& p, Lookahead& ahead) {
   const auto strip = [&]<int Vectors>(const auto& span) {
-    for_each_tile<product_rows>(p.rows,
-                                [&]<int Rows>(int row) { product_tile<Rows, Vectors>(p, row, span); });
+    for_each_tile<product_rows>(p.rows, [&]<int Rows>(int row) {
+      ahead.advance(Rows * Vectors * p.depth);
+      product_tile<Rows, Vectors>(p, row, span);
+    });
   };
   const int whole = p.columns / lanes;
   for_each_tile<product_vectors>(whole, [&]<int Vectors>(int first) {
@@ -54,6 +56,11 @@ inline void product(const Product& p) {
   if (const int rest = p.columns % lanes) {
     strip.template operator()<1>([=](int) { return PartVector{vectors(whole), rest}; });
   }
+}
+
+inline void product(const Product& p) {
+  Lookahead nothing;
+  product(p, nothing);
 }
 
 /// Rows of whole vectors.
@@ -86,10 +93,11 @@ inline void dot_tile(const float* a, Index a_pitch, const float* b, Index b_pitc
 }
 
 /// c[i][j] += the dot product of a's row i and b's row j, each `length` vectors: a weight gradient.
-inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row) {
+inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row, Lookahead& ahead) {
   constexpr int tile_rows = registers >= 32 ? 6 : 3;
   for_each_tile<tile_rows>(a.rows, [&]<int Rows>(int i) {
     for_each_tile<4>(b.rows, [&]<int Columns>(int j) {
+      ahead.advance(Rows * Columns * length);
       dot_tile<Rows, Columns>(a.data + i * a.pitch, a.pitch, b.data + j * b.pitch, b.pitch, length,
                               c + i * c_row + j, c_row);
     });

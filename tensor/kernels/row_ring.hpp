@@ -1,6 +1,7 @@
 // The sweep that depthwise convolution and pooling share.
 #pragma once
 
+#include <snug/tensor/kernels/lookahead.hpp>
 #include <snug/tensor/kernels/planes.hpp>
 
 namespace snug::SNUG_TARGET {
@@ -49,8 +50,10 @@ class RowRing {
 
   /// Calls `body(y, window)` for output `rows`. A backward sweep takes all rows and writes the input's
   /// gradient.
+  /// Meanwhile the same rows of `next` are fetched, if that is another channel.
   template <class Body>
-  void sweep(const Channel& input, Group group, Range rows, const Body& body) {
+  void sweep(const Channel& input, const Channel& next, Group group, Range rows, const Body& body) {
+    next_ = &next == &input ? Channel{} : next;
     const Axis y = g_.rows;
     start_ = input_start(g_, group);
     entered_ = left_ = most(0, rows.begin * y.stride - y.pad);
@@ -87,6 +90,8 @@ class RowRing {
         for (Index at = 0; at < width; at += lanes) store(to + at, read(from + at));
       });
     }
+    if (next_.values) prefetch(next_.values + from, width);
+    if (sweep_ != Sweep::forward && next_.gradient) prefetch(next_.gradient + from, width);
     ++entered_;
     entering_ = wrapped(entering_ + pitch_);
   }
@@ -110,6 +115,7 @@ class RowRing {
 
   Geometry g_;
   Sweep sweep_;
+  Channel next_{};
   float* memory_;  // [values, gradients][slots][padded width][lanes]
   Index pitch_, half_, start_ = 0;
   int entered_ = 0, left_ = 0;  // input rows [left_, entered_) are in the ring

@@ -12,13 +12,15 @@ struct Vec {
   __m256 raw;
 };
 
+using Unaligned [[gnu::vector_size(32), gnu::aligned(4)]] = float;
+
 inline __m256i first_lanes(int count) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
 inline Vec broadcast(float x) { return {_mm256_set1_ps(x)}; }
 inline Vec load(const float* from) { return {_mm256_loadu_ps(from)}; }
-inline void store(float* to, Vec x) { _mm256_storeu_ps(to, x.raw); }
+inline void store(float* to, Vec x) { *reinterpret_cast<Unaligned*>(to) = x.raw; }
 inline Vec load_first(const float* from, int count) { return {_mm256_maskload_ps(from, first_lanes(count))}; }
 inline void store_first(float* to, Vec x, int count) { _mm256_maskstore_ps(to, first_lanes(count), x.raw); }
 

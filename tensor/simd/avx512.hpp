@@ -12,11 +12,13 @@ struct Vec {
   __m512 raw;
 };
 
+using Unaligned [[gnu::vector_size(64), gnu::aligned(4)]] = float;
+
 inline __mmask16 first_lanes(int count) { return static_cast<__mmask16>((1U << count) - 1); }
 
 inline Vec broadcast(float x) { return {_mm512_set1_ps(x)}; }
 inline Vec load(const float* from) { return {_mm512_loadu_ps(from)}; }
-inline void store(float* to, Vec x) { _mm512_storeu_ps(to, x.raw); }
+inline void store(float* to, Vec x) { *reinterpret_cast<Unaligned*>(to) = x.raw; }
 inline Vec load_first(const float* from, int count) {
   return {_mm512_maskz_loadu_ps(first_lanes(count), from)};
 }

@@ -8,6 +8,7 @@ constexpr int lanes = 4;
 constexpr int registers = 16;  // kernels size their tiles by this
 
 using Floats = float __attribute__((vector_size(16)));
+using Unaligned [[gnu::vector_size(16), gnu::aligned(4)]] = float;
 using Integers = int __attribute__((vector_size(16)));
 
 struct Vec {
@@ -22,7 +23,8 @@ inline Vec load(const float* from) {
   __builtin_memcpy(&x.raw, from, sizeof x.raw);
   return x;
 }
-inline void store(float* to, Vec x) { __builtin_memcpy(to, &x.raw, sizeof x.raw); }
+/// As floats. An intrinsic or memcpy may change anything, so after one every size and pointer is read again.
+inline void store(float* to, Vec x) { *reinterpret_cast<Unaligned*>(to) = x.raw; }
 
 /// These touch only `count` floats of memory; the other lanes load as zero.
 inline Vec load_first(const float* from, int count) {
