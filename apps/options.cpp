@@ -31,10 +31,11 @@ std::vector<int> parse_steps(const std::string& text) {
   return steps;
 }
 
-SavedCells parse_cells(std::string_view text) {
+SavedCells parse_cells(const std::string& name, std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   const std::size_t start = text.find_first_not_of(" \t\r\n");
-  if (start != std::string_view::npos && text[start] == '{') return architecture_from_json(Json::parse(text));
+  if (name.ends_with(".json") || (start != std::string_view::npos && text[start] == '{'))
+    return architecture_from_json(Json::parse(text));
   return {parse_genotype(text)};
 }
 
@@ -175,7 +176,7 @@ Graph NetworkOptions::build(const Task& task, Purpose purpose) const {
     fail<InputError>(name, ": no such file, nor a named model (enas-cnn, resnet-8)");
   const bool folder = std::filesystem::is_directory(name, unreadable);
   return parse_file(folder ? name + "/architecture.json" : name,
-                    [&](const std::string& text) { return network(parse_cells(text)); });
+                    [&](const std::string& text) { return network(parse_cells(name, text)); });
 }
 
 }  // namespace snug

@@ -45,7 +45,7 @@ RunFolder::RunFolder(const std::string& path, const std::string& command, const 
 
   const auto same_command = [&](const std::string& text) {
     Json earlier = Json::parse(text);
-    require_format(earlier.value("format", ""), earlier.value("version", 0), format, version);
+    require_format(earlier, format, version);
     if (earlier.contains("result")) finished_ = {earlier["result"], earlier.at("summary")};
     earlier.erase("result");
     earlier.erase("summary");
@@ -56,8 +56,7 @@ RunFolder::RunFolder(const std::string& path, const std::string& command, const 
                 std::ranges::any_of(files, [&](const std::string& file) { return exists(path_ / file); }))) {
     fail<InputError>(path_.string(), ": holds the results of another command; choose another --out");
   }
-  if (!std::ranges::all_of(files, [&](const std::string& file) { return exists(path_ / file); }))
-    finished_.reset();
+  if (!exists(path_ / files.at(0))) finished_.reset();
   if (finished_) {
     say(path_.string() + " holds the finished results of this command.");
   } else {

@@ -12,7 +12,8 @@ namespace snug {
 class RunFolder {
  public:
   /// Claims `path`, or a new folder under runs/ if that is empty. `inputs` identifies what the command read.
-  /// Refuses a folder where another command, or someone else, has left any of `files`.
+  /// Refuses a folder where another command, or someone else, has left any of `files`. The first of them is
+  /// the result: without it, the run counts as unfinished.
   RunFolder(const std::string& path, const std::string& command, const Given& given, const Json& inputs,
             const std::vector<std::string>& files);
 

@@ -56,8 +56,7 @@ Json architecture_to_json(const CellSpace& space, const Architecture& architectu
 }
 
 SavedCells architecture_from_json(const Json& json) {
-  require_format(json.value("format", ""), json.contains("version") ? whole_number(json["version"]) : 0,
-                 format, version);
+  require_format(json, format, version);
   if (const std::string name = json.at("space"); name != "cells")
     fail<InputError>("unknown space '", name, "'");
   const CellSpace space({.fewest_blocks = whole_number(json.at("blocks").at(0)),

@@ -23,8 +23,7 @@ Tiling tiling_from_json(const Json& json) {
 }
 
 Profile profile_from_json(const Json& json) {
-  require_format(json.is_object() ? json.value("format", "") : "",
-                 json.contains("version") ? whole_number(json["version"]) : 0, format, version);
+  require_format(json, format, version);
   Profile profile{{json.at("processor"), json.at("architecture"), whole_number(json.at("cores")),
                    json.at("memory_bytes"), json.at("cache_bytes")},
                   json.at("isa"),

@@ -160,7 +160,8 @@ void Reference::backward(const Array& output, const Tensor& weighting) {
   gradients_.assign(values_.size(), 0);
   for (std::size_t i = 0; i < output.numbers.size(); ++i)
     gradients_[output.numbers[i]] += weighting.values()[i];
-  for (auto s = slopes_.rbegin(); s != slopes_.rend(); ++s) gradients_[s->by] += s->slope * gradients_[s->of];
+  std::for_each(slopes_.rbegin(), slopes_.rend(),
+                [&](const Slope& s) { gradients_[s.by] += s.slope * gradients_[s.of]; });
 }
 
 Tensor Reference::values(const Array& array) const { return gather(array, values_); }

@@ -42,10 +42,11 @@ std::string error_of(const Action& action) {
   return "(nothing was thrown)";
 }
 
-#define CHECK_HAS(text, part)                                                                                \
-  do {                                                                                                       \
-    const std::string checked_text = (text);                                                                 \
-    CHECK_MESSAGE(checked_text.find(part) != std::string::npos, checked_text, " lacks ", std::string(part)); \
+#define CHECK_HAS(text, part)                                                                   \
+  do {                                                                                          \
+    const std::string checked_text = (text), wanted_part = (part);                              \
+    CHECK_MESSAGE(checked_text.find(wanted_part) != std::string::npos, checked_text, " lacks ", \
+                  wanted_part);                                                                 \
   } while (false)
 
 class TemporaryFolder {

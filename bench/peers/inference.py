@@ -4,7 +4,6 @@ import argparse
 import json
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ import onnxruntime
 from ai_edge_litert.interpreter import Interpreter
 from inference_models import Array, simplify, to_onnx, to_tflite
 from safetensors import safe_open
-from timing import Task, add_common_options, milliseconds, run_snug
+from timing import Task, add_common_options, compare_all, milliseconds, run_snug
 from windows import Json
 
 FLOORS = {"resnet-8": 0.9, "enas-cnn": 1.3}
@@ -73,10 +72,7 @@ def main() -> None:
     options = parser.parse_args()
     print(f"| Model | snug, ms | ONNX Runtime {onnxruntime.__version__} | XNNPACK | Ratio to the faster |")
     print("| --- | --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory() as folder:
-        missed = [name for name in options.workloads if not compare(name, options, Path(folder) / "workload")]
-    if missed:
-        sys.exit(f"under its floor: {', '.join(missed)}")
+    compare_all(options, compare)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """A snug graph rebuilt for ONNX Runtime and for LiteRT, with batch norm folded as their converters would."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import flatbuffers
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 from windows import POINTWISE, Json, padding
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 WEIGHTED = ("convolution", "depthwise", "linear")
 
 
@@ -46,7 +46,8 @@ def simplify(graph: Json, tensors: dict[str, Array]) -> dict[int, Json]:
 
 def to_onnx(layers: dict[int, Json]) -> bytes:
     """Takes NCHW."""
-    nodes, constants = [], []
+    nodes: list[Any] = []
+    constants: list[Any] = []
 
     def constant(values: Array) -> str:
         constants.append(numpy_helper.from_array(values, f"constant{len(constants)}"))

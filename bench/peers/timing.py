@@ -3,6 +3,8 @@
 import argparse
 import statistics
 import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -33,3 +35,11 @@ def add_common_options(parser: argparse.ArgumentParser, workloads: list[str]) ->
     parser.add_argument("--program", default=str(Path(__file__).parents[2] / "build/bench/snug_workload"))
     parser.add_argument("--seed", type=int, default=0, help="draws the weights and any random cells")
     parser.add_argument("--rounds", type=int, default=3)
+
+
+def compare_all(options: argparse.Namespace, compare: Callable[[str, argparse.Namespace, Path], bool]) -> None:
+    """`compare` gets a workload's name and a scratch file, and says whether the floor holds."""
+    with tempfile.TemporaryDirectory() as folder:
+        missed = [name for name in options.workloads if not compare(name, options, Path(folder) / "workload")]
+    if missed:
+        sys.exit(f"under its floor: {', '.join(missed)}")

@@ -5,14 +5,13 @@ import json
 import os
 import statistics
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import torch
 import torch.nn.functional as F
-from timing import Task, add_common_options, milliseconds, run_snug
+from timing import Task, add_common_options, compare_all, milliseconds, run_snug
 from torch import Tensor
 from torch_controller import Controller
 from torch_graph import Network, read_tensors
@@ -85,7 +84,7 @@ def compare(name: str, options: argparse.Namespace, path: Path) -> bool:
     ours, theirs, alone = (statistics.median(column) for column in zip(*rounds, strict=True))
     cells = (name, f"{ours:.3g}", f"{theirs:.4g} ({best})", f"{theirs / ours:.1f}x", f"{alone / ours:.2f}x")
     print("|", " | ".join(cells), "|", flush=True)
-    return theirs / ours >= FLOORS[name]
+    return bool(theirs / ours >= FLOORS[name])
 
 
 def main() -> None:
@@ -101,10 +100,7 @@ def main() -> None:
     torch.set_num_threads(options.threads)
     print(f"| Workload | snug, ms | PyTorch {torch.__version__}, ms | Ratio | Gain over one thread |")
     print("| --- | --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory() as folder:
-        missed = [name for name in options.workloads if not compare(name, options, Path(folder) / "workload")]
-    if missed:
-        sys.exit(f"under its floor: {', '.join(missed)}")
+    compare_all(options, compare)
 
 
 if __name__ == "__main__":

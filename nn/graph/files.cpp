@@ -45,13 +45,4 @@ std::string cause_of(const std::exception& error) {
                                        : message;
 }
 
-void require_format(std::string_view format, int version, std::string_view expected_format,
-                    int newest_version) {
-  if (format != expected_format) fail<InputError>("not a ", expected_format, " file");
-  if (version < 1 || version > newest_version) {
-    fail<InputError>(format, " version ", version, " is unknown: this snug reads up to version ",
-                     newest_version);
-  }
-}
-
 }  // namespace snug

@@ -30,8 +30,4 @@ auto parse_file(const std::filesystem::path& path, const Parse& parse) {
   }
 }
 
-/// Refuses a file of another kind, or of a version that this release does not know.
-void require_format(std::string_view format, int version, std::string_view expected_format,
-                    int newest_version);
-
 }  // namespace snug

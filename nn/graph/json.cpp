@@ -78,6 +78,14 @@ int whole_number(const Json& value) {
   return value.get<int>();
 }
 
+void require_format(const Json& file, const char* format, int newest_version) {
+  if (!file.contains("format") || file["format"] != format) fail<InputError>("not a ", format, " file");
+  if (const int version = whole_number(file.at("version")); version < 1 || version > newest_version) {
+    fail<InputError>(format, " version ", version, " is unknown: this snug reads up to version ",
+                     newest_version);
+  }
+}
+
 std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }

@@ -12,6 +12,9 @@ using Json = nlohmann::ordered_json;
 /// A JSON number that must be an int. The library would wrap or round any other.
 int whole_number(const Json& value);
 
+/// Refuses a file whose "format" is another, or whose "version" this release does not know.
+void require_format(const Json& file, const char* format, int newest_version);
+
 /// Text that is not UTF-8 becomes U+FFFD, where the library would throw.
 std::string to_text(const Json& json, int indent = -1);
 

@@ -57,7 +57,7 @@ Model load_model(const std::filesystem::path& path) {
         fail<InputError>("not a ", format, " file: its metadata has no '", key, "'");
       return Json::parse(file.metadata[key]);
     };
-    require_format(file.metadata["format"], whole_number(field("version")), format, version);
+    require_format({{"format", file.metadata["format"]}, {"version", field("version")}}, format, version);
     const Json preprocessing = field("preprocessing");
     if (preprocessing.at("resize") != resize_rule)
       fail<InputError>("unknown resize rule ", preprocessing["resize"]);

@@ -194,11 +194,11 @@ inline void infer_pool(const Step& step, Range rows, float* scratch) {
       [=, write = Writer{step.residual, step.output}](auto at, int y, const WindowRows& window) {
         for_each_column(window, 0, width,
                         [=](Index i, int taps, auto tap) { store(line + i, pooled<Kind>(taps, tap)); });
-        with_taps(x.size, [&, count = window.count](auto taps) {
+        with_taps(x.size, [&](auto taps) {
           for (int column = 0; column < x.out; ++column) {
             Vec value = pooled<Kind>(taps, [=](int t) { return line + vectors(column * x.stride + t); });
             if constexpr (Kind == Pooling::average)
-              value = value * broadcast(1 / static_cast<float>(count * taps_inside(x, column)));
+              value = value * broadcast(1 / static_cast<float>(window.count * taps_inside(x, column)));
             write(Index{y} * x.out + column, at, value);
           }
         });

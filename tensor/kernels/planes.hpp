@@ -27,8 +27,7 @@ inline void with_gradient_writer(const Channel& channel, const Body& body) {
   with_activation(channel.activation, [&]<Activation Kind>() {
     body([values = channel.values, scale = broadcast(channel.scale), shift = broadcast(channel.shift),
           to = channel.gradient, earlier = channel.earlier](Index at, Vec gradient) {
-      if constexpr (Kind != Activation::none)
-        gradient = through<Kind>(fma(load(values + at), scale, shift), gradient);
+      if (Kind != Activation::none) gradient = through<Kind>(fma(load(values + at), scale, shift), gradient);
       store(to + at, earlier ? gradient + load(earlier + at) : gradient);
     });
   });

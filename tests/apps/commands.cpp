@@ -57,6 +57,7 @@ TEST_CASE("a run folder is never overwritten") {
   const std::string train = "train resnet-8 --data data --batch 8 --out run --json --steps ";
   const Json first = here.run(train + "2").json();
   const std::string model = here.read("run/model.safetensors");
+  std::filesystem::remove(here / "run/metrics.jsonl");
   CHECK(here.run(train + "2 --threads 1").json() == first);
   here.run(train + "3").check_refused("run: holds the results of another command");
   write_idx(here / "data", "train", patterns(150, 6, 3));
@@ -102,7 +103,6 @@ TEST_CASE("bad input is one line and exit 2") {
            {"train resnet-8 --data data --time 10", "--time: expected a time such as"},
            {"search --data data --no-limits --params 5k", "--no-limits"},
            {"search --data data --colour", "--colour"}}) {
-    CAPTURE(arguments);
     here.run(arguments).check_refused(cause);
   }
 }

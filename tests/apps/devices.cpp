@@ -71,7 +71,8 @@ TEST_CASE("each kind of limit binds a search for another device" * doctest::skip
                                     {"params", "parameters"},
                                     {"macs", "macs"}}) {
     const std::string limit = "--" + (option + (" " + to_text(small[key]))) + (option[0] == 'l' ? "ms" : "");
-    CHECK(here.run(search + device + limit + " --out " + option).json()[key] <= small[key]);
+    const Json found = here.run(std::string(search).append(device).append(limit) + " --out " + option).json();
+    CHECK(found[key] <= small[key]);
     CHECK_HAS(here.read(option + std::string("/candidates.jsonl")), R"("fits":false)");
   }
 }
