@@ -24,7 +24,7 @@ def run(*command: object, isa: str = "") -> subprocess.CompletedProcess[str]:
 
 
 def inner_loops(disassembly: str) -> list[list[str]]:
-    """The loops of vector multiply-adds that hold no other branch."""
+    """The loops of vector multiply-adds that hold no other branch, apart from exponentials, which clamp."""
     code = [(int(m[1], 16), m[2]) for m in re.finditer(r"^\s*([0-9a-f]+):\s+(.*)$", disassembly, re.MULTILINE)]
     loops = []
     for end, (address, text) in enumerate(code):
@@ -34,7 +34,8 @@ def inner_loops(disassembly: str) -> list[list[str]]:
         while code[start][0] > target and not BRANCH.match(code[start - 1][1]):
             start -= 1
         body = [text for _, text in code[start:end]]
-        if code[start][0] == target and sum(bool(MULTIPLY_ADD.match(text)) for text in body) >= 8:
+        clamps = any(text.startswith(("vmin", "fmin")) for text in body)
+        if code[start][0] == target and not clamps and sum(bool(MULTIPLY_ADD.match(text)) for text in body) >= 8:
             loops.append(body)
     return loops
 

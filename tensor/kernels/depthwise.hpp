@@ -7,10 +7,14 @@ namespace snug::SNUG_TARGET {
 
 /// Calls `body<Taps, Stride>()`. A tile loads each input once for all the `Taps` neighbouring weights that
 /// meet it. Taps = 1 is the general case: any size, stride and dilation, one tap at a time.
-template <class Body>
+template <int MostTaps, class Body>
 inline void with_stencil(const Axis& x, const Body& body) {
   const auto strided = [&]<int Taps>() {
-    with_constant<2>(x.stride, [&]<int Stride>() { body.template operator()<Taps, Stride>(); });
+    if constexpr (Taps > MostTaps) {
+      body.template operator()<1, 1>();
+    } else {
+      with_constant<2>(x.stride, [&]<int Stride>() { body.template operator()<Taps, Stride>(); });
+    }
   };
   switch (x.dilation == 1 && x.stride <= 2 ? x.size : 1) {
     case 3: return strided.template operator()<3>();
@@ -40,7 +44,9 @@ constexpr bool meets(int j, int k) {
   return j >= k && (j - k) % Stride == 0 && (j - k) / Stride < Width;
 }
 
-constexpr int depthwise_width = 8;  // with 7 weights and an input, all of 16 registers
+/// Outputs in a forward tile: with the weights and an input, they leave a register to spare.
+template <int Taps>
+constexpr int depthwise_width = least(8, registers - Taps - 3);
 
 /// `write(i, start + sum of weight(tap) * input)` for `Width` neighbouring outputs.
 template <int Taps, int Stride, int Width, class Weight, class Write>
@@ -95,11 +101,11 @@ inline void depthwise_plane(const Convolution& layer, int channel, Group group, 
                             float* out) {
   const Axis x = layer.geometry.columns;
   const float* weights = layer.depthwise + Index{channel} * window_taps(layer.geometry);
-  with_stencil(x, [&]<int Taps, int Stride>() {
+  with_stencil<7>(x, [&]<int Taps, int Stride>() {
     ring.sweep(layer.input[channel], layer.input[least(channel + 1, layer.inputs - 1)], group, rows,
                [&](int y, const WindowRows& window) {
                  float* row = out + vectors(y - rows.begin) * x.out;
-                 for_each_tile<depthwise_width>(x.out, [&]<int Width>(int column) {
+                 for_each_tile<depthwise_width<Taps>>(x.out, [&]<int Width>(int column) {
                    depthwise_tile<Taps, Stride, Width>(
                        window, x, column, zero(), [=](int tap) { return broadcast(weights[tap]); },
                        [=](int i, Vec value) { store(row + vectors(column + i), value); });
@@ -116,7 +122,8 @@ inline void depthwise_plane_backward(const Convolution& layer, int channel, Grou
   const float* weights = layer.depthwise + first_weight;
   alignas(Vec) float weight_sums[vectors(Index{max_window} * max_window)];
   fill(weight_sums, taps, zero());
-  with_stencil(x, [&]<int Taps, int Stride>() {
+  // Each tap takes two registers here.
+  with_stencil<(registers - 6) / 2>(x, [&]<int Taps, int Stride>() {
     ring.sweep(layer.input[channel], layer.input[least(channel + 1, layer.inputs - 1)], group,
                {0, layer.geometry.rows.out}, [&](int y, const WindowRows& window) {
                  const float* row = out_gradient + vectors(y) * x.out;

@@ -161,11 +161,11 @@ template <class Write>
 inline void infer_depthwise(const Step& step, Range rows, float* scratch, Write write) {
   const Axis x = step.geometry.columns;
   const int taps = window_taps(step.geometry);
-  with_stencil(x, [&]<int Taps, int Stride>() {
+  with_stencil<7>(x, [&]<int Taps, int Stride>() {
     for_each_window(
         step, rows, 0, scratch, [&, all = step.depthwise](auto at, int y, const WindowRows& window) {
           const float* weights = all + at.at * (1 + taps);
-          for_each_tile<depthwise_width>(x.out, [&]<int Width>(int column) {
+          for_each_tile<depthwise_width<Taps>>(x.out, [&]<int Width>(int column) {
             depthwise_tile<Taps, Stride, Width>(
                 window, x, column, load(weights), [=](int tap) { return load(weights + vectors(1 + tap)); },
                 [=](int i, Vec value) { write(Index{y} * x.out + column + i, at, value); });

@@ -94,7 +94,8 @@ inline void dot_tile(const float* a, Index a_pitch, const float* b, Index b_pitc
 
 /// c[i][j] += the dot product of a's row i and b's row j, each `length` vectors: a weight gradient.
 inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row, Lookahead& ahead) {
-  constexpr int tile_rows = registers >= 32 ? 6 : 3;
+  // Three rows take all 16 registers, which the compiler manages for AVX2 but not for ARMv7 or SSE.
+  constexpr int tile_rows = registers >= 32 ? 6 : lanes > 4 ? 3 : 2;
   for_each_tile<tile_rows>(a.rows, [&]<int Rows>(int i) {
     for_each_tile<4>(b.rows, [&]<int Columns>(int j) {
       ahead.advance(Rows * Columns * length);

@@ -15,7 +15,7 @@ inline void store(float* to, Vec x) { *to = x; }
 inline Vec load_first(const float* from, int /*count*/) { return *from; }
 inline void store_first(float* to, Vec x, int /*count*/) { *to = x; }
 
-inline Vec fma(Vec a, Vec b, Vec c) { return __builtin_fmaf(a, b, c); }
+inline Vec fma(Vec a, Vec b, Vec c) { return a * b + c; }
 inline Vec max(Vec a, Vec b) { return a > b ? a : b; }
 inline Vec min(Vec a, Vec b) { return a < b ? a : b; }
 inline Vec sqrt(Vec x) { return __builtin_sqrtf(x); }
