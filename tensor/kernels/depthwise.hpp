@@ -58,7 +58,8 @@ inline void depthwise_tile(const WindowRows& window, const Axis& x, int column, 
     Vec w[Taps];
     SNUG_UNROLL for (int k = 0; k < Taps; ++k) w[k] = weight(tap + k);
     SNUG_UNROLL for (int j = 0; j < (Width - 1) * Stride + Taps; ++j) {
-      const Vec input = load(inputs + j * step);
+      const Vec input = load(inputs);
+      step_on(inputs, step);
       SNUG_UNROLL for (int k = 0; k < Taps; ++k) {
         if (meets<Width, Stride>(j, k)) sums[(j - k) / Stride] = fma(w[k], input, sums[(j - k) / Stride]);
       }
@@ -75,20 +76,23 @@ inline void depthwise_backward_tile(const WindowRows& window, const Axis& x, int
   SNUG_UNROLL for (int i = 0; i < Width; ++i) g[i] = load(out_gradient + vectors(i));
   for_each_run<Taps>(
       window, x, column, [&, to_gradient = window.gradient](float* inputs, Index step, int tap) {
+        float* gradient = inputs + to_gradient;
         Vec w[Taps], dw[Taps];
         SNUG_UNROLL for (int k = 0; k < Taps; ++k) {
           w[k] = broadcast(weights[tap + k]);
           dw[k] = load(weight_sums + vectors(tap + k));
         }
         SNUG_UNROLL for (int j = 0; j < (Width - 1) * Stride + Taps; ++j) {
-          const Vec input = load(inputs + j * step);
-          Vec dx = load(inputs + to_gradient + j * step);
+          const Vec input = load(inputs);
+          step_on(inputs, step);
+          Vec dx = load(gradient);
           SNUG_UNROLL for (int k = 0; k < Taps; ++k) {
             if (!meets<Width, Stride>(j, k)) continue;
             dx = fma(w[k], g[(j - k) / Stride], dx);
             dw[k] = fma(input, g[(j - k) / Stride], dw[k]);
           }
-          store(inputs + to_gradient + j * step, dx);
+          store(gradient, dx);
+          step_on(gradient, step);
         }
         SNUG_UNROLL for (int k = 0; k < Taps; ++k) store(weight_sums + vectors(tap + k), dw[k]);
       });

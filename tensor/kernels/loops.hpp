@@ -25,6 +25,16 @@ inline void fill(float* to, Index count, Vec value) {
   for (Index i = 0; i < count; ++i) store(to + vectors(i), value);
 }
 
+/// Moves a pointer that walks through an unrolled tile. ARMv7's vector loads take no offset, but step their
+/// pointer for free, so there the compiler is kept from turning the steps into offsets.
+template <class Float>
+inline void step_on(Float*& pointer, Index floats) {
+  pointer += floats;
+#if defined(__arm__) && defined(__ARM_NEON)
+  asm("" : "+r"(pointer));
+#endif
+}
+
 /// `value` in the first `count` lanes and `otherwise` in the rest.
 inline Vec keep_first(int count, Vec value, Vec otherwise) {
   static constexpr float lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -16,9 +16,11 @@ struct Vec {
   float32x4_t raw;
 };
 
+using Unaligned [[gnu::vector_size(16), gnu::aligned(4)]] = float;
+
 inline Vec broadcast(float x) { return {vdupq_n_f32(x)}; }
 inline Vec load(const float* from) { return {vld1q_f32(from)}; }
-inline void store(float* to, Vec x) { vst1q_f32(to, x.raw); }
+inline void store(float* to, Vec x) { *reinterpret_cast<Unaligned*>(to) = x.raw; }
 
 inline Vec load_first(const float* from, int count) {
   if (count == lanes) return load(from);
