@@ -18,6 +18,9 @@ TEST_CASE("search, train, eval and inspect agree with each other") {
       here.run("train s/architecture.json --data data --batch 16 --steps 60 --out t --json").json();
   CHECK(trained["parameters"] == found["parameters"]);
   CHECK(trained["accuracy"] > 0.9);
+#if defined(__aarch64__) || defined(__arm__)
+  CHECK((found["isa"] == "neon" && trained["isa"] == "neon"));
+#endif
   CHECK(here.run("eval t/model.safetensors --data data --json").json()["accuracy"] == trained["accuracy"]);
   CHECK(here.run("inspect t/model.safetensors --json").json()["macs"] == found["macs"]);
   here.write("cells.txt", found["genotype"]);
