@@ -15,8 +15,9 @@ namespace {
   TERM(products_4)                                                                                           \
   TERM(product_loads)                                                                                        \
   TERM(product_stalls)                                                                                       \
-  TERM(product_runs) TERM(tile_pixels) TERM(tile_outputs) TERM(strip_reloads) TERM(staged_vectors)           \
-      TERM(staged_pieces) TERM(window_reads) TERM(window_rows) TERM(window_padding) TERM(depthwise_products) \
+  TERM(product_runs)                                                                                         \
+  TERM(tile_pixels) TERM(tile_outputs) TERM(strip_reloads) TERM(staged_vectors) TERM(staged_pieces)          \
+      TERM(window_reads) TERM(window_rows) TERM(window_padding) TERM(depthwise_products)                     \
           TERM(depthwise_general_products) TERM(depthwise_loads) TERM(depthwise_stalls) TERM(depthwise_runs) \
               TERM(depthwise_outputs) TERM(pool_taps) TERM(pool_general_taps) TERM(pool_rows)                \
                   TERM(max_outputs) TERM(average_outputs) TERM(copied_vectors) TERM(copied_pixels)           \

@@ -68,7 +68,7 @@ struct GridPoint {
       if (residual && net.shape(last) == input) last = net.add(last, first);
       if (copy > 0) continue;
       const Counts one = count(net.graph);
-      const double work = static_cast<double>(one.macs + 20 * input.count());
+      const double work = static_cast<double>(one.macs + std::int64_t{20} * input.count());
       if (work > macs || input.count() > 300'000) return std::nullopt;
       const double wanted = std::max(4.0, weight_bytes / (4.0 * static_cast<double>(one.parameters + 1)));
       copies = static_cast<int>(std::min({wanted, macs / work, one.parameters > 0 ? 100.0 : 8.0}));

@@ -13,7 +13,7 @@ struct MapShape {
   int height = 1, width = 1, channels = 1;
 
   int pixels() const { return height * width; }
-  long long count() const { return static_cast<long long>(pixels()) * channels; }
+  std::ptrdiff_t count() const { return std::ptrdiff_t{pixels()} * channels; }
   bool operator==(const MapShape&) const = default;
 };
 

@@ -15,7 +15,7 @@ Counts count_values(const std::vector<ParameterSpec>& parameters) {
 }
 
 std::int64_t macs(const Graph& graph, const Layer& layer) {
-  const std::int64_t per_input_channel = layer.shape.count() * layer.window.taps();
+  const std::int64_t per_input_channel = std::int64_t{layer.shape.count()} * layer.window.taps();
   if (layer.kind == LayerKind::depthwise) return per_input_channel;
   const bool dense = layer.kind == LayerKind::convolution || layer.kind == LayerKind::linear;
   return dense ? per_input_channel * graph.input_shape(layer).channels : 0;

@@ -18,7 +18,7 @@ void require(bool holds, const Layer& layer, const Parts&... cause) {
 void require_sane(const Layer& layer, const MapShape& shape) {
   require(std::min({shape.height, shape.width, shape.channels}) >= 1 &&
               std::max(shape.height, shape.width) <= longest_side && shape.channels <= most_channels &&
-              shape.count() <= most_values,
+              shape.channels <= most_values / shape.pixels(),
           layer, "the shape ", shape, " is empty or too large");
 }
 

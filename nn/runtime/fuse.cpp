@@ -194,7 +194,7 @@ class Fusion {
         view.first_channel += homes_[home].first_channel;
       if (block_of_home[home] < 0) {
         block_of_home[home] = static_cast<int>(plan_.blocks.size());
-        plan_.blocks.push_back({static_cast<Index>(homes_[home].shape.count()), step});
+        plan_.blocks.push_back({homes_[home].shape.count(), step});
       }
       view.block = block_of_home[home];
       view.pitch = homes_[home].shape.channels;
