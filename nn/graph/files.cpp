@@ -18,7 +18,9 @@ std::string read_file(const std::filesystem::path& path) {
   const File file(std::fopen(path.c_str(), "rb"), std::fclose);
   std::string contents;
   std::error_code not_regular;
-  if (const auto size = file_size(path, not_regular); file && !not_regular) contents.reserve(size);
+  if (const auto size = file_size(path, not_regular); file && !not_regular) {
+    contents.reserve(static_cast<std::size_t>(size));
+  }
   char block[1 << 16];
   while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
     contents.append(block, std::fread(block, 1, sizeof block, file.get()));
