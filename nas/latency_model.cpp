@@ -7,25 +7,18 @@
 namespace snug {
 namespace {
 
-#define SNUG_TERMS(TERM)                                                                                \
-  TERM(calls)                                                                                           \
-  TERM(products_1)                                                                                      \
-  TERM(products_2)                                                                                      \
-  TERM(products_3)                                                                                      \
-  TERM(products_4)                                                                                      \
-  TERM(product_loads)                                                                                   \
-  TERM(product_stalls)                                                                                  \
-  TERM(product_runs)                                                                                    \
-  TERM(tile_pixels)                                                                                     \
-  TERM(tile_outputs) TERM(strip_reloads) TERM(staged_vectors) TERM(staged_pieces) TERM(window_reads)    \
-      TERM(window_rows) TERM(window_padding) TERM(depthwise_products) TERM(depthwise_general_products)  \
-          TERM(depthwise_loads) TERM(depthwise_stalls) TERM(depthwise_runs) TERM(depthwise_outputs)     \
-              TERM(pool_taps) TERM(pool_general_taps) TERM(pool_rows) TERM(max_outputs)                 \
-                  TERM(average_outputs) TERM(copied_vectors) TERM(copied_pixels) TERM(averaged_vectors) \
-                      TERM(residual_reads) TERM(activated_vectors) TERM(split_reads) TERM(split_writes) \
-                          TERM(partial_vectors) TERM(window_reads_past_l1) TERM(conflicting_accesses)   \
-                              TERM(maps_past_l1) TERM(maps_past_l2) TERM(weights_past_l1)               \
-                                  TERM(weights_past_l2) TERM(weights_past_l3)
+// clang-format off
+#define SNUG_TERMS(TERM) \
+  TERM(calls) TERM(products_1) TERM(products_2) TERM(products_3) TERM(products_4) TERM(product_loads) \
+  TERM(product_stalls) TERM(product_runs) TERM(tile_pixels) TERM(tile_outputs) TERM(strip_reloads) \
+  TERM(staged_vectors) TERM(staged_pieces) TERM(window_reads) TERM(window_rows) TERM(window_padding) \
+  TERM(depthwise_products) TERM(depthwise_general_products) TERM(depthwise_loads) TERM(depthwise_stalls) \
+  TERM(depthwise_runs) TERM(depthwise_outputs) TERM(pool_taps) TERM(pool_general_taps) TERM(pool_rows) \
+  TERM(max_outputs) TERM(average_outputs) TERM(copied_vectors) TERM(copied_pixels) TERM(averaged_vectors) \
+  TERM(residual_reads) TERM(activated_vectors) TERM(split_reads) TERM(split_writes) TERM(partial_vectors) \
+  TERM(window_reads_past_l1) TERM(conflicting_accesses) TERM(maps_past_l1) TERM(maps_past_l2) \
+  TERM(weights_past_l1) TERM(weights_past_l2) TERM(weights_past_l3)
+// clang-format on
 
 /// The share of accesses that miss a cache when `bytes` are in use: none at half its size, all at twice.
 double misses(double bytes, double cache) {
