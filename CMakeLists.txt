@@ -45,8 +45,9 @@ find_package(ZLIB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_library(EXIF_LIBRARY exif REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 # fmt and toml++ are used as headers only, although their packages' CMake files would link a library.
-foreach(header fmt/format.h toml++/toml.h stb/stb_image.h libexif/exif-data.h)
+foreach(header fmt/format.h toml++/toml.h stb/stb_image.h libexif/exif-data.h utf8proc.h)
   string(MAKE_C_IDENTIFIER "folder of ${header}" folder)
   find_path(${folder} ${header} REQUIRED)
   target_include_directories(snug_options SYSTEM INTERFACE ${${folder}})
@@ -69,7 +70,7 @@ if(SNUG_OPENBLAS)
 endif()
 
 snug_library(data FOLDERS data)
-target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE ZLIB::ZLIB ${EXIF_LIBRARY})
+target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE ZLIB::ZLIB ${EXIF_LIBRARY} ${UTF8PROC_LIBRARY})
 
 snug_library(model FOLDERS nn/graph nn/runtime)
 target_link_libraries(snug_model PUBLIC snug_tensor nlohmann_json::nlohmann_json)
@@ -84,6 +85,7 @@ set_source_files_properties(nas/measurement.cpp PROPERTIES COMPILE_DEFINITIONS S
 snug_library(apps FOLDERS apps EXCEPT apps/main.cpp)
 target_link_libraries(snug_apps PUBLIC snug_nas PRIVATE CLI11::CLI11)
 target_compile_definitions(snug_apps PUBLIC FMT_HEADER_ONLY=1)
+target_compile_options(snug_apps PRIVATE -O1)  # nothing here is hot, and it builds in half the time
 
 add_executable(snug apps/main.cpp)
 target_link_libraries(snug PRIVATE snug_apps snug_options)

@@ -1,7 +1,5 @@
 #include <snug/apps/commands.hpp>
 #include <snug/apps/options.hpp>
-#include <snug/apps/pictures.hpp>
-#include <snug/apps/units.hpp>
 #include <snug/tensor/isa.hpp>
 
 namespace snug {
@@ -15,23 +13,22 @@ class Eval final : public Command {
   }
 
   std::vector<Option> options() override {
-    return {required_text("MODEL", "MODEL", model_, "A .safetensors file from 'snug train'"),
-            data_option(data_), threads_option(), json_option(json_)};
+    return join({{required_text("MODEL", "MODEL", model_, "A .safetensors file from 'snug train'")},
+                 data_.options(true, false),
+                 {threads_option(), json_option(json_)}});
   }
 
   void run(const Given& /*given*/) override {
     const Stopwatch clock;
-    const Model model = load_model(model_);
-    const ImageSet test = load_images(data_, Split::test);
     Summary summary;
-    summary.add_accuracy("accuracy", "test", test_accuracy(model, test, data_));
-    summary.row("pictures", with_commas(test.size()));
-    summary.json.update({{"pictures", test.size()}, {"seconds", clock.seconds()}, {"isa", isa().name}});
+    add_test_score(summary, load_model(model_), data_);
+    summary.json.update({{"seconds", clock.seconds()}, {"isa", isa().name}});
     summary.print(json_);
   }
 
  private:
-  std::string model_, data_;
+  std::string model_;
+  DataOptions data_;
   bool json_ = false;
 };
 

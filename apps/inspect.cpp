@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <snug/apps/commands.hpp>
+#include <snug/apps/network.hpp>
 #include <snug/apps/options.hpp>
-#include <snug/apps/pictures.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/graph/recurrent.hpp>
 
 namespace snug {
 namespace {
@@ -40,6 +42,17 @@ void add_layers(Summary& summary, const Graph& graph) {
   summary.json["layers"] = std::move(layers);
 }
 
+/// The figures that Cassimon et al. give.
+void add_cell(Summary& summary, const Graph& graph, const Device& device) {
+  const Costs costs = cost(cell_alone(graph), device);
+  summary.json["cell"] = costs_to_json(costs);
+  std::string text = format_amount(static_cast<double>(costs.weight_bytes), Unit::bytes) + " of weights";
+  if (costs.latency_ms) text += ", " + format_amount(*costs.latency_ms, Unit::milliseconds) + " (estimated)";
+  summary.row("cell alone", text);
+  if (const Layer& layer = *recurrent_cell(graph); layer.kind == LayerKind::highway)
+    summary.row("cell", to_string(layer.cell));
+}
+
 class Inspect final : public Command {
  public:
   About about() const override {
@@ -47,28 +60,24 @@ class Inspect final : public Command {
   }
 
   std::vector<Option> options() override {
-    return join(
-        {network_.options("A model file, enas-cnn, resnet-8, an architecture.json or a DARTS genotype"),
-         {data_option(data_, false)},
-         budget_.options(),
-         {json_option(json_)}});
+    return join({network_.options(true), data_.options(false), budget_.options(), {json_option(json_)}});
   }
 
   void run(const Given& /*given*/) override {
     const Objective objective = budget_.objective();
 
-    const Graph graph = network_.is_model() ? load_model(network_.name).graph
-                                            : network_.build(task_at(data_), Purpose::inference);
+    const Graph graph = network_.load(data_).graph;
     Summary summary;
     add_layers(summary, graph);
     summary.add_costs(cost(graph, objective.device), objective);
+    if (graph.task().text) add_cell(summary, graph, objective.device);
     summary.print(json_);
   }
 
  private:
   NetworkOptions network_;
   BudgetOptions budget_;
-  std::string data_;
+  DataOptions data_;
   bool json_ = false;
 };
 

@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include <snug/apps/commands.hpp>
+#include <snug/apps/network.hpp>
 #include <snug/apps/options.hpp>
-#include <snug/apps/pictures.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
@@ -17,13 +17,12 @@ class Measure final : public Command {
   }
 
   std::vector<Option> options() override {
-    std::vector<Option> network =
-        network_.options("A model file, enas-cnn, resnet-8, an architecture.json or a DARTS genotype");
+    std::vector<Option> network = network_.options(true);
     network[0].required = false;  // with --serve
     return join(
         {network,
-         {data_option(data_, false),
-          option("--time", "T", seconds_, parse_seconds, "To warm up and time for (default: 1s)"),
+         data_.options(false),
+         {option("--time", "T", seconds_, parse_seconds, "To warm up and time for (default: 1s)"),
           whole_option("--threads", threads_, 1, 1024, "Threads to use (default: 1)"), json_option(json_),
           flag("--serve", serve_, "Answer a request from 'search --measure-with' on standard input")}});
   }
@@ -36,8 +35,7 @@ class Measure final : public Command {
       return;
     }
     if (network_.name.empty()) fail<InputError>("ARCH is required; see 'snug measure --help'");
-    Model model = network_.is_model() ? load_model(network_.name)
-                                      : Model{network_.build(task_at(data_), Purpose::inference)};
+    Model model = network_.load(data_);
     if (!network_.is_model()) model.weights = stand_in_weights(model.graph);
     set_threads(threads_);
     const Measurement measurement = measure(model.graph, model.weights, seconds_, threads_);
@@ -53,7 +51,7 @@ class Measure final : public Command {
 
  private:
   NetworkOptions network_;
-  std::string data_;
+  DataOptions data_;
   double seconds_ = 1;
   int threads_ = 1;
   bool json_ = false, serve_ = false;

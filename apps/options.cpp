@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -7,11 +6,8 @@
 #include <snug/apps/options.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
-#include <snug/nas/architecture_file.hpp>
-#include <snug/nn/graph/files.hpp>
-#include <snug/nn/graph/genotype.hpp>
-#include <snug/nn/graph/models.hpp>
 #include <snug/nn/training_plan.hpp>
+#include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -31,14 +27,6 @@ std::vector<int> parse_steps(const std::string& text) {
   return steps;
 }
 
-SavedCells parse_cells(const std::string& name, std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  const std::size_t start = text.find_first_not_of(" \t\r\n");
-  if (name.ends_with(".json") || (start != std::string_view::npos && text[start] == '{'))
-    return architecture_from_json(Json::parse(text));
-  return {parse_genotype(text)};
-}
-
 }  // namespace
 
 Option json_option(bool& target) { return flag("--json", target, "Print the result as one JSON object"); }
@@ -48,54 +36,72 @@ Option threads_option() {
           [](const std::string& text) { set_threads(parse_whole(text, 1, 1024)); }};
 }
 
-Option data_option(std::string& target, bool required) {
-  Option data = text_option("--data", "PATH", target, "A folder of CIFAR-10, CIFAR-100 or IDX files");
-  data.required = required;
-  return data;
-}
-
 std::vector<Option> RunOptions::options() {
   const auto yes = [](const std::string& text) {
     if (text != "yes" && text != "no") fail<InputError>("expected yes or no, got '", text, "'");
     return text == "yes";
   };
-  return {data_option(data),
-          text_option("--out", "DIR", out, "The run folder (default: a new one under runs/)"),
-          option("--time", "T", duration.seconds, parse_seconds, "Run for this long, such as 10m"),
-          whole_option("--epochs", duration.epochs, 1, 1'000'000, "Run for this many epochs"),
-          option("--steps", "N", duration.steps, parse_steps,
-                 "Run for this many steps, or repeat a run's round_steps"),
-          whole_option("--batch", batch, 1, 1 << 16, "Pictures per step"),
-          option("--memory", "SIZE", memory, parse_bytes,
-                 "For training, beside the data (default: what is free)"),
-          whole_option("--micro-batch", micro_batch, 2, 1 << 16,
-                       "Pictures to run at once (default: as many as fit)"),
-          option("--rate", "X", rate, parse_positive, "The peak learning rate"),
-          option("--flip", "yes|no", flip, yes, "Mirror pictures at random (default: only colour ones)"),
-          option("--seed", "N", seed, parse_seed, "Seeds all randomness (default: 0)"),
-          threads_option(),
-          json_option(json)};
+  return join(
+      {data.options(true),
+       {text_option("--out", "DIR", out, "The run folder (default: a new one under runs/)"),
+        option("--time", "T", duration.seconds, parse_seconds, "Run for this long, such as 10m"),
+        whole_option("--epochs", duration.epochs, 1, 1'000'000, "Run for this many epochs"),
+        option("--steps", "N", duration.steps, parse_steps,
+               "Run for this many steps, or repeat a run's round_steps"),
+        whole_option("--batch", batch, 1, 1 << 16, "Pictures, or streams of text, per step"),
+        option("--memory", "SIZE", memory, parse_bytes,
+               "For training, beside the data (default: what is free)"),
+        whole_option("--micro-batch", micro_batch, 2, 1 << 16,
+                     "Pictures to run at once (default: as many as fit)"),
+        option("--rate", "X", rate, parse_positive, "The peak learning rate"),
+        option("--flip", "yes|no", flip, yes, "Mirror pictures at random (default: only colour ones)"),
+        option("--dropout", "X", dropout, parse_number, "Scales a language model's dropout (default: 1)"),
+        choice_option("--precision", {"fp32", "bf16"}, precision,
+                      "Of a language model's matrix products (default: fp32)"),
+        option("--seed", "N", seed, parse_seed, "Seeds all randomness (default: 0)"), threads_option(),
+        json_option(json)}});
 }
 
-Recipe RunOptions::adjust(Recipe recipe) const {
+Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
+  if (task.text && (flip || micro_batch > 0)) fail<InputError>("--flip and --micro-batch are for pictures");
+  if (!task.text && (dropout || precision == "bf16"))
+    fail<InputError>("--dropout and --precision bf16 are for text");
+  if (precision == "bf16") {
+    if (!supports_bf16())
+      fail<InputError>("--precision bf16 needs a processor with AVX-512 BF16, and these are the ", isa().name,
+                       " kernels without it; use fp32");
+    recipe.precision = Precision::bf16;
+  }
+  for (float* chance :
+       {&recipe.dropout.words, &recipe.dropout.input, &recipe.dropout.hidden, &recipe.dropout.output}) {
+    *chance *= static_cast<float>(dropout.value_or(1));
+    if (*chance < 0 || *chance > 0.95F)
+      fail<InputError>("--dropout: it would make a chance of ", *chance, ", outside 0 to 0.95");
+  }
   if (batch > 0) recipe.batch = batch;
   recipe.schedule.peak = rate.value_or(recipe.schedule.peak);
   recipe.augmentation.flip = flip.value_or(recipe.augmentation.flip);
   return recipe;
 }
 
-void RunOptions::fit_in_memory(Recipe& recipe, const Graph& largest, int pictures,
+void RunOptions::fit_in_memory(Recipe& recipe, const Graph& largest, int examples,
                                std::int64_t activation_bytes) const {
   const std::int64_t available =
       std::min(available_memory(), static_cast<std::int64_t>(memory.value_or(1e18)));
-  const int whole = std::min(recipe.batch, pictures),
+  const auto megabytes = [](std::int64_t bytes) {
+    return format_amount(static_cast<double>(bytes), Unit::bytes);
+  };
+  if (largest.task().text) {
+    const std::int64_t needed = sequence_bytes(largest, std::min(recipe.batch * recipe.sequence, examples));
+    if (needed <= available) return;
+    fail<InputError>("training needs ", megabytes(needed), " of memory, and ", megabytes(available),
+                     " are available; choose a smaller --hidden or --batch");
+  }
+  const int whole = std::min(recipe.batch, examples),
             wanted = micro_batch > 0 ? std::min(micro_batch, whole) : whole;
   const int samples = samples_that_fit(largest, wanted, activation_bytes, available);
   if (samples < whole) recipe.micro_batch = samples;
   if (samples == wanted) return;
-  const auto megabytes = [](std::int64_t bytes) {
-    return format_amount(static_cast<double>(bytes), Unit::bytes);
-  };
   say(fmt::format("A batch of {} would take {} of the {} available, so it runs {} pictures at a time.",
                   wanted, megabytes(training_bytes(largest, wanted, activation_bytes)), megabytes(available),
                   samples));
@@ -145,38 +151,6 @@ Objective BudgetOptions::objective() const {
   if (parameters) result.hard.push_back({resources::parameters(), *parameters});
   if (macs) result.hard.push_back({resources::macs(), *macs});
   return result;
-}
-
-std::vector<Option> SizeOptions::options() {
-  return {whole_option("--repeats", repeats, 1, 100, "Normal cells in each of a cell network's three stacks"),
-          whole_option("--filters", filters, 2, 4096, "Filters of a cell network's first stack")};
-}
-
-CellSize SizeOptions::over(const CellSize& defaults) const {
-  return {repeats > 0 ? repeats : defaults.repeats, filters > 0 ? filters : defaults.filters};
-}
-
-std::vector<Option> NetworkOptions::options(const char* help) {
-  return join({{required_text("ARCH", "ARCH", name, help)}, size.options()});
-}
-
-Graph NetworkOptions::build(const Task& task, Purpose purpose) const {
-  const auto network = [&](const SavedCells& cells) {
-    return build_cell_network(cells.genotype, size.over(cells.size), task, purpose);
-  };
-  if (is_model()) fail<InputError>(name, ": a trained model; this needs an architecture");
-  if (name == "enas-cnn") return network({enas_cells()});
-  if (name == "resnet-8") {
-    if (size.repeats > 0 || size.filters > 0)
-      fail<InputError>("--repeats and --filters are for cell networks, not ", name);
-    return resnet_8(task);
-  }
-  std::error_code unreadable;
-  if (!std::filesystem::exists(name, unreadable))
-    fail<InputError>(name, ": no such file, nor a named model (enas-cnn, resnet-8)");
-  const bool folder = std::filesystem::is_directory(name, unreadable);
-  return parse_file(folder ? name + "/architecture.json" : name,
-                    [&](const std::string& text) { return network(parse_cells(name, text)); });
 }
 
 }  // namespace snug

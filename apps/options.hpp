@@ -4,9 +4,9 @@
 #include <optional>
 
 #include <snug/apps/command_line.hpp>
+#include <snug/apps/data.hpp>
 #include <snug/apps/summary.hpp>
 #include <snug/nas/objective.hpp>
-#include <snug/nn/graph/cells.hpp>
 #include <snug/nn/pace.hpp>
 #include <snug/nn/recipe.hpp>
 
@@ -14,25 +14,25 @@ namespace snug {
 
 Option json_option(bool& target);
 Option threads_option();
-Option data_option(std::string& target, bool required = true);
 
 /// For commands that learn and leave a run folder.
 struct RunOptions {
-  std::string data, out;
+  DataOptions data;
+  std::string out, precision;
   Duration duration;
   std::uint64_t seed = 0;
   int batch = 0, micro_batch = 0;
   std::optional<double> memory;
-  std::optional<double> rate;
+  std::optional<double> rate, dropout;
   std::optional<bool> flip;
   bool json = false;
   Stopwatch clock;
 
   std::vector<Option> options();
   /// `recipe` with what the user set.
-  Recipe adjust(Recipe recipe) const;
+  Recipe adjust(Recipe recipe, const Task& task) const;
   /// Splits the recipe's batch if training `largest` would take more memory than there is, and says so.
-  void fit_in_memory(Recipe& recipe, const Graph& largest, int pictures, std::int64_t activation_bytes) const;
+  void fit_in_memory(Recipe& recipe, const Graph& largest, int examples, std::int64_t activation_bytes) const;
   /// What is left of the time limit, or else the steps or epochs, or else `default_epochs`.
   Duration remaining(int default_epochs) const;
   /// Adds the steps, the times, and how to repeat a run that went by the clock.
@@ -49,23 +49,6 @@ struct BudgetOptions {
   /// The device and the hard limits. Profiles this machine if that is needed and has not been done.
   Objective objective() const;
   bool has_limit() const { return latency || ram || flash || parameters || macs; }
-};
-
-struct SizeOptions {
-  int repeats = 0, filters = 0;
-
-  std::vector<Option> options();
-  CellSize over(const CellSize& defaults) const;
-};
-
-/// ARCH: a named model, an architecture.json or a DARTS genotype.
-struct NetworkOptions {
-  std::string name;
-  SizeOptions size;
-
-  std::vector<Option> options(const char* help);
-  bool is_model() const { return name.ends_with(".safetensors"); }
-  Graph build(const Task& task, Purpose purpose) const;
 };
 
 }  // namespace snug

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/commands.hpp>
+#include <snug/apps/next_words.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/data/picture.hpp>
@@ -43,13 +44,17 @@ std::vector<Prediction> classify(const Model& model, const std::vector<std::stri
 class Predict final : public Command {
  public:
   About about() const override {
-    return {"predict", "Classify pictures", "snug predict runs/train/model.safetensors cat.jpg dog.png"};
+    return {"predict", "Classify pictures, or give the next word",
+            "snug predict runs/train/model.safetensors cat.jpg dog.png"};
   }
 
   std::vector<Option> options() override {
     return {required_text("MODEL", "MODEL", model_, "A .safetensors file from 'snug train'"),
             {"FILE", "FILE", "JPEG, PNG, BMP or PGM pictures",
-             [this](const std::string& file) { files_.push_back(file); }, true, true},
+             [this](const std::string& file) { files_.push_back(file); }, false, true},
+            option("--text", "WORDS", text_, std::identity(),
+                   "For a language model (default: each word of standard input, live)"),
+            whole_option("--top", top_, 1, 1000, "Next words to show (default: 5)"),
             threads_option(),
             json_option(json_)};
   }
@@ -58,6 +63,13 @@ class Predict final : public Command {
   void run(const Given& /*given*/) override {
     const Stopwatch clock;
     const Model model = load_model(model_);
+    if (model.graph.task().text) {
+      if (!files_.empty())
+        fail<InputError>(model_, ": a language model; give it --text, or a file on standard input");
+      return predict_words(model, text_, top_, json_);
+    }
+    if (text_ || files_.empty())
+      fail<InputError>(model_, ": a picture model; FILE is required, and --text is not for it");
     Summary summary{{{"predictions", Json::array()}}};
     std::vector<std::string> errors;
     for (std::size_t i = 0; const auto& [probabilities, error] : classify(model, files_)) {
@@ -81,6 +93,8 @@ class Predict final : public Command {
  private:
   std::string model_;
   std::vector<std::string> files_;
+  std::optional<std::string> text_;
+  int top_ = 5;
   bool json_ = false;
 };
 

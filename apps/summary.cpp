@@ -60,9 +60,17 @@ void Summary::add_measurement(const Measurement& measurement) {
     row("throttled", "the processor was held back, so these times are too long");
 }
 
-void Summary::add_accuracy(const char* key, const std::string& label, float accuracy) {
-  json[key] = std::round(static_cast<double>(accuracy) * 1e6) / 1e6;
-  row(label, fmt::format("{:.2f}%", 100 * accuracy));
+std::string score_key(Summary::Part part, const Task& task) {
+  return std::string(part == Summary::test ? "" : "validation_") + (task.text ? "perplexity" : "accuracy");
+}
+
+std::string format_score(const Task& task, double score) {
+  return task.text ? fmt::format("perplexity {:.2f}", score) : fmt::format("{:.2f}%", 100 * score);
+}
+
+void Summary::add_score(Part part, const Task& task, float score) {
+  json[score_key(part, task)] = std::round(static_cast<double>(score) * 1e6) / 1e6;
+  row(part == test ? "test" : "validation", format_score(task, score));
 }
 
 void Summary::print(bool as_json) const {

@@ -16,11 +16,17 @@ struct Summary {
   /// What the network uses, how each figure was obtained, and beside it any limit of `objective`.
   void add_costs(const Costs& costs, const Objective& objective);
   void add_measurement(const Measurement& measurement);
-  void add_accuracy(const char* key, const std::string& label, float accuracy);
+  enum Part { test, validation };
+  /// Accuracy or perplexity, as the task has it.
+  void add_score(Part part, const Task& task, float score);
 
   /// To standard output.
   void print(bool as_json) const;
 };
+
+/// The key of an accuracy or a perplexity in JSON, and its form for people.
+std::string score_key(Summary::Part part, const Task& task);
+std::string format_score(const Task& task, double score);
 
 Json costs_to_json(const Costs& costs);
 

@@ -1,8 +1,19 @@
+// Recurrent cells over whole sequences. Only the products with the state are done step by step, on weights
+// that are packed once. The input's product and each weight gradient are one product over all steps.
 #pragma once
 
 #include <snug/autograd/variable.hpp>
+#include <snug/tensor/highway_cell.hpp>
+#include <snug/tensor/packed_matrix.hpp>
 
 namespace snug {
+
+struct SequenceOptions {
+  Precision precision = Precision::fp32;
+  /// Dropout on the recurrent path, [batch, units] or absent: it multiplies every state on its way into a
+  /// product, the same at each step.
+  Tensor mask;
+};
 
 /// Each [batch, units].
 struct LstmState {
@@ -21,8 +32,22 @@ struct LstmOutput {
   LstmState last;
 };
 
-/// An LSTM over `inputs` of [steps, batch, features]. Only the recurrent product is done step by step: the
-/// input product and the weights' gradients are each one product over all steps.
-LstmOutput lstm(const Variable& inputs, const LstmState& first, const LstmWeights& weights);
+/// `inputs` is [steps, batch, features].
+LstmOutput lstm(const Variable& inputs, const LstmState& first, const LstmWeights& weights,
+                const SequenceOptions& options = {});
+
+/// Each [units, inputs].
+struct GateWeights {
+  Variable gate, candidate;
+};
+
+struct HighwayWeights {
+  GateWeights input;  // node 0's
+  std::vector<GateWeights> nodes;
+};
+
+/// From `inputs`, [steps, batch, features], and the state before them to the states, [steps, batch, units].
+Variable highway(const Variable& inputs, const Variable& first, const HighwayCell& cell,
+                 const HighwayWeights& weights, const SequenceOptions& options = {});
 
 }  // namespace snug

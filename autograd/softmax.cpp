@@ -37,7 +37,7 @@ Variable cross_entropy(const Variable& logits, std::span<const int> labels, floa
   float total = 0;
   for (Index at = 0; const int label : labels) {
     if (label < 0 || label >= classes) fail("cross_entropy: label ", label, " with ", classes, " classes");
-    total += isa().cross_entropy(x.data() + at, classes, label, smoothing, dx.data() + at);
+    total += isa().cross_entropy(x.data() + at, classes, label, smoothing, 1, dx.data() + at);
     at += classes;
   }
   const float share = 1 / static_cast<float>(samples);

@@ -3,16 +3,20 @@
 // and prints the mean over its networks of the median milliseconds.
 #include <iostream>
 
+#include <snug/autograd/recurrent.hpp>
 #include <snug/autograd/softmax.hpp>
 #include <snug/nas/cell_space.hpp>
 #include <snug/nas/search.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/json.hpp>
 #include <snug/nn/graph/models.hpp>
-#include <snug/nn/learner.hpp>
+#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/picture_learner.hpp>
 #include <snug/nn/runtime/timing.hpp>
 #include <snug/tensor/statistics.hpp>
 #include <snug/tensor/threads.hpp>
+
+#include "../tests/oracle/language_gradients.hpp"
 
 namespace snug {
 namespace {
@@ -43,6 +47,9 @@ ImageSet noise(int count, Random random) {
 }
 
 Graph named_model(const std::string& name) {
+  if (name.starts_with("enas-rnn"))
+    return highway_model(enas_highway_cell(), name.ends_with("256") ? 256 : 1000, 10'000);
+  if (name.starts_with("lstm")) return lstm_model(256, 10'000);
   return name == "resnet-8" ? resnet_8({}) : build_cell_network(enas_cells(), {}, {}, Purpose::inference);
 }
 
@@ -66,7 +73,7 @@ double time_networks(const std::string& name, Random random, const std::string& 
   const ImageSet set = noise(1024, random.fork("pictures"));
   const Subset all = Subset::whole(set), first = all.slice(0, recipe.batch);
   const Normalisation normalisation = measure_normalisation(all);
-  Learner learner(all, normalisation, recipe, options, random);
+  PictureLearner learner({all, first}, recipe, options, random);
 
   const Batch batch = make_batch(first, normalisation);
   TensorFile file{{{"images", batch.images}}, {{"labels", to_text(batch.labels)}}};
@@ -83,10 +90,34 @@ double time_networks(const std::string& name, Random random, const std::string& 
 
   return milliseconds(networks, [&](int i) {
     if (name == "reward") {
-      learner.accuracy(network(i), first);
+      learner.validate(network(i));
     } else {
       learner.step(network(i), {});
     }
+  });
+}
+
+/// Batch 64, 35 steps, SGD with clipping. "lstm-cell" is the LSTM alone, forward and backward.
+double time_language(const std::string& name, Random random, const std::string& path) {
+  const Graph graph = named_model(name);
+  Corpus corpus{.vocabulary = std::vector<std::string>(10'000), .train = std::vector<int>(100'000)};
+  for (int& word : corpus.train) word = random.below(10'000);
+  Recipe recipe = paper_rnn_search().recipe;
+  recipe.dropout = {};
+  recipe.schedule.peak = 1;
+  if (name.ends_with("bf16")) recipe.precision = Precision::bf16;
+  const std::unique_ptr<Learner> learner = Learner::make(std::cref(corpus), recipe, {Mode::training}, random);
+  write_file(path, to_safetensors(test::language_gradients(graph, learner->parameters(), 64, 35, random)));
+  if (name != "lstm-cell") return milliseconds(1, [&](int) { learner->step(graph, {}); });
+
+  ParameterStore store(random);
+  const Lstm cell(store, "cell", 256, 256);
+  const Variable x = store.get("x", {35, 64, 256}, 1);
+  return milliseconds(1, [&](int) {
+    const Variable states = cell(x, cell.zero_state(64)).hidden;
+    states.sink().add(x.value());
+    Node::run_backward(states.node());
+    for (const auto& [key, parameter] : store.all()) parameter.clear_gradient();
   });
 }
 
@@ -133,7 +164,9 @@ int main(int argc, char** argv) try {
   snug::set_threads(std::stoi(arguments.at(3)));
   const std::string &name = arguments[1], &path = arguments.at(4);
   const bool inference = name.starts_with("infer-");
-  const double milliseconds = inference              ? snug::time_inference(name.substr(6), random, path)
+  const double milliseconds = inference ? snug::time_inference(name.substr(6), random, path)
+                              : name.starts_with("enas-rnn") || name.starts_with("lstm")
+                                  ? snug::time_language(name, random, path)
                               : name == "controller" ? snug::time_controller(random, path)
                                                      : snug::time_networks(name, random, path);
   std::cout << milliseconds << '\n';

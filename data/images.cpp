@@ -62,10 +62,13 @@ std::uint32_t checksum(std::string_view bytes) {
 }
 
 std::uint32_t checksum(const ImageSet& images) {
-  const auto of = [](const auto& values) {
-    return checksum({reinterpret_cast<const char*>(values.data()), values.size() * sizeof values[0]});
-  };
-  return of(images.pixels) ^ of(images.labels);
+  return checksum_of(images.pixels) ^ checksum_of(images.labels);
+}
+
+bool holds_images(const fs::path& path) {
+  std::error_code unreadable;
+  const auto is_data = [](const fs::path& entry) { return format_of_folder(entry) != nullptr; };
+  return is_data(path) || std::any_of(fs::directory_iterator(path, unreadable), {}, is_data);
 }
 
 Subset Subset::whole(const ImageSet& images) {

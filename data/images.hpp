@@ -28,9 +28,17 @@ enum class Split { train, test };
 /// the folder above it, or one of the files. Throws an InputError that names the file at fault.
 ImageSet load_images(const std::filesystem::path& path, Split split);
 
+/// Whether `load_images` would find files of its kinds there.
+bool holds_images(const std::filesystem::path& path);
+
 /// CRC-32s, to tell whether a run is given the same input again.
 std::uint32_t checksum(std::string_view bytes);
 std::uint32_t checksum(const ImageSet& images);
+
+template <class Value>
+std::uint32_t checksum_of(const std::vector<Value>& values) {
+  return checksum({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)});
+}
 
 /// Some pictures of a set, which must outlive it.
 struct Subset {

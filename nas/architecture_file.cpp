@@ -2,13 +2,14 @@
 #include <set>
 
 #include <snug/nas/architecture_file.hpp>
+#include <snug/nas/recurrent_space.hpp>
 #include <snug/nn/graph/files.hpp>
 
 namespace snug {
 namespace {
 
 constexpr const char* format = "snug-architecture";
-constexpr int version = 1;
+constexpr int version = 2;
 
 }  // namespace
 
@@ -44,25 +45,40 @@ Architecture choices_from_json(const SearchSpace& space, const Json& choices) {
   return architecture;
 }
 
-Json architecture_to_json(const CellSpace& space, const Architecture& architecture) {
-  const CellSpaceSettings& settings = space.settings();
-  return {{"format", format},
-          {"version", version},
-          {"space", "cells"},
-          {"blocks", {settings.fewest_blocks, settings.most_blocks}},
-          {"repeats", settings.size.repeats},
-          {"filters", settings.size.filters},
-          {"choices", choices_to_json(space, architecture)}};
+Json architecture_to_json(const SearchSpace& space, const Architecture& architecture) {
+  Json json{{"format", format}, {"version", version}};
+  if (const auto* cells = dynamic_cast<const CellSpace*>(&space)) {
+    const CellSpaceSettings& settings = cells->settings();
+    json.update({{"space", "cells"},
+                 {"blocks", {settings.fewest_blocks, settings.most_blocks}},
+                 {"repeats", settings.size.repeats},
+                 {"filters", settings.size.filters}});
+  } else {
+    const RecurrentSpaceSettings& settings = dynamic_cast<const RecurrentSpace&>(space).settings();
+    json.update({{"space", "recurrent"},
+                 {"nodes", {settings.fewest_nodes, settings.most_nodes}},
+                 {"hidden", settings.hidden}});
+  }
+  json["choices"] = choices_to_json(space, architecture);
+  return json;
 }
 
-SavedCells architecture_from_json(const Json& json) {
+SavedArchitecture architecture_from_json(const Json& json) {
   require_format(json, format, version);
-  if (const std::string name = json.at("space"); name != "cells")
-    fail<InputError>("unknown space '", name, "'");
+  const std::string name = json.at("space");
+  if (name == "recurrent") {
+    std::vector<int> sizes;
+    for (const Json& size : json.at("hidden")) sizes.push_back(whole_number(size));
+    const RecurrentSpace space(
+        {whole_number(json.at("nodes").at(0)), whole_number(json.at("nodes").at(1)), sizes});
+    const Architecture architecture = choices_from_json(space, json.at("choices"));
+    return SavedHighway{space.cell(architecture), space.hidden(architecture)};
+  }
+  if (name != "cells") fail<InputError>("unknown space '", name, "'");
   const CellSpace space({.fewest_blocks = whole_number(json.at("blocks").at(0)),
                          .most_blocks = whole_number(json.at("blocks").at(1)),
                          .size = {whole_number(json.at("repeats")), whole_number(json.at("filters"))}});
-  return {space.genotype(choices_from_json(space, json.at("choices"))), space.settings().size};
+  return SavedCells{space.genotype(choices_from_json(space, json.at("choices"))), space.settings().size};
 }
 
 }  // namespace snug

@@ -1,6 +1,8 @@
 // architecture.json: a space's settings and the choices made in it. docs/formats.md describes it.
 #pragma once
 
+#include <variant>
+
 #include <snug/nas/cell_space.hpp>
 #include <snug/nn/graph/json.hpp>
 
@@ -15,7 +17,15 @@ struct SavedCells {
   CellSize size;
 };
 
-Json architecture_to_json(const CellSpace& space, const Architecture& architecture);
-SavedCells architecture_from_json(const Json& json);
+struct SavedHighway {
+  HighwayCell cell;
+  int hidden = 0;
+};
+
+using SavedArchitecture = std::variant<SavedCells, SavedHighway>;
+
+/// For snug's own spaces.
+Json architecture_to_json(const SearchSpace& space, const Architecture& architecture);
+SavedArchitecture architecture_from_json(const Json& json);
 
 }  // namespace snug

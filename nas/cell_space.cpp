@@ -1,4 +1,5 @@
 #include <snug/nas/cell_space.hpp>
+#include <snug/nn/graph/genotype.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
@@ -6,12 +7,6 @@ namespace {
 
 constexpr int searched_operations = 6;  // the first of CellOperation
 constexpr std::array<const char*, 2> cell_names{"normal", "reduction"};
-
-std::vector<std::string> numbers(int first, int last) {
-  std::vector<std::string> names;
-  for (int number = first; number <= last; ++number) names.push_back(std::to_string(number));
-  return names;
-}
 
 }  // namespace
 
@@ -22,7 +17,7 @@ CellSpace::CellSpace(const CellSpaceSettings& settings) : settings_(settings) {
                      most);
   }
   for (const std::string cell : cell_names)
-    declare({cell + ".blocks", cell + " blocks", numbers(fewest, most)});
+    declare({cell + ".blocks", cell + " blocks", numbered(fewest, most)});
 
   const std::vector<std::string> operations(cell_operation_names.begin(),
                                             cell_operation_names.begin() + searched_operations);
@@ -33,7 +28,7 @@ CellSpace::CellSpace(const CellSpaceSettings& settings) : settings_(settings) {
       int last = 0;
       for (const char* slot : {".left", ".right"}) {
         const std::string edge = cell_names[cell] + (".node" + std::to_string(node)) + slot;
-        declare({edge + ".input", "input", numbers(0, node - 1), anchors, cell, needed});
+        declare({edge + ".input", "input", numbered(0, node - 1), anchors, cell, needed});
         last = declare({edge + ".operation", "operation", operations, {}, cell, needed});
       }
       anchors.push_back(last);
@@ -61,6 +56,10 @@ Genotype CellSpace::genotype(const Architecture& architecture) const {
 Graph CellSpace::build(const Architecture& architecture, const Task& task, Purpose purpose) const {
   return build_cell_network(genotype(architecture),
                             purpose == Purpose::proxy ? settings_.proxy : settings_.size, task, purpose);
+}
+
+std::string CellSpace::describe(const Architecture& architecture) const {
+  return to_string(genotype(architecture));
 }
 
 }  // namespace snug

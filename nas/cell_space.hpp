@@ -19,6 +19,7 @@ class CellSpace final : public SearchSpace {
   const CellSpaceSettings& settings() const { return settings_; }
   Genotype genotype(const Architecture& architecture) const;
   Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
+  std::string describe(const Architecture& architecture) const override;
 
  private:
   CellSpaceSettings settings_;

@@ -136,7 +136,8 @@ Controller::Score Controller::score(const Architecture& architecture) const {
       reshape(lstm_(inputs(path, 0), lstm_.zero_state(1)).hidden, {steps, settings_.units});
   const Variable log_p = log_probabilities(path, hidden, 0);
   for (int step = 0; step < steps; ++step) chosen[step] += step * log_p.size(1);
-  return {sum(take(flatten(log_p), std::move(chosen))), sum(exp(log_p) * log_p) * -1};
+  return {sum(take(flatten(log_p), std::move(chosen))),
+          sum(exp(log_p) * log_p) * (settings_.mean_entropy ? -1 / static_cast<float>(steps) : -1)};
 }
 
 void Controller::learn(std::span<const Episode> episodes) {

@@ -13,6 +13,7 @@ struct ControllerSettings {
   float rate = 3.5e-4F;          // Adam's
   float baseline_decay = 0.95F;  // per episode
   float entropy_weight = 0;      // of the entropy summed over an architecture's decisions
+  bool mean_entropy = false;     // or of its mean, which does not favour architectures with more of them
 };
 
 /// The controller of ENAS: an LSTM that makes one decision a step, trained by REINFORCE.

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <snug/nas/device.hpp>
+#include <snug/nn/graph/recurrent.hpp>
 #include <snug/tensor/isa.hpp>
 
 namespace snug {
@@ -13,8 +14,6 @@ double table_microseconds(const Graph& graph, const Layer& layer, const Operatio
   const auto row = [&](const char* name) { return table.at(name).mean_us; };
   const double taps = layer.window.taps();
   switch (layer.kind) {
-    case LayerKind::input:
-    case LayerKind::drop_path: return 0;
     case LayerKind::convolution:
       return graph[layer.inputs[0]].kind == LayerKind::depthwise ? 0 : row("pointwise") * taps;
     case LayerKind::depthwise: return std::lerp(row("separable_3x3"), row("separable_5x5"), (taps - 9) / 16);
@@ -26,8 +25,21 @@ double table_microseconds(const Graph& graph, const Layer& layer, const Operatio
     case LayerKind::global_average: return row("average_pool_3x3");
     case LayerKind::add: return row("addition");
     case LayerKind::concatenate: return row("concatenation");
+    default: return 0;
   }
-  return 0;
+}
+
+/// The table's other half, per 100,000 elements. A matrix costs a multiplication and an addition for each
+/// weight. The paper's figures charge the activations, but not the highways' own elementwise arithmetic.
+double recurrent_milliseconds(const Graph& plain) {
+  constexpr double multiply_add = 785.6 + 799.8;
+  constexpr std::array activations{409.6, 650.0, 12986.4, 17301.9};  // identity, ReLU, sigmoid, tanh
+  double microseconds = multiply_add * static_cast<double>(count(plain).macs);
+  for (const Layer& layer : plain.layers()) {
+    if (layer.kind == LayerKind::activation)
+      microseconds += activations.at(static_cast<int>(layer.activation)) * layer.shape.channels;
+  }
+  return microseconds / 1e5 / 1000;
 }
 
 }  // namespace
@@ -56,7 +68,8 @@ Device paper_pi3b() {
       {"batch_norm", {112.166}}, {"average_pool_3x3", {290.894}}, {"max_pool_3x3", {292.378}},
       {"pointwise", {328.942}},  {"separable_3x3", {763.006}},    {"separable_5x5", {1265.742}}};
   return {"pi3b-paper", {32 << 10, 512 << 10, 0}, std::nullopt, [table](const Graph& graph, const Plan&) {
-            return table_milliseconds(graph, table);
+            return recurrent_cell(graph) ? recurrent_milliseconds(expand_cells(graph))
+                                         : table_milliseconds(graph, table);
           }};
 }
 

@@ -17,7 +17,8 @@ namespace {
   TERM(max_outputs) TERM(average_outputs) TERM(copied_vectors) TERM(copied_pixels) TERM(averaged_vectors) \
   TERM(residual_reads) TERM(activated_vectors) TERM(split_reads) TERM(split_writes) TERM(partial_vectors) \
   TERM(window_reads_past_l1) TERM(conflicting_accesses) TERM(maps_past_l1) TERM(maps_past_l2) \
-  TERM(weights_past_l1) TERM(weights_past_l2) TERM(weights_past_l3)
+  TERM(weights_past_l1) TERM(weights_past_l2) TERM(weights_past_l3) \
+  TERM(streamed_past_l1) TERM(streamed_past_l2) TERM(streamed_past_l3)
 // clang-format on
 
 /// The share of accesses that miss a cache when `bytes` are in use: none at half its size, all at twice.
@@ -31,11 +32,17 @@ class Work {
     for (const PlannedStep& step : plan.steps)
       add(step, 4.0 * static_cast<double>(plan.blocks[step.scratch].size));
     // Each run reads every weight once, so they come from whichever level holds the whole network.
-    const double weights = 4.0 * static_cast<double>(plan.weight_floats),
-                 all = weights + 4.0 * static_cast<double>(plan.arena_floats);
-    n_.weights_past_l1 = weights * misses(all, caches[0]);
-    n_.weights_past_l2 = weights * misses(all, caches[1]);
-    n_.weights_past_l3 = weights * misses(all, caches[2] / 2);  // other cores have their share
+    // Those that serve a single pixel have no arithmetic to hide behind.
+    const double all = 4.0 * static_cast<double>(plan.weight_floats + plan.arena_floats);
+    const double weights = 4.0 * static_cast<double>(plan.weight_floats) - streamed_bytes_;
+    const double l1 = misses(all, caches[0]), l2 = misses(all, caches[1]);
+    const double l3 = misses(all, caches[2] / 2);  // other cores have their share
+    n_.weights_past_l1 = weights * l1;
+    n_.weights_past_l2 = weights * l2;
+    n_.weights_past_l3 = weights * l3;
+    n_.streamed_past_l1 = streamed_bytes_ * l1;
+    n_.streamed_past_l2 = streamed_bytes_ * l2;
+    n_.streamed_past_l3 = streamed_bytes_ * misses(all, caches[2]);
     n_.maps_past_l2 = map_bytes_ * misses(4.0 * static_cast<double>(plan.arena_floats), caches[1]);
   }
 
@@ -63,7 +70,9 @@ class Work {
     if (splits_lines(step.output)) n_.split_writes += written;
     if (step.outputs % tiling_.lanes != 0) n_.partial_vectors += pixels;
 
-    if (step.kind == StepKind::copy) {
+    if (pixels == 1) streamed_bytes_ += 4.0 * static_cast<double>(step.weight_floats(tiling_.lanes));
+    if (step.kind == StepKind::lookup) n_.copied_vectors += step.outputs;
+    if (step.kind == StepKind::copy || step.kind == StepKind::multiply) {
       n_.copied_vectors += written;
       n_.copied_pixels += pixels;
     }
@@ -149,7 +158,7 @@ class Work {
   } n_;
   Tiling tiling_;
   CacheSizes caches_;
-  double map_bytes_ = 0;
+  double map_bytes_ = 0, streamed_bytes_ = 0;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace snug {
 namespace {
 
 constexpr const char* format = "snug-profile";
-constexpr int version = 1;
+constexpr int version = 2;
 
 Tiling tiling_from_json(const Json& json) {
   const auto in_range = [](const Json& value) {
@@ -35,7 +35,10 @@ Profile profile_from_json(const Json& json) {
   for (const auto& [name, time] : json.at("operations").items())
     profile.operations[name] = {time.at("mean_us"), time.at("deviation_us")};
   for (const auto& [name, none] : count_work({}, {})) {
-    const double nanoseconds = profile.nanoseconds[name] = model.at("nanoseconds").at(name);
+    // Version 1 had one set of terms for all weights.
+    const bool older = json["version"] == 1 && name.starts_with("streamed");
+    const double nanoseconds = profile.nanoseconds[name] =
+        model.at("nanoseconds").at(older ? "weights" + name.substr(8) : name);
     if (nanoseconds < 0) fail<InputError>("the latency term '", name, "' is negative");
   }
   profile.shapes = whole_number(model.at("shapes"));

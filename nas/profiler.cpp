@@ -7,6 +7,7 @@
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/graph/files.hpp>
+#include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/runtime/timing.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/statistics.hpp>
@@ -82,6 +83,19 @@ struct GridPoint {
   bool rectified, residual;
 };
 
+/// A language model of up to `macs`, which is a weight each. Its matrices serve one word, so it times the
+/// memory.
+Graph recurrent_shape(Random random, double macs) {
+  const double weights = 2e3 * std::pow(std::min(macs, 2e7) / 2e3, random.uniform());
+  HighwayCell cell{{HighwayNode{}}};
+  for (int nodes = random.between(1, 8); cell.size() < nodes;)
+    cell.nodes.push_back({static_cast<Activation>(random.below(4)), random.below(cell.size())});
+  cell.outputs = cell.loose_ends();
+  const int words_per_unit = random.between(2, 40);
+  const auto hidden = static_cast<int>(std::sqrt(weights / (words_per_unit + 2 * cell.size() + 2)));
+  return highway_model(cell, hidden, hidden * words_per_unit);
+}
+
 /// The rows of the paper's table. Where it changes the channels, it goes from 3 to 16.
 OperationTimes time_operations(double seconds_each) {
   OperationTimes times;
@@ -141,6 +155,7 @@ Profile make_profile(double seconds, const std::function<void(int)>& progress) {
   std::vector<double> references;
   for (int index = 0; clock.seconds() < seconds || observations.size() < fewest_shapes; ++index) {
     std::optional<Graph> graph;
+    if (index % (kinds_of_layer + 1) == 0) graph = recurrent_shape(Random(index), macs);
     for (int attempt = 0; !graph; ++attempt)
       graph = GridPoint(index, Random(index).fork(attempt)).graph(macs);
     Runtime runtime = with_stand_ins(*graph);

@@ -3,8 +3,8 @@
 
 #include <snug/nas/controller.hpp>
 #include <snug/nas/feasibility.hpp>
+#include <snug/nn/learner.hpp>
 #include <snug/nn/pace.hpp>
-#include <snug/nn/recipe.hpp>
 
 namespace snug {
 
@@ -23,6 +23,10 @@ struct SearchSettings {
   int episodes_per_update = 10;
   /// Lets the largest candidates of the paper's search run beside its data on a 1 GB board.
   std::int64_t activation_bytes = 320'000'000;
+  /// Text is rewarded with c / perplexity^2, which is equation 6 for c = 80. With 0, c is the square of the
+  /// median
+  /// perplexity in each update, which keeps rewards near one however good the weights are.
+  double perplexity_constant = 0;
   std::uint64_t seed = 0;
 };
 
@@ -31,12 +35,19 @@ SearchSettings short_search(const MapShape& pictures);
 /// Section 4.3.2 of Cassimon et al.
 SearchSettings paper_cnn_search();
 
+SearchSettings short_text_search();
+/// Section 4.2.2.
+SearchSettings paper_rnn_search();
+
 struct Candidate {
   Architecture architecture;
   int round = 0;
   Costs costs;
-  std::optional<float> proxy_score;  // accuracy with shared weights; only a candidate that fits is scored
+  bool fits = false, exploded = false;
+  std::optional<float>
+      proxy_score;  // accuracy or perplexity with shared weights, unless it does not fit or exploded
   float reward = 0;
+  float lead = 0;  // over the median reward of those that were scored with it, on the same examples
 };
 
 struct SearchObserver {
@@ -46,20 +57,21 @@ struct SearchObserver {
 };
 
 struct SearchResult {
-  /// All fit, and the first is the winner. Their proxy scores are from pictures that had no part in ranking
+  /// All fit, and the first is the winner. Their proxy scores are from examples that had no part in ranking
   /// them. Under a latency limit some quicker ones follow, in case the estimate proves too hopeful.
   std::vector<Candidate> finalists;
-  float random_proxy_score = 0;  // the median of random candidates that fit, on the same pictures
+  float random_proxy_score = 0;  // the median of random candidates that fit, on the same examples
   std::vector<Candidate> candidates;
   std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
   double step_ms = 0;            // the median step of the shared weights
+  int exploded_steps = 0;        // in which the shared weights were left alone
 };
 
 /// The proxy network that takes the most memory to train.
 Graph largest_proxy(const Problem& problem);
 
 /// Throws NothingFits before any training if no architecture meets the limits.
-SearchResult search(const Problem& problem, const TrainingData& data, const SearchSettings& settings,
+SearchResult search(const Problem& problem, const Dataset& data, const SearchSettings& settings,
                     const SearchObserver& observer = {});
 
 }  // namespace snug

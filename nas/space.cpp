@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <snug/nas/space.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -35,6 +37,29 @@ Architecture SearchSpace::vary(const Architecture& parent, int decision, int opt
     if (index == decision) return option;
     return parent.choices[index] == Architecture::not_made ? rest(index) : parent.choices[index];
   });
+}
+
+std::string SearchSpace::describe(const Architecture& architecture) const {
+  std::string text;
+  for (std::size_t i = 0; const int option : architecture.choices) {
+    const Decision& decision = decisions_[i++];
+    if (option != Architecture::not_made)
+      text += (text.empty() ? "" : ", ") + decision.name + " " + decision.options[option];
+  }
+  return text;
+}
+
+std::vector<std::string> SearchSpace::numbered(const std::vector<int>& numbers) {
+  std::vector<std::string> names;
+  names.reserve(numbers.size());
+  for (const int number : numbers) names.push_back(std::to_string(number));
+  return names;
+}
+
+std::vector<std::string> SearchSpace::numbered(int first, int last) {
+  std::vector<int> numbers(last - first + 1);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbered(numbers);
 }
 
 }  // namespace snug

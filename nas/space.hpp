@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,10 @@ class SearchSpace {
 
   const std::vector<Decision>& decisions() const { return decisions_; }
   virtual Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const = 0;
+  /// If candidates share parts of wider parameters: a graph that has each of those at its full size.
+  virtual std::optional<Graph> envelope(const Task& /*task*/) const { return std::nullopt; }
+  /// One line for people. By default, the options' names.
+  virtual std::string describe(const Architecture& architecture) const;
 
   /// Asks `chooser` for each decision that the earlier choices call for, in order.
   Architecture choose(const Chooser& chooser) const;
@@ -53,6 +58,9 @@ class SearchSpace {
  protected:
   /// Returns the decision's index.
   int declare(Decision decision);
+  /// Options that are numbers.
+  static std::vector<std::string> numbered(const std::vector<int>& numbers);
+  static std::vector<std::string> numbered(int first, int last);
 
  private:
   std::vector<Decision> decisions_;

@@ -154,9 +154,9 @@ class Lowering {
       case LayerKind::add: return sum(each_input(&Lowering::operand));
       case LayerKind::concatenate: return concatenate(each_input(&Lowering::map));
       case LayerKind::global_average: return global_average(map(layer.inputs[0]));
-      case LayerKind::input: break;
+      default: break;
     }
-    fail("forward: a picture model has one input, but layer ", index, " is another");
+    fail("forward: layer ", index, " is a second input or part of a language model");
   }
 
   const Graph& graph_;

@@ -1,76 +1,48 @@
-#include <algorithm>
 #include <cmath>
 
-#include <snug/autograd/arithmetic.hpp>
-#include <snug/autograd/softmax.hpp>
-#include <snug/nn/learner.hpp>
-#include <snug/tensor/threads.hpp>
+#include <snug/nn/picture_learner.hpp>
+#include <snug/nn/text_learner.hpp>
+#include <snug/tensor/elementwise.hpp>
 
 namespace snug {
 
-Learner::Learner(const Subset& pictures, const Normalisation& normalisation, const Recipe& recipe,
-                 const ForwardOptions& options, Random random)
+std::unique_ptr<Learner> Learner::make(const Dataset& data, const Recipe& recipe,
+                                       const ForwardOptions& options, Random random) {
+  if (const auto* pictures = std::get_if<TrainingData>(&data))
+    return std::make_unique<PictureLearner>(*pictures, recipe, options, random);
+  return std::make_unique<TextLearner>(std::get<1>(data), recipe, options, random);
+}
+
+Learner::Learner(const Recipe& recipe, const ForwardOptions& options, Random random)
     : recipe_(recipe),
-      normalisation_(normalisation),
       options_(options),
       random_(random),
-      batches_(pictures, normalisation, recipe.batch, recipe.augmentation, random.fork("batches")),
       parameters_(random.fork("weights"), recipe.start),
       optimiser_(recipe.optimiser) {}
 
 float Learner::step(const Graph& graph, const Position& position) {
-  const Batch batch = batches_.at(steps_);
-  options_.auxiliary = recipe_.auxiliary_weight > 0;
-  options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
-  const int size = batches_.batch(),
-            parts = divide_up(size, recipe_.micro_batch > 0 ? recipe_.micro_batch : size);
-  // A plain mean at first, so that even a few steps leave usable statistics.
-  options_.statistics_momentum = std::max(0.1F, 1 / static_cast<float>(steps_ + 1));
-
-  float mean_loss = 0;
-  for (int part = 0; part < parts; ++part) {
-    const int start = static_cast<int>(Index{size} * part / parts),
-              count = static_cast<int>(Index{size} * (part + 1) / parts) - start;
-    const std::span<const int> labels = std::span(batch.labels).subspan(start, count);
-    const float share = static_cast<float>(count) / static_cast<float>(size);
-    options_.random = random_.fork("drop path").fork(steps_).fork(part);
-    const std::vector<Variable> outputs =
-        forward(graph, parameters_, Variable(batch.images.narrow(0, start, count)), options_);
-    Variable loss = cross_entropy(outputs[0], labels, recipe_.label_smoothing);
-    mean_loss += share * loss.value().item();
-    for (std::size_t tower = 1; tower < outputs.size(); ++tower) {
-      loss = loss + cross_entropy(outputs[tower], labels, recipe_.label_smoothing) * recipe_.auxiliary_weight;
-    }
-    (loss * share).backward();
-  }
+  const float loss = differentiate(graph, position);
   ++steps_;
-  const float norm = optimiser_.step(parameters_, recipe_.schedule.rate(position));
-  return std::isfinite(norm) ? mean_loss : NAN;
-}
-
-float Learner::accuracy(const Graph& graph, const Subset& pictures) {
-  const Mode mode = options_.mode == Mode::shared ? Mode::shared : Mode::evaluation;
-  const int batch = mode == Mode::shared ? scoring_batch : std::min(batches_.batch(), evaluation_batch);
-  return snug::accuracy(graph, parameters_, pictures, normalisation_, mode,
-                        recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch);
-}
-
-float accuracy(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
-               const Normalisation& normalisation, Mode mode, int size,
-               const std::function<void(int)>& progress) {
-  const NoGradient no_gradient;
-  int correct = 0;
-  for (int start = 0; start < pictures.size(); start += size) {
-    const Batch batch = make_batch(pictures.slice(start, size), normalisation);
-    const Tensor logits = forward(graph, parameters, Variable(batch.images), {mode})[0].value().contiguous();
-    for (int sample = 0; const int label : batch.labels) {
-      const std::span<float> row = logits.narrow(0, sample++, 1).values();
-      const auto best = std::ranges::max_element(row);
-      correct += best - row.begin() == label && std::isfinite(*best);
-    }
-    if (progress) progress(start + static_cast<int>(batch.labels.size()));
+  if (!std::isfinite(loss)) {
+    for (const auto& [name, parameter] : parameters_.all()) parameter.clear_gradient();
+    return NAN;
   }
-  return static_cast<float>(correct) / static_cast<float>(pictures.size());
+  if (!std::isfinite(optimiser_.step(parameters_, recipe_.schedule.rate(position)))) return NAN;
+  if (average_) {
+    const float share = 1 / static_cast<float>(++averaged_steps_);
+    for (const auto& [name, mean] : average_->all()) {
+      for_each_element([share](float& to, float now) { to += share * (now - to); }, mean.value(),
+                       parameters_.all().at(name).value());
+    }
+  }
+  return loss;
+}
+
+void Learner::start_averaging() {
+  NamedTensors copies;
+  for (const auto& [name, parameter] : parameters_.all()) copies.emplace(name, parameter.value().clone());
+  average_.emplace(copies);
+  averaged_steps_ = 1;
 }
 
 }  // namespace snug

@@ -1,48 +1,69 @@
-// One step of learning and one batch of scoring: what training and the search have in common.
+// One step of learning and one batch of scoring: what training and the search have in common, for pictures
+// and for text.
 #pragma once
 
+#include <memory>
+#include <variant>
+
 #include <snug/nn/forward.hpp>
+#include <snug/nn/graph/model.hpp>
 #include <snug/nn/recipe.hpp>
 
 namespace snug {
 
-/// Weights and all that it takes to improve them. The random streams are keyed by `steps`, so that number,
-/// the parameters and the optimiser are the whole state.
+/// What to learn from and validate on. The pictures or the corpus must outlive it.
+using Dataset = std::variant<TrainingData, std::reference_wrapper<const Corpus>>;
+
+/// Weights and all that it takes to improve them. A score is an accuracy for pictures and a perplexity for
+/// text, where an exploding state makes it infinite.
 class Learner {
  public:
-  /// `options` gives the mode and the memory limit.
-  Learner(const Subset& pictures, const Normalisation& normalisation, const Recipe& recipe,
-          const ForwardOptions& options, Random random);
+  /// How much there is, in examples: pictures, or passages of text.
+  struct Sizes {
+    int batch, steps_per_epoch;
+    int validation_examples, scoring_examples;  // all, and those of one reward
+    double example_in_steps;                    // what scoring one costs, for planning time
+  };
 
-  /// Trains `graph` on the next batch and returns the loss. If that or the gradient is not finite, the
-  /// weights stay as they were and the result is NaN.
+  /// `options` gives the mode and the memory limit.
+  static std::unique_ptr<Learner> make(const Dataset& data, const Recipe& recipe,
+                                       const ForwardOptions& options, Random random);
+  virtual ~Learner() = default;
+
+  /// Trains `graph` on the next batch and returns the loss. If the state explodes, or the loss or the
+  /// gradient is not finite, the weights stay as they were and the result is NaN.
   float step(const Graph& graph, const Position& position);
 
-  /// With the weights as they are, and within the memory that a step takes.
-  float accuracy(const Graph& graph, const Subset& pictures);
+  /// From now on, scores and the model come from the mean of the weights after each step.
+  void start_averaging();
+  bool averages() const { return average_.has_value(); }
+
+  /// On these examples of the validation data, within the memory that a step takes.
+  virtual float score(const Graph& graph, std::span<const int> examples) = 0;
+  /// On all of it.
+  virtual float validate(const Graph& graph) = 0;
+  virtual Model model(const Graph& graph) = 0;
+  virtual Sizes sizes() const = 0;
 
   int steps() const { return steps_; }
-  const BatchStream& batches() const { return batches_; }
   ParameterStore& parameters() { return parameters_; }
 
- private:
+ protected:
+  Learner(const Recipe& recipe, const ForwardOptions& options, Random random);
+
+  /// Leaves the gradients of batch `steps()` in the parameters, and returns its loss.
+  virtual float differentiate(const Graph& graph, const Position& position) = 0;
+  ParameterStore& settled() { return average_ ? *average_ : parameters_; }
+
   Recipe recipe_;
-  Normalisation normalisation_;
   ForwardOptions options_;
-  Random random_;
-  BatchStream batches_;
+  Random random_;  // its streams are keyed by the step, so it never changes
+
+ private:
   ParameterStore parameters_;
   Optimiser optimiser_;
-  int steps_ = 0;
+  std::optional<ParameterStore> average_;
+  int steps_ = 0, averaged_steps_ = 0;
 };
-
-/// The share of `pictures` that the network gets right, in batches of `size`. `progress` gets the number done
-/// after each batch.
-float accuracy(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
-               const Normalisation& normalisation, Mode mode, int size,
-               const std::function<void(int)>& progress = {});
-
-constexpr int scoring_batch = 128;    // of the paper's reward
-constexpr int evaluation_batch = 64;  // any gives the same result, and a small one stays in the caches
 
 }  // namespace snug

@@ -28,10 +28,32 @@ void for_each_slice(std::vector<Slice>& slices, Index values, const Body& body) 
   });
 }
 
+kernels::Update update_for(const OptimiserSettings& settings, float rate, float gradient_scale, int steps) {
+  kernels::Update update{
+      rate, settings.decay, gradient_scale, settings.momentum, settings.second_momentum, 1, 1e-8F, 1, 0};
+  if (settings.method == Method::momentum || settings.method == Method::nesterov) return update;
+  const auto corrected = [](float beta, int count) {
+    return static_cast<float>(1 / (1 - std::pow(beta, count)));
+  };
+  update.rate = rate * corrected(update.beta1, steps);
+  update.second_scale = corrected(update.beta2, steps);
+  if (settings.method == Method::adamw) update.keep = 1 - rate * std::exchange(update.decay, 0);
+  if (settings.method == Method::nadam) {
+    update.lead = update.rate * (1 - update.beta1);
+    update.rate = rate * update.beta1 * corrected(update.beta1, steps + 1);
+  }
+  return update;
+}
+
 }  // namespace
 
 float Optimiser::step(const ParameterStore& parameters, float rate) {
-  const bool adam = settings_.method == Method::adam;
+  const bool adam = settings_.method != Method::momentum && settings_.method != Method::nesterov;
+  // The kernels take contiguous memory, so part of a wider parameter is updated in a copy.
+  std::vector<std::pair<Tensor, Tensor>> copies;
+  const auto open = [&](const Tensor& part) {
+    return part.is_contiguous() ? part.data() : copies.emplace_back(part, part.clone()).second.data();
+  };
   std::vector<Slice> slices;
   Index values = 0;
   for (const auto& [name, parameter] : parameters.all()) {
@@ -40,13 +62,14 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
     parameter.clear_gradient();
     Memory& memory = memory_[name];
     if (memory.steps++ == 0) {
-      memory.first = Tensor::zeros(parameter.shape());
-      if (adam) memory.second = Tensor::zeros(parameter.shape());
+      memory.first = Tensor::zeros(parameters.whole_shape(name));
+      if (adam) memory.second = Tensor::zeros(memory.first.shape());
     }
+    float *weights = open(parameter.value()), *first = open(shared_part(memory.first, gradient.shape()));
+    float* second = adam ? open(shared_part(memory.second, gradient.shape())) : nullptr;
     for (Index start = 0; start < gradient.count(); start += longest_slice) {
-      slices.push_back({gradient, parameter.value().values().data(), memory.first.data(),
-                        memory.second.data(), start, std::min(longest_slice, gradient.count() - start),
-                        memory.steps});
+      slices.push_back({gradient, weights, first, second, start,
+                        std::min(longest_slice, gradient.count() - start), memory.steps});
     }
     values += gradient.count();
   }
@@ -60,16 +83,15 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
 
   const float scale = settings_.clip > 0 && norm > settings_.clip ? settings_.clip / norm : 1;
   for_each_slice(slices, values, [&](const Slice& s) {
-    kernels::Update update{rate, settings_.decay, scale, settings_.momentum, settings_.second_momentum, 1,
-                           1e-8F};
+    const kernels::Update update = update_for(settings_, rate, scale, s.steps);
     const float* gradient = s.gradient.data() + s.start;
-    if (!adam)
-      return isa().sgd(update, settings_.method == Method::nesterov, s.count, gradient, s.weights + s.start,
-                       s.first + s.start);
-    update.rate /= static_cast<float>(1 - std::pow(update.beta1, s.steps));
-    update.second_scale /= static_cast<float>(1 - std::pow(update.beta2, s.steps));
-    isa().adam(update, s.count, gradient, s.weights + s.start, s.first + s.start, s.second + s.start);
+    if (adam)
+      return isa().adam(update, s.count, gradient, s.weights + s.start, s.first + s.start,
+                        s.second + s.start);
+    isa().sgd(update, settings_.method == Method::nesterov, s.count, gradient, s.weights + s.start,
+              s.first + s.start);
   });
+  for (const auto& [part, copy] : copies) part.assign(copy);
   return norm;
 }
 

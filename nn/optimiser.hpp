@@ -6,7 +6,13 @@
 
 namespace snug {
 
-enum class Method { momentum, nesterov, adam };
+enum class Method {
+  momentum,
+  nesterov,
+  adam,
+  adamw,  // its decay shrinks the weights directly, by rate * decay
+  nadam,  // Adam with Nesterov's look ahead (Dozat 2016), at a constant momentum
+};
 
 struct OptimiserSettings {
   Method method = Method::nesterov;

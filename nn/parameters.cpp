@@ -40,7 +40,35 @@ Tensor ParameterStore::first_value(const ParameterSpec& spec) const {
 }
 
 const Variable& ParameterStore::get(const ParameterSpec& spec) {
-  return find_or_make(spec.name, spec.shape, [&] { return first_value(spec); });
+  const auto reserved = reserved_.find(spec.name);
+  if (reserved == reserved_.end())
+    return find_or_make(spec.name, spec.shape, [&] { return first_value(spec); });
+  Tensor& whole = wholes_[spec.name];
+  if (!whole) whole = first_value({spec.name, reserved->second, spec.role, spec.layer});
+  Variable& parameter = parameters_[spec.name];
+  if (!parameter || parameter.shape() != spec.shape) {
+    if (parameter.gradient())
+      fail("parameter '", spec.name, "' cannot change its shape while it has a gradient");
+    parameter = Variable::trainable(shared_part(whole, spec.shape));
+  }
+  return parameter;
+}
+
+void ParameterStore::reserve(const Graph& graph) {
+  for (const ParameterSpec& spec : graph.parameters()) {
+    if (!parameters_.contains(spec.name)) reserved_.emplace(spec.name, spec.shape);
+  }
+}
+
+const Shape& ParameterStore::whole_shape(const std::string& name) const {
+  const auto reserved = reserved_.find(name);
+  return reserved == reserved_.end() ? parameters_.at(name).shape() : reserved->second;
+}
+
+Tensor shared_part(Tensor whole, const Shape& shape) {
+  for (int axis = 0; axis < shape.rank(); ++axis)
+    whole = whole.narrow(axis, axis < 2 ? 0 : (whole.size(axis) - shape[axis]) / 2, shape[axis]);
+  return whole;
 }
 
 NamedTensors ParameterStore::values_for(const Graph& graph) {

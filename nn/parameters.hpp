@@ -31,6 +31,14 @@ class ParameterStore {
   /// The same for a trainable tensor that starts uniform within `bound`.
   const Variable& get(const std::string& name, const Shape& shape, float bound);
 
+  /// Gives `graph`'s parameters their shapes in advance. A narrower layer of the same name then gets a view
+  /// of the
+  /// leading channels and of the kernel's centre.
+  void reserve(const Graph& graph);
+  /// Of all the memory behind a parameter.
+  const Shape& whole_shape(const std::string& name) const;
+
+  /// Each as it was last asked for.
   const std::map<std::string, Variable>& all() const { return parameters_; }
   /// The values that `graph` uses.
   NamedTensors values_for(const Graph& graph);
@@ -41,8 +49,13 @@ class ParameterStore {
   const Variable& find_or_make(const std::string& name, const Shape& shape, const Make& make);
 
   std::map<std::string, Variable> parameters_;
+  std::map<std::string, Tensor> wholes_;
+  std::map<std::string, Shape> reserved_;
   Random random_{0};
   Start start_ = Start::random;
 };
+
+/// The view of `whole` that a parameter of `shape` shares.
+Tensor shared_part(Tensor whole, const Shape& shape);
 
 }  // namespace snug

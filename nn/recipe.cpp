@@ -24,4 +24,26 @@ Recipe darts_recipe() {
           .auxiliary_weight = 0.4F};
 }
 
+Recipe short_text_recipe() {
+  return {.batch = 32,
+          .epochs = 10,
+          .optimiser = {.method = Method::adamw, .decay = 0.1F, .clip = 0.5F},
+          .schedule = {.peak = 4e-3, .warm_up = 0.02},
+          .dropout = {.words = 0.12F, .input = 0.55F, .hidden = 0.25F, .output = 0.5F},
+          .dropout_onset = 12};
+}
+
+Recipe darts_text_recipe() {
+  return {.batch = 64,
+          .epochs = 3600,
+          .optimiser = {.method = Method::momentum, .momentum = 0, .decay = 8e-7F, .clip = 0.25F},
+          .schedule = {.curve = Schedule::Curve::constant, .peak = 20},
+          .dropout = {.words = 0.1F,
+                      .input = 0.8F,
+                      .hidden = 0.25F,
+                      .output = 0.75F},  // 0.2 and then 0.75 on the input
+          .slowness = 1e-3F,
+          .averaging_patience = 5};
+}
+
 }  // namespace snug

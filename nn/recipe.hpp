@@ -1,6 +1,7 @@
 #pragma once
 
 #include <snug/data/batches.hpp>
+#include <snug/nn/language.hpp>
 #include <snug/nn/optimiser.hpp>
 #include <snug/nn/schedule.hpp>
 
@@ -20,6 +21,18 @@ struct Recipe {
   float drop_path = 0;         // reached at the end of the run, rising from zero
   float auxiliary_weight = 0;  // of the auxiliary tower's loss
   Start start = Start::random;
+
+  // For text, where `batch` counts streams.
+  int sequence = 35;  // the words that a gradient goes back through
+  Precision precision = Precision::fp32;
+  Dropout dropout;
+  /// If not 0, dropout grows from nothing. It is half of `dropout` when the epochs so far times the
+  /// parameters for each word of training text come to this.
+  double dropout_onset = 0;
+  float slowness = 0;  // the weight of the mean squared change of the state
+  /// If not 0, the weights are averaged once validation is no better than this many epochs before, and at the
+  /// latest over the last quarter of the run.
+  int averaging_patience = 0;
 };
 
 /// For runs of minutes on a processor. Only colour pictures are mirrored: grey ones are often writing.
@@ -28,5 +41,11 @@ Recipe short_recipe(const MapShape& pictures, int batch = 0);
 
 /// The final training of DARTS (Liu et al. 2019), at the batch and epochs that Cassimon et al. used.
 Recipe darts_recipe();
+
+/// For language models in runs of minutes. Its dropout suits the model's size and the length of the run.
+Recipe short_text_recipe();
+
+/// The averaged SGD of DARTS's recurrent networks, made for 23M parameters and thousands of epochs.
+Recipe darts_text_recipe();
 
 }  // namespace snug

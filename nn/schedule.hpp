@@ -16,6 +16,7 @@ struct Position {
 /// The learning rate over a run.
 struct Schedule {
   enum class Curve {
+    constant,
     triangle,  // up over the first `warm_up` of the run, then down to zero
     cosine,    // from `peak` to `floor`, once
     restarts,  // the same over `period` rounds, and again over twice as many each time (Loshchilov and
@@ -26,6 +27,7 @@ struct Schedule {
   double peak = 0.1, floor = 0, warm_up = 0.2, period = 10;
 
   float rate(const Position& at) const {
+    if (curve == Curve::constant) return static_cast<float>(peak);
     double phase = at.fraction();
     if (curve == Curve::triangle) {
       return static_cast<float>(peak * (phase < warm_up ? phase / warm_up : (1 - phase) / (1 - warm_up)));

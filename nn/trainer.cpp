@@ -1,58 +1,68 @@
+#include <algorithm>
 #include <cmath>
 
-#include <snug/nn/learner.hpp>
+#include <snug/nn/picture_learner.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/statistics.hpp>
 
 namespace snug {
 
-TrainingResult train(const Graph& graph, const TrainingData& data, const TrainingSettings& settings,
+namespace {
+
+/// Merity et al. (2018): the latest perplexity is worse than the best from before the last `patience`.
+bool has_stalled(const std::vector<float>& scores, int patience) {
+  return std::ssize(scores) > patience + 1 &&
+         scores.back() > *std::min_element(scores.begin(), scores.end() - 1 - patience);
+}
+
+}  // namespace
+
+TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer) {
   const Recipe& recipe = settings.recipe;
   const Graph shipped = graph.for_inference();
-  const Normalisation normalisation = measure_normalisation(data.train);
   const auto new_learner = [&] {
-    return Learner(data.train, normalisation, recipe, {Mode::training}, Random(settings.seed));
+    return Learner::make(data, recipe, {Mode::training}, Random(settings.seed));
   };
-  Learner learner = new_learner();
-  const int per_epoch = learner.batches().steps_per_epoch(), batch = learner.batches().batch();
+  const std::unique_ptr<Learner> learner = new_learner();
+  const Learner::Sizes sizes = learner->sizes();
 
-  const double closing_steps = (data.validation.size() + settings.pictures_to_follow) / (2.5 * batch);
-  Pace pace(settings.duration, per_epoch,
-            {.trial_step = [&, trial = new_learner()]() mutable { trial.step(graph, {}); },
+  const double closing_steps =
+      sizes.validation_examples * sizes.example_in_steps * (1 + settings.scoring_to_follow);
+  Pace pace(settings.duration, sizes.steps_per_epoch,
+            {.trial_step = [&, trial = std::shared_ptr(new_learner())] { trial->step(graph, {}); },
              .closing = [=](double) { return closing_steps; }});
 
   std::vector<double> step_ms;
-  float validation_accuracy = 0;
+  std::vector<float> scores;
   for (int round = 0, validated_at = 0; round < pace.rounds(); ++round) {
     const int steps = pace.begin_round();
+    if (recipe.averaging_patience > 0 && !learner->averages() && learner->steps() > 0 &&
+        (has_stalled(scores, recipe.averaging_patience) || 4 * round >= 3 * pace.rounds())) {
+      learner->start_averaging();
+    }
     float loss_sum = 0;
     for (int step = 0; step < steps; ++step) {
       const Stopwatch clock;
-      const float loss = learner.step(graph, pace.position(step));
+      const float loss = learner->step(graph, pace.position(step));
       step_ms.push_back(1000 * clock.seconds());
       if (!std::isfinite(loss))
-        fail<std::runtime_error>("the loss is not finite at step ", learner.steps(), "; try a lower rate");
+        fail<std::runtime_error>("the loss is not finite at step ", learner->steps(), "; try a lower rate");
       loss_sum += loss;
-      if (observer.on_step) observer.on_step(pace.position(step), learner.steps(), loss);
+      if (observer.on_step) observer.on_step(pace.position(step), learner->steps(), loss);
     }
 
-    TrainingRound summary{learner.steps(), static_cast<double>(learner.steps()) / per_epoch,
+    TrainingRound summary{learner->steps(), static_cast<double>(learner->steps()) / sizes.steps_per_epoch,
                           recipe.schedule.rate(pace.position(steps - 1)),
                           loss_sum / static_cast<float>(steps)};
-    if (round + 1 == pace.rounds() || learner.steps() - validated_at >= 0.8 * per_epoch) {
-      validation_accuracy = learner.accuracy(shipped, data.validation);
-      summary.validation_accuracy = validation_accuracy;
-      validated_at = learner.steps();
+    if (round + 1 == pace.rounds() || learner->steps() - validated_at >= 0.8 * sizes.steps_per_epoch) {
+      summary.validation = scores.emplace_back(learner->validate(shipped));
+      validated_at = learner->steps();
     }
     if (observer.on_round && steps > 0) observer.on_round(summary);
   }
-  return {{shipped, learner.parameters().values_for(shipped), normalisation, data.train.images->classes},
-          validation_accuracy,
-          batch,
-          pace.steps_taken(),
-          median(step_ms)};
+  return {learner->model(shipped), scores.back(), sizes.batch, pace.steps_taken(), median(step_ms)};
 }
 
 float evaluate(const Model& model, const Subset& pictures, int batch,

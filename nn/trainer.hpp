@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include <snug/nn/graph/model.hpp>
+#include <snug/nn/learner.hpp>
 #include <snug/nn/pace.hpp>
-#include <snug/nn/recipe.hpp>
 
 namespace snug {
 
@@ -12,14 +11,15 @@ struct TrainingSettings {
   Recipe recipe;
   Duration duration;
   std::uint64_t seed = 0;
-  int pictures_to_follow = 0;  // that the caller will score afterwards, within the same time limit
+  /// What the caller will score afterwards within the same time limit, as a multiple of the validation data.
+  double scoring_to_follow = 0;
 };
 
 struct TrainingRound {
   int steps;  // so far
   double epochs;
   float rate, loss;
-  std::optional<float> validation_accuracy;  // about once an epoch, and at the end
+  std::optional<float> validation;  // the score, about once an epoch, and at the end
 };
 
 struct TrainingObserver {
@@ -29,14 +29,14 @@ struct TrainingObserver {
 
 struct TrainingResult {
   Model model;
-  float validation_accuracy = 0;
+  float validation = 0;  // accuracy or perplexity
   int batch = 0;
   std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
   double step_ms = 0;            // the median, with data loading and the update
 };
 
 /// Trains `graph` from scratch. Throws if the loss stops being finite.
-TrainingResult train(const Graph& graph, const TrainingData& data, const TrainingSettings& settings,
+TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer = {});
 
 /// The share of `pictures` that `model` gets right, at most `batch` at a time. Throws an InputError if they

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <snug/nas/cell_space.hpp>
+#include <snug/nas/recurrent_space.hpp>
 #include <snug/nn/graph/builder.hpp>
+#include <snug/nn/graph/recurrent.hpp>
 
 namespace snug::test {
 
@@ -40,6 +42,15 @@ inline Graph random_network(int seed) {
   if (seed % 2 == 1) return random_stages(task, random);
   const CellSpace space({.size = {random.between(1, 4), random.between(6, 40)}});
   return space.build(space.uniform(random), task, Purpose::inference);
+}
+
+/// An LSTM or a highway cell of up to these sizes.
+inline Graph random_language_model(Random& random, int hidden, int words) {
+  hidden = random.between(hidden / 10, hidden);
+  words = random.between(words / 10, words);
+  if (random.chance(0.25F)) return lstm_model(hidden, words);
+  const RecurrentSpace space({2, 12, {hidden}});
+  return space.build(space.uniform(random), Task::words(words), Purpose::inference);
 }
 
 }  // namespace snug::test

@@ -116,4 +116,23 @@ void write_idx(const std::string& folder, const std::string& prefix, const Image
   write_file(folder + "/" + prefix + "-labels-idx1-ubyte", labels);
 }
 
+std::string sentences(int count, std::uint64_t seed) {
+  const std::string starts[] = {"The cat chases", "The dog fetches", "A child throws", "My neighbour paints"};
+  const std::string ends[] = {" a red ball.\n", " the old stick.\n", " something, again.\n"};
+  Random random(seed);
+  std::string text;
+  for (int line = 0; line < count; ++line) {
+    text += starts[random.below(4)];
+    text += ends[random.below(3)];
+  }
+  return text;
+}
+
+Corpus counting_corpus() {
+  Corpus corpus{TokenRule::spaces, {"<unk>", "<eos>", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"}};
+  for (int i = 0; i < 700; ++i) corpus.train.push_back(std::abs(i % 22 - 11));
+  corpus.validation = corpus.test = {corpus.train.begin(), corpus.train.begin() + 200};
+  return corpus;
+}
+
 }  // namespace snug::test

@@ -9,6 +9,7 @@
 #include <doctest/doctest.h>
 
 #include <snug/autograd/variable.hpp>
+#include <snug/data/corpus.hpp>
 #include <snug/data/images.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -67,5 +68,11 @@ class TemporaryFolder {
 ImageSet patterns(int count, int side, std::uint64_t seed);
 /// Writes `set` as the IDX files of split `prefix` ("train" or "t10k").
 void write_idx(const std::string& folder, const std::string& prefix, const ImageSet& set);
+
+/// Lines such as "The cat chases a red ball.", in which each subject has a verb of its own.
+std::string sentences(int count, std::uint64_t seed);
+
+/// Twelve words that count up to the last and down again, so that the next depends on the two before it.
+Corpus counting_corpus();
 
 }  // namespace snug::test

@@ -15,8 +15,11 @@ from timing import Task, add_common_options, compare_all, milliseconds, run_snug
 from torch import Tensor
 from torch_controller import Controller
 from torch_graph import Network, read_tensors
+from torch_language import LanguageModel, read_batch
 
 FLOORS = {"search-step": 7, "reward": 7, "search-step-20": 4, "enas-cnn": 2.5, "resnet-8": 1.5, "controller": 15}
+LANGUAGE_FLOORS = {"enas-rnn": 2.3, "enas-rnn-bf16": 1.3, "lstm": 2, "lstm-cell": 0}
+FLOORS |= LANGUAGE_FLOORS
 FIXED_GRAPHS = ("enas-cnn", "resnet-8")
 # Stops malloc from returning memory to the system at every step, which costs PyTorch up to a third of its time.
 PEER_ENVIRONMENT = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "17000000000"}
@@ -55,7 +58,38 @@ def network_tasks(name: str, path: Path, layout: torch.memory_format, *, compile
     return tasks
 
 
+def language_task(name: str, path: Path, *, compiled: bool = False, onednn: bool = True) -> Task:
+    tensors, metadata = read_tensors(path)
+    model, (words, targets) = LanguageModel(json.loads(metadata["graph"]), tensors), read_batch(metadata)
+    require_same(model.loss(words, targets), tensors["loss"])
+    if compiled:
+        model.step = torch.compile(model.step)
+    parameters = list(model.parameters.values())
+    optimiser = torch.optim.SGD(parameters, 1, weight_decay=1e-7, fused=True)
+    x = torch.rand(35, 64, 256, requires_grad=True)
+
+    def step() -> None:
+        torch.backends.mkldnn.enabled = onednn
+        if name == "lstm-cell":
+            torch.autograd.grad(model.states(x), [x, *parameters[2:]], x.detach())
+        else:
+            with torch.autocast("cpu", torch.bfloat16, enabled=name.endswith("bf16")):
+                loss = model.loss(words, targets)
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(parameters, 0.25, foreach=True)
+            optimiser.step()
+            optimiser.zero_grad()
+        torch.backends.mkldnn.enabled = True
+
+    return step
+
+
 def peer_settings(name: str, path: Path, *, try_compile: bool) -> dict[str, list[Task]]:
+    if name.startswith("lstm"):
+        return {"oneDNN": [language_task(name, path)], "native": [language_task(name, path, onednn=False)]}
+    if name in LANGUAGE_FLOORS:
+        modes = {"eager": False} | ({"compiled": True} if try_compile else {})
+        return {mode: [language_task(name, path, compiled=compiled)] for mode, compiled in modes.items()}
     if name == "controller":
         tensors, metadata = read_tensors(path)
         controller = Controller(json.loads(metadata["decisions"]), tensors)

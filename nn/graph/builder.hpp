@@ -10,8 +10,8 @@ struct GraphBuilder {
 
   const MapShape& shape(int x) const { return graph[x].shape; }
 
-  int input(const MapShape& of) {
-    return graph.append({.kind = LayerKind::input, .name = "input", .shape = of});
+  int input(const MapShape& of, const char* name = "input") {
+    return graph.append({.kind = LayerKind::input, .name = name, .shape = of});
   }
 
   int convolution(int x, const std::string& name, int channels, const Window& window = {},
@@ -50,6 +50,10 @@ struct GraphBuilder {
   int drop_path(int x) { return graph.append({LayerKind::drop_path, {}, {x}}); }
   int add(int a, int b) { return graph.append({LayerKind::add, {}, {a, b}}); }
 
+  int multiply(int a, int b) { return graph.append({LayerKind::multiply, {}, {a, b}}); }
+  int scale(int x, float factor) {
+    return graph.append({.kind = LayerKind::scale, .inputs = {x}, .factor = factor});
+  }
   int concatenate(const std::vector<int>& parts) {
     return parts.size() == 1 ? parts[0] : graph.append({LayerKind::concatenate, {}, parts});
   }

@@ -15,6 +15,9 @@ Counts count_values(const std::vector<ParameterSpec>& parameters) {
 }
 
 std::int64_t macs(const Graph& graph, const Layer& layer) {
+  const std::int64_t square = std::int64_t{layer.shape.channels} * layer.shape.channels;
+  if (layer.kind == LayerKind::highway) return square * 2 * (layer.cell.size() + 1);
+  if (layer.kind == LayerKind::lstm) return square * 8;
   const std::int64_t per_input_channel = std::int64_t{layer.shape.count()} * layer.window.taps();
   if (layer.kind == LayerKind::depthwise) return per_input_channel;
   const bool dense = layer.kind == LayerKind::convolution || layer.kind == LayerKind::linear;

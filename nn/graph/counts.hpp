@@ -10,7 +10,7 @@ namespace snug {
 struct Counts {
   std::int64_t parameters = 0;     // trainable
   std::int64_t stored_values = 0;  // with batch norm's statistics
-  std::int64_t macs = 0;           // multiply-accumulates of convolutions and linear layers, for one input
+  std::int64_t macs = 0;           // multiply-accumulates of convolutions and matrices, for one input
 };
 
 Counts count(const Graph& graph, const Layer& layer);

@@ -2,6 +2,7 @@
 #include <cctype>
 #include <charconv>
 #include <map>
+#include <span>
 #include <utility>
 
 #include <snug/nn/graph/genotype.hpp>
@@ -35,8 +36,37 @@ class Parser {
  public:
   explicit Parser(std::string_view text) : tokens_(tokenise(text)) {}
 
-  Genotype parse() {
+  std::variant<Genotype, HighwayCell> parse() {
     seek_genotype();
+    const std::string_view first = at_ < tokens_.size() ? tokens_[at_].text : "";
+    if (first == "recurrent" || first == "concat") return recurrent();
+    return convolutional();
+  }
+
+ private:
+  HighwayCell recurrent() {
+    HighwayCell cell{{HighwayNode{}}};
+    items(")", [&] {
+      const std::string_view field = next();
+      if (field != "recurrent" && field != "concat")
+        refuse("expected recurrent or concat, got '", field, "'");
+      if (field == "concat" ? !cell.outputs.empty() : cell.size() > 1) refuse("'", field, "' is given twice");
+      expect("=");
+      if (field == "concat") {
+        cell.outputs = nodes();
+        return;
+      }
+      list([&] {
+        const auto [activation, source] = edge(cell.size(), node_activation_names);
+        cell.nodes.push_back({static_cast<Activation>(activation), source});
+      });
+    });
+    if (cell.size() == 1 || cell.outputs.empty()) refuse("'recurrent' or 'concat' is missing or empty");
+    cell.validate();
+    return cell;
+  }
+
+  Genotype convolutional() {
     std::map<std::string_view, std::vector<Edge>> edges;
     std::map<std::string_view, std::vector<int>> outputs;
     items(")", [&] {
@@ -44,7 +74,10 @@ class Parser {
       if (edges.contains(field) || outputs.contains(field)) refuse("'", field, "' is given twice");
       if (field == "normal" || field == "reduce") {
         expect("=");
-        list([&, &own = edges[field]] { own.push_back(edge(2 + static_cast<int>(own.size()) / 2)); });
+        list([&, &own = edges[field]] {
+          const auto [operation, input] = edge(2 + static_cast<int>(own.size()) / 2, cell_operation_names);
+          own.push_back({static_cast<CellOperation>(operation), input});
+        });
       } else if (field == "normal_concat" || field == "reduce_concat") {
         expect("=");
         outputs[field] = nodes();
@@ -56,7 +89,6 @@ class Parser {
             cell("reduce", edges["reduce"], outputs["reduce_concat"])};
   }
 
- private:
   template <class... Parts>
   [[noreturn]] void refuse(const Parts&... cause) const {
     fail<InputError>("line ", tokens_[at_ - 1].line, ": ", cause...);
@@ -108,28 +140,29 @@ class Parser {
     const std::string_view text = next();
     int value = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || end != text.end() || value > most_blocks + 2) {
-      refuse("expected a node number up to ", most_blocks + 2, ", got '", text, "'");
+    if (error != std::errc() || end != text.end() || value > HighwayCell::most_nodes) {
+      refuse("expected a node number up to ", HighwayCell::most_nodes, ", got '", text, "'");
     }
     return value;
   }
 
-  Edge edge(int node) {
+  /// An index into `operations`, and the node that it reads.
+  std::pair<int, int> edge(int node, std::span<const std::string_view> operations) {
     const bool round = !accept("[");
     if (round) expect("(");
     const std::string_view name = next();
-    const auto* known = std::ranges::find(cell_operation_names, name);
+    const auto known = std::ranges::find(operations, name);
     if (static_cast<unsigned char>(name[0]) > 127) refuse("a character outside ASCII, such as a curly quote");
-    if (known == cell_operation_names.end()) {
+    if (known == operations.end()) {
       std::string names;
-      for (const std::string_view each : cell_operation_names) (names += ' ') += each;
+      for (const std::string_view each : operations) (names += ' ') += each;
       refuse("unknown operation '", name, "'; expected one of", names);
     }
     expect(",");
     const int input = number();
     if (input >= node) refuse("node ", node, " reads node ", input, ", which does not come before it");
     expect(round ? ")" : "]");
-    return {static_cast<CellOperation>(known - cell_operation_names.begin()), input};
+    return {static_cast<int>(known - operations.begin()), input};
   }
 
   std::vector<int> nodes() {
@@ -183,13 +216,27 @@ void print(std::ostream& out, const char* name, const Cell& cell) {
 
 }  // namespace
 
-Genotype parse_genotype(std::string_view text) { return Parser(text).parse(); }
+std::variant<Genotype, HighwayCell> parse_genotype(std::string_view text) { return Parser(text).parse(); }
 
 std::string to_string(const Genotype& genotype) {
   std::ostringstream out;
   print(out << "Genotype(", "normal", genotype.normal);
   print(out << ", ", "reduce", genotype.reduction);
   out << ')';
+  return out.str();
+}
+
+std::string to_string(const HighwayCell& cell) {
+  std::ostringstream out;
+  out << "Genotype(recurrent=[";
+  for (int node = 1; node < cell.size(); ++node) {
+    const auto [activation, source] = cell.nodes[node];
+    out << (node > 1 ? ", ('" : "('") << node_activation_names.at(static_cast<int>(activation)) << "', "
+        << source << ')';
+  }
+  out << "], concat=[";
+  for (const char* comma = ""; const int node : cell.outputs) out << std::exchange(comma, ", ") << node;
+  out << "])";
   return out.str();
 }
 

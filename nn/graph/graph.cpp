@@ -22,7 +22,32 @@ void require_sane(const Layer& layer, const MapShape& shape) {
           layer, "the shape ", shape, " is empty or too large");
 }
 
+std::vector<ParameterSpec> cell_parameters(const Layer& layer) {
+  const int units = layer.shape.channels;
+  std::vector<ParameterSpec> specs;
+  const auto add_matrices = [&](const std::string& source, const auto& gates) {
+    for (const char* gate : gates)
+      specs.push_back({layer.name + source + gate + ".weight", {units, units}, Role::weight});
+  };
+  if (layer.kind == LayerKind::highway) {
+    for (int node = -1; node < layer.cell.size(); ++node)
+      add_matrices(node < 0 ? ".input." : ".node" + std::to_string(node) + ".",
+                   std::array{"gate", "candidate"});
+    return specs;
+  }
+  add_matrices(".input.", lstm_gate_names);
+  add_matrices(".hidden.", lstm_gate_names);
+  for (const char* gate : lstm_gate_names)
+    specs.push_back({layer.name + ".input." + gate + ".bias", {units}, Role::bias});
+  return specs;
+}
+
 }  // namespace
+
+Task Graph::task() const {
+  return {layers_.at(0).shape, layers_.at(outputs_.at(0)).shape.channels,
+          size() > 1 && layers_[1].kind == LayerKind::embedding};
+}
 
 void Graph::require_layer(int index) const {
   if (index < 0 || index >= size()) fail("graph: there is no layer ", index, " among the first ", size());
@@ -31,9 +56,12 @@ void Graph::require_layer(int index) const {
 MapShape Graph::infer_shape(const Layer& layer) const {
   using enum LayerKind;
   const std::size_t count = layer.inputs.size();
-  require(layer.kind == input ? count == 0
-                              : count == 1 || (count > 1 && (layer.kind == add || layer.kind == concatenate)),
-          layer, "it cannot have ", count, " inputs");
+  const std::size_t wanted = layer.kind == input                               ? 0
+                             : layer.kind == lstm                              ? 3
+                             : layer.kind == highway || layer.kind == multiply ? 2
+                                                                               : 1;
+  require(count == wanted || (count > 1 && (layer.kind == add || layer.kind == concatenate)), layer,
+          "it cannot have ", count, " inputs");
   if (layer.kind == input) return layer.shape;
 
   const bool pool = layer.kind == max_pool || layer.kind == average_pool;
@@ -50,14 +78,21 @@ MapShape Graph::infer_shape(const Layer& layer) const {
               (in_sources == shape.channels && (layer.kind == convolution || layer.kind == linear)),
           layer, "its sources do not split its input channels");
 
-  require(layer.kind != linear || shape.pixels() == 1, layer, "a linear layer takes a vector, got ", shape);
-  if (layer.kind == convolution || layer.kind == linear) shape.channels = layer.shape.channels;
+  require((layer.kind != linear && layer.kind != highway && layer.kind != lstm) || shape.pixels() == 1, layer,
+          "it takes a vector, got ", shape);
+  require(
+      layer.kind != embedding || (shape == MapShape{} && layer.entries > 0 && layer.entries <= most_channels),
+      layer, "an embedding takes one number, and has 1 to ", most_channels, " entries");
+  require(layer.kind != lstm_memory || layers_[layer.inputs[0]].kind == lstm, layer, "it must read an LSTM");
+  if (layer.kind == highway) layer.cell.validate();
+  if (layer.kind == convolution || layer.kind == linear || layer.kind == embedding)
+    shape.channels = layer.shape.channels;
   if (layer.kind == global_average) shape.height = shape.width = 1;
   for (std::size_t i = 1; i < count; ++i) {
     const MapShape& other = layers_[layer.inputs[i]].shape;
-    require(
-        other.height == shape.height && other.width == shape.width && (layer.kind != add || other == shape),
-        layer, "its inputs of ", input_shape(layer), " and ", other, " do not match");
+    require(other.height == shape.height && other.width == shape.width &&
+                (layer.kind == concatenate || other == shape),
+            layer, "its inputs of ", input_shape(layer), " and ", other, " do not match");
     if (layer.kind == concatenate)
       shape.channels = std::min(shape.channels + other.channels, most_channels + 1);
   }
@@ -111,6 +146,10 @@ std::vector<ParameterSpec> Graph::parameters(const Layer& layer) const {
       add_weight(layer.name, layer.kind == depthwise ? 1 : input_shape(layer).channels);
     for (const Source& source : layer.sources) add_weight(layer.name + "." + source.name, source.channels);
     if (layer.bias) specs.push_back({layer.name + ".bias", {channels}, Role::bias});
+  } else if (layer.kind == embedding) {
+    specs = {{layer.name + ".weight", {layer.entries, channels}, Role::weight}};
+  } else if (layer.kind == highway || layer.kind == lstm) {
+    specs = cell_parameters(layer);
   }
   for (ParameterSpec& spec : specs) spec.layer = layer.kind;
   return specs;

@@ -2,10 +2,12 @@
 // model file only read them. So the network that was costed is the one that is trained and shipped.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include <snug/tensor/activation.hpp>
+#include <snug/tensor/highway_cell.hpp>
 #include <snug/tensor/shape.hpp>
 #include <snug/tensor/window.hpp>
 
@@ -23,8 +25,16 @@ enum class LayerKind {
   global_average,
   add,
   concatenate,
-  drop_path,  // in training, drops whole samples; otherwise passes its input on
+  drop_path,    // in training, drops whole samples; otherwise passes its input on
+  embedding,    // a word's number to its vector
+  highway,      // (input, state) to the next state
+  lstm,         // (input, state, memory) to the next state
+  lstm_memory,  // of the LSTM that it reads
+  multiply,
+  scale,
 };
+
+inline constexpr std::array lstm_gate_names{"input", "forget", "candidate", "output"};
 
 enum class ElementType { float32, int8 };
 
@@ -47,6 +57,9 @@ struct Layer {
   std::vector<Source> sources;
   ElementType type = ElementType::float32;
   bool training_only = false;
+  int entries = 0;   // of an embedding
+  float factor = 1;  // of a scale
+  HighwayCell cell;
 
   bool operator==(const Layer&) const = default;
 };
@@ -68,10 +81,14 @@ struct StatePair {
   bool operator==(const StatePair&) const = default;
 };
 
-/// What a picture model takes and tells apart.
+/// What a model takes and tells apart.
 struct Task {
   MapShape input{32, 32, 3};
   int classes = 10;
+  bool text = false;
+
+  /// The next word, from one word's number.
+  static Task words(int vocabulary = 10'000) { return {{}, vocabulary, true}; }
 };
 
 /// Layers in an order in which they can run. A layer's index also names its output.
@@ -89,9 +106,11 @@ class Graph {
   const std::vector<int>& outputs() const { return outputs_; }
   const std::vector<StatePair>& states() const { return states_; }
   const MapShape& input_shape(const Layer& layer) const { return layers_[layer.inputs[0]].shape; }
-  Task task() const { return {layers_.at(0).shape, layers_.at(outputs_.at(0)).shape.channels}; }
+  Task task() const;
 
-  /// Weights come first, in the order of their sources; batch norm has gain, bias, mean and variance.
+  /// Weights come first, in the order of their sources; batch norm has gain, bias, mean and variance. A
+  /// highway cell has a gate and a candidate for its input and then for each node. An LSTM has four gates for
+  /// its input, four for its state, and four biases.
   std::vector<ParameterSpec> parameters(const Layer& layer) const;
   /// Each once, however many layers share it.
   std::vector<ParameterSpec> parameters() const;

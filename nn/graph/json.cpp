@@ -9,9 +9,10 @@ namespace snug {
 namespace {
 
 // Each in the order of its enumeration.
-constexpr std::array kind_names{"input",          "convolution", "depthwise",   "linear",
-                                "batch_norm",     "activation",  "max_pool",    "average_pool",
-                                "global_average", "add",         "concatenate", "drop_path"};
+constexpr std::array kind_names{"input",       "convolution", "depthwise",    "linear",         "batch_norm",
+                                "activation",  "max_pool",    "average_pool", "global_average", "add",
+                                "concatenate", "drop_path",   "embedding",    "highway",        "lstm",
+                                "lstm_memory", "multiply",    "scale"};
 constexpr std::array activation_names{"none", "relu", "sigmoid", "tanh", "swish"};
 constexpr std::array padding_names{"same", "valid", "shifted"};
 constexpr std::array type_names{"float32", "int8"};
@@ -42,6 +43,11 @@ Json layer_to_json(const Layer& layer) {
     json["sources"].push_back({{"name", source.name}, {"channels", source.channels}});
   if (layer.type != ElementType::float32) json["type"] = type_names[static_cast<int>(layer.type)];
   if (layer.training_only) json["training_only"] = true;
+  if (layer.kind == LayerKind::embedding) json["entries"] = layer.entries;
+  if (layer.kind == LayerKind::scale) json["factor"] = layer.factor;
+  for (const auto& [activation, source] : layer.cell.nodes)
+    json["nodes"].push_back({{"activation", name_of(activation)}, {"source", source}});
+  if (layer.kind == LayerKind::highway) json["mean_of"] = layer.cell.outputs;
   return json;
 }
 
@@ -56,7 +62,14 @@ Layer layer_from_json(const Json& json) {
               .activation = named<Activation>(json, "activation", activation_names),
               .bias = json.value("bias", false),
               .type = named<ElementType>(json, "type", type_names),
-              .training_only = json.value("training_only", false)};
+              .training_only = json.value("training_only", false),
+              .entries = whole_number(json.value("entries", Json(0))),
+              .factor = json.value("factor", 1.0F)};
+  for (const Json& node : json.value("nodes", Json::array()))
+    layer.cell.nodes.push_back(
+        {named<Activation>(node, "activation", activation_names), whole_number(node.at("source"))});
+  for (const Json& node : json.value("mean_of", Json::array()))
+    layer.cell.outputs.push_back(whole_number(node));
   for (const Json& input : json.at("inputs")) layer.inputs.push_back(whole_number(input));
   if (const auto window = json.find("window"); window != json.end()) {
     layer.window = {extent(window->at("size")), extent(window->at("stride")),

@@ -3,12 +3,13 @@
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/json.hpp>
 #include <snug/nn/graph/model.hpp>
+#include <snug/nn/graph/recurrent.hpp>
 
 namespace snug {
 namespace {
 
 constexpr const char* format = "snug-model";
-constexpr int version = 1;
+constexpr int version = 2;
 constexpr const char* resize_rule = "centre-crop-area";  // that of fit_picture
 
 void validate(const Model& model) {
@@ -21,11 +22,21 @@ void validate(const Model& model) {
       }
     }
   }
-  const auto [input, classes] = model.graph.task();
+  const auto [input, classes, text] = model.graph.task();
   if (model.graph[model.graph.outputs()[0]].shape.pixels() != 1)
     fail<InputError>("the graph's output is not a vector");
   if (std::ssize(model.labels) != classes)
     fail<InputError>(model.labels.size(), " labels for ", classes, " classes");
+  if (text) {
+    require_language_model(model.graph);
+    for (const std::string_view token : {unknown_token, end_token}) {
+      if (std::ranges::count(model.labels, token) != 1)
+        fail<InputError>("the vocabulary needs ", token, " once");
+    }
+    return;
+  }
+  if (!model.graph.states().empty() || recurrent_cell(model.graph))
+    fail<InputError>("a picture model has no state");
   const auto& [mean, deviation] = model.normalisation;
   if (std::ssize(mean) != input.channels || deviation.size() != mean.size() ||
       std::ranges::min(deviation) <= 0) {
@@ -34,13 +45,27 @@ void validate(const Model& model) {
   }
 }
 
+void read_preprocessing(const Json& json, Model& model) {
+  if (model.graph.task().text) {
+    const auto* rule = std::ranges::find(token_rule_names, json.at("tokens").get<std::string>());
+    if (rule == token_rule_names.end()) fail<InputError>("unknown token rule ", json["tokens"]);
+    model.tokens = static_cast<TokenRule>(rule - token_rule_names.begin());
+    return;
+  }
+  if (json.at("resize") != resize_rule) fail<InputError>("unknown resize rule ", json["resize"]);
+  json.at("mean").get_to(model.normalisation.mean);
+  json.at("deviation").get_to(model.normalisation.deviation);
+}
+
 }  // namespace
 
 void save_model(const Model& model, const std::filesystem::path& path) {
   validate(model);
-  const Json preprocessing{{"mean", model.normalisation.mean},
-                           {"deviation", model.normalisation.deviation},
-                           {"resize", resize_rule}};
+  const Json preprocessing = model.graph.task().text
+                                 ? Json{{"tokens", token_rule_names[static_cast<int>(model.tokens)]}}
+                                 : Json{{"mean", model.normalisation.mean},
+                                        {"deviation", model.normalisation.deviation},
+                                        {"resize", resize_rule}};
   write_file(path, to_safetensors({model.weights,
                                    {{"format", format},
                                     {"version", std::to_string(version)},
@@ -58,12 +83,8 @@ Model load_model(const std::filesystem::path& path) {
       return Json::parse(file.metadata[key]);
     };
     require_format({{"format", file.metadata["format"]}, {"version", field("version")}}, format, version);
-    const Json preprocessing = field("preprocessing");
-    if (preprocessing.at("resize") != resize_rule)
-      fail<InputError>("unknown resize rule ", preprocessing["resize"]);
     Model model{graph_from_json(field("graph")), std::move(file.tensors)};
-    preprocessing.at("mean").get_to(model.normalisation.mean);
-    preprocessing.at("deviation").get_to(model.normalisation.deviation);
+    read_preprocessing(field("preprocessing"), model);
     field("labels").get_to(model.labels);
     validate(model);
     return model;

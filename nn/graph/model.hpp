@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <snug/data/normalisation.hpp>
+#include <snug/data/token_rule.hpp>
 #include <snug/nn/graph/graph.hpp>
 #include <snug/nn/graph/safetensors.hpp>
 
@@ -12,8 +13,9 @@ namespace snug {
 struct Model {
   Graph graph;
   NamedTensors weights;
-  Normalisation normalisation;
-  std::vector<std::string> labels;
+  Normalisation normalisation;          // for pictures
+  std::vector<std::string> labels;      // the classes, or the vocabulary
+  TokenRule tokens = TokenRule::prose;  // for text
 };
 
 void save_model(const Model& model, const std::filesystem::path& path);

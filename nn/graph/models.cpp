@@ -36,4 +36,22 @@ Graph resnet_8(const Task& task) {
   return std::move(net.graph);
 }
 
+HighwayCell enas_highway_cell() {
+  using enum Activation;
+  HighwayCell cell{{{},
+                    {tanh, 0},
+                    {tanh, 1},
+                    {relu, 1},
+                    {tanh, 3},
+                    {tanh, 3},
+                    {relu, 3},
+                    {relu, 4},
+                    {relu, 7},
+                    {relu, 8},
+                    {relu, 8},
+                    {relu, 8}}};
+  cell.outputs = cell.loose_ends();
+  return cell;
+}
+
 }  // namespace snug

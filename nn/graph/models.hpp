@@ -11,4 +11,7 @@ Genotype enas_cells();
 /// The picture classifier of the MLPerf Tiny benchmark.
 Graph resnet_8(const Task& task);
 
+/// The recurrent cell of ENAS, with twelve nodes.
+HighwayCell enas_highway_cell();
+
 }  // namespace snug

@@ -1,4 +1,3 @@
-#include <cmath>
 
 #include <snug/nn/runtime/classifier.hpp>
 #include <snug/tensor/error.hpp>
@@ -21,8 +20,8 @@ std::span<const float> Classifier::operator()(std::span<const std::uint8_t> pixe
     for (std::size_t i = c; i < input.size(); i += channels)
       input[i] = (static_cast<float>(pixels[i]) - mean) * scale;
   }
-  isa().log_softmax(runtime_.run().data(), static_cast<int>(probabilities_.size()), probabilities_.data());
-  for (float& value : probabilities_) value = std::exp(value);
+  isa().softmax(runtime_.run().data(), static_cast<int>(probabilities_.size()), probabilities_.data());
+
   return probabilities_;
 }
 

@@ -24,6 +24,8 @@ class Fusion {
     const Value& value = values_[output];
     const bool whole = !value.view.rectified && block_of(value.view).parent < 0 && value.ready >= 0;
     plan_.output = whole ? value.view : copy_of(output).view;
+    carry_states();
+    tie_embeddings();
     finish();
     return std::move(plan_);
   }
@@ -71,8 +73,11 @@ class Fusion {
 
   Value visit(int index) {
     const Layer& layer = graph_[index];
-    if (layer.inputs.empty())
-      fail("runtime: a picture model has one input, but layer ", index, " is another");
+    if (layer.inputs.empty()) {
+      if (std::ranges::count(graph_.states(), index, &StatePair::input) != 1)
+        fail("runtime: layer ", index, " is a second input, and not a state");
+      return {plan_.states.emplace_back(new_view(layer.shape))};
+    }
     const int source = layer.inputs[0];
     switch (layer.kind) {
       case LayerKind::convolution:
@@ -90,7 +95,49 @@ class Fusion {
       case LayerKind::global_average: return add_step(StepKind::global_average, source, layer.shape);
       case LayerKind::add: return sum(layer);
       case LayerKind::concatenate: return concatenation(index);
+      case LayerKind::embedding:
+      case LayerKind::multiply:
+      case LayerKind::scale: return elementwise(index);
       default: return values_[source];
+    }
+  }
+
+  Value elementwise(int index) {
+    const Layer& layer = graph_[index];
+    const Value value = add_step(StepKind::copy, layer.inputs[0], layer.shape);
+    PlannedStep& step = plan_.steps.back();
+    step.factor = layer.factor;
+    if (layer.kind == LayerKind::multiply) {
+      step.kind = StepKind::multiply;
+      step.residual = values_[layer.inputs[1]].view;
+    } else if (layer.kind == LayerKind::embedding) {
+      step.kind = StepKind::lookup;
+      step.weights.layer = index;
+      return {value.view, value.ready};
+    }
+    return value;
+  }
+
+  /// Once everything has read the old states, the new ones replace them.
+  void carry_states() {
+    for (const auto& [input, output] : graph_.states()) {
+      if (values_[output].ready < 0) fail("runtime: state ", input, " is not computed");
+      copy_of(output);
+      plan_.steps.back().output = values_[input].view;
+    }
+  }
+
+  void tie_embeddings() {
+    for (PlannedStep& lookup : plan_.steps) {
+      if (lookup.kind != StepKind::lookup) continue;
+      const Layer& embedding = graph_[lookup.weights.layer];
+      const auto decoder = std::ranges::find_if(plan_.steps, [&](const PlannedStep& step) {
+        return step.kind == StepKind::pointwise && graph_[step.weights.layer].name == embedding.name &&
+               step.weights.norm < 0 && step.inputs == lookup.outputs && step.outputs == embedding.entries;
+      });
+      if (decoder == plan_.steps.end())
+        fail("runtime: embedding '", embedding.name, "' is not tied to a linear layer");
+      lookup.table = static_cast<int>(decoder - plan_.steps.begin());
     }
   }
 
@@ -201,12 +248,15 @@ class Fusion {
       plan_.blocks[view.block].last = step;
     };
     use(plan_.input, 0);
+    for (View& state : plan_.states) use(state, 0);
     for (int index = 0; PlannedStep & step : plan_.steps) {
       use(step.input, index);
       if (step.residual) use(*step.residual, index);
       use(step.output, index++);
     }
     use(plan_.output, static_cast<int>(plan_.steps.size()) - 1);
+    for (const View& state : plan_.states)
+      plan_.blocks[state.block].last = static_cast<int>(plan_.steps.size()) - 1;
   }
 
   const Graph& graph_;

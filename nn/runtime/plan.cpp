@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/runtime/plan.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -62,7 +63,7 @@ Index PlannedStep::weight_floats(int lanes) const {
 }
 
 Plan make_plan(const Graph& graph, const Tiling& tiling, int threads) {
-  Plan plan = fuse(graph);
+  Plan plan = fuse(expand_cells(graph));
   plan.tiling = tiling;
   for (Block& block : plan.blocks) block.size = whole_lines(block.size);
   for (int index = 0; PlannedStep & step : plan.steps) {

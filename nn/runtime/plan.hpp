@@ -32,6 +32,8 @@ struct PlannedStep {
   View input, output;
   std::optional<View> residual;
   Activation activation = Activation::none;  // other than a ReLU
+  float factor = 1;                          // of a copy
+  int table = -1;                            // the step whose weights a look-up reads
 
   std::vector<int> strips;  // see kernels::Step
   int bands = 1;            // of output rows: what one kernel call does
@@ -55,6 +57,7 @@ struct Plan {
   std::vector<PlannedStep> steps;
   std::vector<Block> blocks;  // in floats
   View input, output;         // each a whole block
+  std::vector<View> states;   // likewise; they keep their values from one run to the next
   Index arena_floats = 0, weight_floats = 0;
 };
 
@@ -62,7 +65,7 @@ struct Plan {
 /// Leaves the steps' tiles and all offsets to `make_plan`.
 Plan fuse(const Graph& graph);
 
-/// `graph` is one for inference.
+/// `graph` is one for inference. Layers are numbered as in `expand_cells(graph)`.
 Plan make_plan(const Graph& graph, const Tiling& tiling, int threads = 1);
 
 }  // namespace snug

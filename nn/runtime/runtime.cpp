@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/runtime/packing.hpp>
 #include <snug/nn/runtime/runtime.hpp>
 #include <snug/tensor/isa.hpp>
@@ -18,11 +19,12 @@ void Runtime::Free::operator()(float* memory) const { operator delete[](memory, 
 // Exactly as many bytes as planned, and from the heap, so that AddressSanitizer sees any step beyond them.
 Runtime::Memory Runtime::zeros(Index floats) { return Memory(new (cache_line) float[floats]()); }
 
-Runtime::Runtime(const Graph& graph, const NamedTensors& weights, int threads)
+Runtime::Runtime(const Graph& network, const NamedTensors& weights, int threads)
     : kernels_(&isa()),
-      plan_(make_plan(graph, kernels_->tiling, threads)),
+      plan_(make_plan(network, kernels_->tiling, threads)),
       arena_(zeros(plan_.arena_floats)),
       weights_(zeros(plan_.weight_floats)) {
+  const Graph graph = expand_cells(network);
   const auto pixels = [&](const View& view) {
     return kernels::Pixels{arena_.get() + plan_.blocks[view.block].offset + view.first_channel, view.pitch,
                            view.rectified ? 0 : -std::numeric_limits<float>::infinity()};
@@ -36,7 +38,13 @@ Runtime::Runtime(const Graph& graph, const NamedTensors& weights, int threads)
     if (step.has_weights()) pack_weights(graph, weights, step, lanes, matrix);
     steps_.push_back({step.kind, step.geometry, step.staged, step.inputs, step.outputs, pixels(step.input),
                       step.residual ? pixels(*step.residual) : kernels::Pixels{}, pixels(step.output),
-                      step.activation, depthwise, matrix, step.strips.data()});
+                      step.activation, depthwise, matrix, step.strips.data(), step.factor});
+  }
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    if (const int table = plan_.steps[i].table; table >= 0) {
+      steps_[i].weights = steps_[table].weights;
+      steps_[i].strips = steps_[table].strips;
+    }
   }
   input_ = {pixels(plan_.input).data, static_cast<std::size_t>(graph[0].shape.count())};
   output_ = {pixels(plan_.output).data, static_cast<std::size_t>(graph[graph.outputs()[0]].shape.count())};
@@ -62,6 +70,11 @@ std::span<const float> Runtime::run() {
     }
   }
   return output_;
+}
+
+void Runtime::clear_states() {
+  for (const View& state : plan_.states)
+    std::fill_n(arena_.get() + plan_.blocks[state.block].offset, plan_.blocks[state.block].size, 0.0F);
 }
 
 }  // namespace snug

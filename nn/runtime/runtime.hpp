@@ -10,12 +10,15 @@ namespace snug {
 /// A graph compiled for one input at a time. All its memory is taken here: `run` allocates nothing.
 class Runtime {
  public:
-  Runtime(const Graph& graph, const NamedTensors& weights, int threads = 1);
+  Runtime(const Graph& network, const NamedTensors& weights, int threads = 1);
 
-  /// To fill before each run, which overwrites it: [height][width][channel], normalised.
+  /// To fill before each run, which overwrites it: [height][width][channel], normalised, or a word's number,
+  /// which must be in the vocabulary.
   std::span<float> input() const { return input_; }
   /// Returns the graph's first output, valid until `input` is written again.
   std::span<const float> run();
+  /// A recurrent graph's states pass from each run to the next. They start as zeros.
+  void clear_states();
 
   const Plan& plan() const { return plan_; }
 

@@ -35,7 +35,8 @@ Timing time_calls(const std::function<void()>& prepare, const std::function<void
 }
 
 Timing time_runs(Runtime& runtime, double seconds, int fewest_runs) {
-  const Tensor picture = Tensor::uniform({static_cast<int>(runtime.input().size())}, 1, Random(0));
+  const Tensor picture =
+      Tensor::uniform({static_cast<int>(runtime.input().size())}, 0.99F, Random(0));  // as a word, number 0
   return time_calls([&] { std::ranges::copy(picture.values(), runtime.input().begin()); },
                     [&] { runtime.run(); }, seconds, fewest_runs);
 }

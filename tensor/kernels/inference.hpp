@@ -205,13 +205,31 @@ inline void infer_pool(const Step& step, Range rows, float* scratch) {
       });
 }
 
+template <bool Multiply>
 inline void infer_copy(const Step& step, Range rows) {
+  const Vec factor = broadcast(step.factor);
   const int width = step.geometry.columns.out, channels = step.inputs;
   const Writer write{step.residual, step.output};
   const Pixels input = step.input;
   for (Index pixel = Index{rows.begin} * width; pixel < Index{rows.end} * width; ++pixel) {
-    for_each_vector(channels, [=](auto at) { write(pixel, at, read(input, pixel, at)); });
+    for_each_vector(channels, [=](auto at) {
+      if constexpr (Multiply) {
+        Writer{{}, write.output}(pixel, at, read(input, pixel, at) * read(write.residual, pixel, at));
+      } else {
+        write(pixel, at, factor * read(input, pixel, at));
+      }
+    });
   }
+}
+
+/// An embedding that is tied to the decoder needs no table of its own.
+inline void infer_lookup(const Step& step) {
+  const int word = static_cast<int>(step.input.data[0]);
+  const int* strip = step.strips;
+  while (strip[1] * lanes <= word) ++strip;
+  const Index pitch = vectors(strip[1] - strip[0]);
+  const float* bias = step.weights + vectors(strip[0]) * (1 + step.outputs) + (word - strip[0] * lanes);
+  for (int unit = 0; unit < step.outputs; ++unit) step.output.data[unit] = bias[(1 + unit) * pitch];
 }
 
 inline void infer_global_average(const Step& step) {
@@ -235,7 +253,9 @@ inline void infer(const Step& step, Range rows, float* scratch) {
     case StepKind::separable: infer_separable(step, rows, scratch); break;
     case StepKind::max_pool: infer_pool<Pooling::max>(step, rows, scratch); break;
     case StepKind::average_pool: infer_pool<Pooling::average>(step, rows, scratch); break;
-    case StepKind::copy: infer_copy(step, rows); break;
+    case StepKind::copy: infer_copy<false>(step, rows); break;
+    case StepKind::multiply: infer_copy<true>(step, rows); break;
+    case StepKind::lookup: infer_lookup(step); break;
     case StepKind::global_average: infer_global_average(step); break;
   }
   if (step.activation == Activation::none) return;

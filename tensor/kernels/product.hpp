@@ -10,14 +10,20 @@ constexpr int product_rows = 6;
 constexpr int product_vectors = registers / 8;
 
 /// sums[r][v] += left(r) * right(v): the inner step of every product, in training and in inference.
-template <int Rows, int Vectors, class Left, class Right>
-inline void add_outer_product(Vec (&sums)[Rows][Vectors], const Left& left, const Right& right) {
+template <int Rows, int Vectors, class Left, class Right, class MultiplyAdd>
+inline void add_outer_product(Vec (&sums)[Rows][Vectors], const Left& left, const Right& right,
+                              const MultiplyAdd& multiply_add) {
   Vec b[Vectors];
   SNUG_UNROLL for (int v = 0; v < Vectors; ++v) b[v] = right(v);
   SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
     const Vec a = broadcast(left(r));
-    SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = fma(a, b[v], sums[r][v]);
+    SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = multiply_add(a, b[v], sums[r][v]);
   }
+}
+
+template <int Rows, int Vectors, class Left, class Right>
+inline void add_outer_product(Vec (&sums)[Rows][Vectors], const Left& left, const Right& right) {
+  add_outer_product(sums, left, right, [](Vec a, Vec b, Vec sum) { return fma(a, b, sum); });
 }
 
 /// A Rows x Vectors tile of c. `span(v)` reads and writes its vector v within a row.

@@ -1,8 +1,9 @@
 // Compiled once for each instruction set (see cmake/kernels.cmake). It exports the table and nothing else.
 #include <snug/tensor/kernels/convolution.hpp>
 #include <snug/tensor/kernels/inference.hpp>
-#include <snug/tensor/kernels/lstm.hpp>
+#include <snug/tensor/kernels/packed.hpp>
 #include <snug/tensor/kernels/pooling.hpp>
+#include <snug/tensor/kernels/recurrent.hpp>
 #include <snug/tensor/kernels/softmax.hpp>
 #include <snug/tensor/kernels/updates.hpp>
 
@@ -15,6 +16,10 @@ constinit const Table table{
     .tiling = tiling,
     .infer = infer,
     .product = product,
+    .panel_columns = panel_columns,
+    .has_pairs = HasPairs<Vec>,
+    .pack = pack,
+    .multiply_packed = multiply_packed,
     .convolve = convolve,
     .convolve_backward = convolve_backward,
     .add_term = add_term,
@@ -26,9 +31,13 @@ constinit const Table table{
     .activate = activate,
     .activate_backward = activate_backward,
     .log_softmax = log_softmax,
+    .softmax = softmax,
     .cross_entropy = cross_entropy,
-    .lstm_cell = lstm_cell,
-    .lstm_cell_backward = lstm_cell_backward,
+    .add_scaled = add_scaled,
+    .highway = highway,
+    .highway_backward = highway_backward,
+    .lstm = lstm,
+    .lstm_backward = lstm_backward,
     .sum_of_squares = sum_of_squares,
     .sgd = sgd,
     .adam = adam,

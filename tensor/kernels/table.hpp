@@ -70,6 +70,40 @@ struct Product {
   bool accumulate;
 };
 
+/// Element (i, j) is at `i * row + j * column`, and one of those strides is 1.
+struct Matrix {
+  float* data;
+  int rows, columns;
+  Index row, column;
+};
+
+struct Block {
+  Range rows, columns;
+};
+
+/// A product's right operand as [panel][word][the panel's columns, in whole vectors]. A word is one float or,
+/// in `pairs`, two bfloat16 values.
+struct Packed {
+  float* data;
+  int words, columns;
+  bool pairs;
+};
+
+/// One node of a highway cell at one time step. All are [batch][units].
+struct HighwayStep {
+  Activation activation;
+  int units;
+  float *gate, *candidate;  // sums, then activated by the forward kernel, then the sums' gradients
+  const float* source;
+};
+
+struct LstmStep {
+  int units;
+  float* gates;  // [batch][input, forget, candidate, output][units], which change as a highway node's do
+  const float* previous_cell;
+  float* cell;
+};
+
 /// Dense or pointwise with `weights` alone, depthwise with `depthwise` alone, and with both the fused
 /// separable unit, where `geometry` is the depthwise stage's.
 struct Convolution {
@@ -91,9 +125,11 @@ struct Term {
 
 /// With g = gradient_scale * gradient + decay * weight. SGD: v = beta1 v + g, weight -= rate v, or
 /// with Nesterov's momentum rate (g + beta1 v).
-/// Adam: weight -= rate m / (sqrt(second_scale v) + epsilon), the bias corrections being the caller's.
+/// Adam: weight = keep * weight - (rate m + lead g) / (sqrt(second_scale v) + epsilon). The bias corrections
+/// are the caller's; `keep` is AdamW's decay, and `lead` Nadam's look ahead.
 struct Update {
   float rate, decay, gradient_scale, beta1, beta2, second_scale, epsilon;
+  float keep, lead;
 };
 
 /// A map of one input, [height][width][channel], perhaps as some channels of a wider one.
@@ -103,7 +139,18 @@ struct Pixels {
   float floor;  // values are raised to this on their way in or out: 0 for a ReLU, otherwise minus infinity
 };
 
-enum class StepKind { pointwise, dense, depthwise, separable, max_pool, average_pool, copy, global_average };
+enum class StepKind {
+  pointwise,
+  dense,
+  depthwise,
+  separable,
+  max_pool,
+  average_pool,
+  copy,  // times `factor`
+  global_average,
+  multiply,  // by the residual, in place of adding it
+  lookup,    // the weights of the output that the input numbers, from a pointwise step's matrix
+};
 
 /// One step of inference: output = activation(operation(input) + residual). The output overlaps neither.
 struct Step {
@@ -116,6 +163,7 @@ struct Step {
   const float* depthwise;          // [inputs / lanes][bias, then taps][lanes]
   const float* weights;            // per strip, [bias, then taps x inputs][its vectors][lanes]
   const int* strips;               // the vector of outputs at which each strip starts, and the last one's end
+  float factor;
 };
 
 /// Inference multiplies in tiles of v vectors of outputs, up to `vectors`, by `pixels[v - 1]` pixels.
@@ -133,6 +181,13 @@ struct Table {
   void (*infer)(const Step& step, Range rows, float* scratch);
 
   void (*product)(const Product& product);
+
+  int panel_columns;  // ranges of a packed matrix's columns start at a multiple of this
+  bool has_pairs;     // if the processor has the instruction too
+  void (*pack)(const Matrix& from, const Packed& to, Range columns);
+  /// c = start + a b within `block`. The rows of c and `start` are contiguous; its data may be null, or c's.
+  void (*multiply_packed)(const Matrix& a, const Packed& b, const Matrix& start, const Matrix& c,
+                          Block block);
 
   /// Writes output `rows` of one group; `output` is channel 0 of group 0. Adds to `moments[outputs]` if
   /// given.
@@ -161,14 +216,23 @@ struct Table {
                             float* input_gradient);
 
   void (*log_softmax)(const float* logits, int classes, float* output);
-  /// One sample's loss against a label smoothed by `smoothing`, and its gradient by the logits.
-  float (*cross_entropy)(const float* logits, int classes, int label, float smoothing, float* gradient);
+  void (*softmax)(const float* logits, int classes, float* output);
+  /// One sample's loss against a label smoothed by `smoothing`, and `weight` times its gradient by the
+  /// logits, which that may replace.
+  float (*cross_entropy)(const float* logits, int classes, int label, float smoothing, float weight,
+                         float* gradient);
 
-  /// `gates` is [input, forget, candidate, output][units]: sums going in, activated coming out.
-  void (*lstm_cell)(float* gates, const float* previous_cell, int units, float* cell, float* hidden);
+  /// to (+)= factor * mask * from, all with rows of `units`. The mask may be null.
+  void (*add_scaled)(Block block, int units, const float* from, float factor, const float* mask, float* to,
+                     bool accumulate);
+  void (*highway)(const HighwayStep& step, Block block, float* state);
+  /// Adds what bypasses the gate to `source_gradient`.
+  void (*highway_backward)(const HighwayStep& step, Block block, const float* gradient,
+                           float* source_gradient);
+  void (*lstm)(const LstmStep& step, Block block, float* hidden);
   /// `cell_gradient` comes in as the new cell's and leaves as the previous cell's.
-  void (*lstm_cell_backward)(const float* gates, const float* previous_cell, const float* cell, int units,
-                             const float* hidden_gradient, float* cell_gradient, float* gate_gradients);
+  void (*lstm_backward)(const LstmStep& step, Block block, const float* hidden_gradient,
+                        float* cell_gradient);
 
   float (*sum_of_squares)(const float* values, Index count);
   void (*sgd)(const Update& update, bool nesterov, Index count, const float* gradient, float* weights,

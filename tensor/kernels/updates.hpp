@@ -33,8 +33,8 @@ inline void adam(const Update& update, Index count, const float* gradient, float
     const Vec v = fma(broadcast(u.beta2), at.read(second) - g * g, g * g);
     at.write(first, m);
     at.write(second, v);
-    const Vec step = m / (sqrt(broadcast(u.second_scale) * v) + broadcast(u.epsilon));
-    at.write(weights, fma(broadcast(-u.rate), step, w));
+    const Vec spread = sqrt(broadcast(u.second_scale) * v) + broadcast(u.epsilon);
+    at.write(weights, broadcast(u.keep) * w - fma(broadcast(u.rate), m, broadcast(u.lead) * g) / spread);
   });
 }
 

@@ -48,4 +48,19 @@ inline void add_four_sums(float* to, Vec a, Vec b, Vec c, Vec d) {
   _mm_storeu_ps(to, _mm_loadu_ps(to) + (_mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1)));
 }
 
+/// Rounds both to bfloat16, and holds them in the halves of each lane.
+inline Vec pair(Vec low, Vec high) {
+  const auto rounded = [](Vec x) {
+    return _mm512_add_epi32(_mm512_castps_si512(x.raw), _mm512_set1_epi32(0x8000));
+  };
+  const __m512i top = _mm512_and_si512(rounded(high), _mm512_set1_epi32(-0x10000));
+  return {_mm512_castsi512_ps(_mm512_or_si512(top, _mm512_srli_epi32(rounded(low), 16)))};
+}
+
+/// c + both halves' products. In assembly, since the flag for it would let the compiler assume it everywhere.
+inline Vec multiply_pairs(Vec a, Vec b, Vec c) {
+  asm("vdpbf16ps %2, %1, %0" : "+v"(c.raw) : "v"(a.raw), "v"(b.raw));
+  return c;
+}
+
 }  // namespace snug::avx512

@@ -17,7 +17,8 @@ TEST_CASE("the cell space samples its block counts and concatenates the loose en
     counts.insert(genotype.reduction.blocks.size());
     CHECK(std::ranges::count(architecture.choices, Architecture::not_made) ==
           4 * (8 - std::ssize(genotype.normal.blocks) - std::ssize(genotype.reduction.blocks)));
-    CHECK(architecture_from_json(architecture_to_json(space, architecture)).genotype == genotype);
+    CHECK(std::get<SavedCells>(architecture_from_json(architecture_to_json(space, architecture))).genotype ==
+          genotype);
   }
   CHECK(counts == std::set<std::size_t>{2, 3, 4});
   const Edge from_0{}, from_2{CellOperation::relu, 2};

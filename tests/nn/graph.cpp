@@ -46,7 +46,8 @@ TEST_CASE("a graph survives JSON") {
 }
 
 TEST_CASE("genotypes are read as Python writes them") {
-  const Genotype genotype = parse_genotype(
+  const auto parse = [](std::string_view text) { return std::get<Genotype>(parse_genotype(text)); };
+  const Genotype genotype = parse(
       "\xEF\xBB\xBF# found on a Tuesday\r\nGenotype = namedtuple('Genotype', 'normal normal_concat reduce "
       "reduce_concat')\r\n"
       "MINE = Genotype(\r\n  normal = [('sep_conv_7x7', 0), (\"dil_conv_3x3\", 1),  # one block\r\n  ],\r\n"
@@ -55,8 +56,8 @@ TEST_CASE("genotypes are read as Python writes them") {
   CHECK(genotype.normal.blocks[0][1] == Edge{CellOperation::dilated_3, 1});
   CHECK(genotype.normal.outputs == std::vector{0, 2});
   CHECK(genotype.reduction.outputs == std::vector{2});
-  CHECK(parse_genotype(to_string(genotype)) == genotype);
-  CHECK(parse_genotype(to_string(enas_cells())) == enas_cells());
+  CHECK(parse(to_string(genotype)) == genotype);
+  CHECK(parse(to_string(enas_cells())) == enas_cells());
 }
 
 TEST_CASE("a malformed genotype is refused with the cause") {

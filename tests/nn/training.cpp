@@ -6,7 +6,7 @@
 #include <snug/nn/forward.hpp>
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/graph/models.hpp>
-#include <snug/nn/learner.hpp>
+#include <snug/nn/picture_learner.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/nn/training_plan.hpp>
 #include <snug/tensor/threads.hpp>
@@ -127,9 +127,9 @@ TEST_CASE("a split batch takes the same step as a whole one") {
       net.global_average(net.relu(net.convolution(net.input(set.shape), "c", 3, Window::square(3)))), "l",
       3));
   const auto after_a_step = [&](int micro_batch) {
-    Learner learner(Subset::whole(set), {{100}, {50}},
-                    {.batch = 20, .micro_batch = micro_batch, .schedule = {.peak = 5}}, {Mode::training},
-                    Random(1));
+    PictureLearner learner({Subset::whole(set), Subset::whole(set)},
+                           {.batch = 20, .micro_batch = micro_batch, .schedule = {.peak = 5}},
+                           {Mode::training}, Random(1));
     learner.step(net.graph, {0.2, 1});
     return learner.parameters().all().at("c.weight").value();
   };
@@ -161,7 +161,7 @@ TEST_CASE("both recipes learn" * doctest::skip(emulated())) {
     recipe.augmentation.cutout /= 8;
     recipe.augmentation.shift /= 4;
     const TrainingResult result = train(graph, hold_out_validation(set), {recipe, {.steps = {40}}});
-    CHECK(result.validation_accuracy > 0.9);
+    CHECK(result.validation > 0.9);
     CHECK(evaluate(result.model, Subset::whole(test)) > 0.9);
     CHECK(result.model.graph == graph.for_inference());
   }

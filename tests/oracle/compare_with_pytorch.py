@@ -1,4 +1,4 @@
-"""Holds the loss and gradients of whole cell networks against PyTorch in float64, on every instruction set."""
+"""Holds the loss and gradients of whole networks against PyTorch in float64, on every instruction set."""
 
 import itertools
 import json
@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "bench/peers"))
 
 from torch_graph import Network, read_tensors  # noqa: E402
+from torch_language import LanguageModel, read_batch  # noqa: E402
 
 TOLERANCE = 1e-4
 # Now and then a ReLU's input is within rounding of zero and falls on the other side in float32, which changes the
@@ -26,11 +27,28 @@ EVERY_OPERATION = """Genotype(
     reduce=[('sep_conv_5x5', 0), ('max_pool_3x3', 1), ('skip_connect', 0), ('avg_pool_3x3', 0), ('sep_conv_3x3', 1),
             ('conv_7x1_1x7', 0), ('dil_conv_5x5', 1), ('sep_conv_3x3', 3)], reduce_concat=[2, 4, 5])"""
 SIZES = [(1, 6, 9, 16), (1, 5, 19, 7), (2, 4, 5, 12)]  # repeats, filters, batch, side
+EVERY_ACTIVATION = """Genotype(
+    recurrent=[('sigmoid', 0), ('relu', 1), ('identity', 1), ('tanh', 2), ('relu', 0)], concat=[1, 3, 4, 5])"""
+TEXT_SIZES = [(70, 300, 9, 35), (17, 50, 3, 4)]  # hidden, words, streams, steps
+NETWORKS = [(EVERY_OPERATION, size) for size in SIZES] + list(itertools.product((EVERY_ACTIVATION, "lstm"), TEXT_SIZES))
+
+
+def language_errors(tensors, metadata):
+    model = LanguageModel(json.loads(metadata["graph"]), tensors)
+    loss = model.loss(*read_batch(metadata))
+    loss.backward()
+    worst = max(
+        (model.joined(name, tensors, "gradient of ") - p.grad).norm() / p.grad.norm()
+        for name, p in model.parameters.items()
+    )
+    return abs(float(tensors["loss"] / loss.detach()) - 1), float(worst)
 
 
 def errors(path):
     tensors, metadata = read_tensors(path)
     tensors = {name: tensor.double() for name, tensor in tensors.items()}
+    if "batch" in metadata:
+        return language_errors(tensors, metadata)
     network = Network(json.loads(metadata["graph"]), tensors)
     labels = torch.tensor(json.loads(metadata["labels"]))
     main, tower = (
@@ -48,8 +66,8 @@ def errors(path):
     return abs(float(tensors["loss"] / loss.detach()) - 1), float(worst)
 
 
-def compare(isa, size, seed, path):
-    command = [ROOT / "build/tests/snug_gradients", EVERY_OPERATION, *map(str, size), str(seed), path]
+def compare(isa, network, size, seed, path):
+    command = [ROOT / "build/tests/snug_gradients", network, *map(str, size), str(seed), path]
     subprocess.run(command, env=os.environ | {"SNUG_ISA": isa}, check=True)
     return errors(path)
 
@@ -59,8 +77,8 @@ def main():
     isas = ["portable"] + [isa for isa, flag in (("avx2", "avx2"), ("avx512", "avx512dq")) if flag in flags]
     failed = False
     with tempfile.TemporaryDirectory() as folder:
-        for isa, size in itertools.product(isas, SIZES):
-            results = [compare(isa, size, seed, Path(folder) / "gradients") for seed in range(SEEDS)]
+        for isa, (network, size) in itertools.product(isas, NETWORKS):
+            results = [compare(isa, network, size, seed, Path(folder) / "gradients") for seed in range(SEEDS)]
             losses, gradients = map(sorted, zip(*results, strict=True))
             median = gradients[SEEDS // 2]
             print(f"{isa:9}{size}: loss {losses[-1]:.1e}, gradients {median:.1e} (worst seed {gradients[-1]:.1e})")

@@ -1,5 +1,6 @@
 // snug_gradients GENOTYPE REPEATS FILTERS BATCH SIDE SEED OUT
-// Writes a cell network's weights, a random batch, its loss and its gradients, for PyTorch to reproduce.
+// snug_gradients GENOTYPE|lstm HIDDEN WORDS STREAMS STEPS SEED OUT
+// Writes a network's weights, a random batch, its loss and its gradients, for PyTorch to reproduce.
 #include <iostream>
 
 #include <snug/autograd/arithmetic.hpp>
@@ -8,6 +9,10 @@
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/genotype.hpp>
 #include <snug/nn/graph/json.hpp>
+#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/runtime/timing.hpp>
+
+#include "language_gradients.hpp"
 
 namespace snug {
 namespace {
@@ -15,8 +20,17 @@ namespace {
 void write_gradients(const std::vector<std::string>& arguments) {
   const auto number = [&](int i) { return std::stoi(arguments.at(i)); };
   const int batch = number(4), side = number(5);
-  const Graph graph = build_cell_network(parse_genotype(arguments.at(1)), {number(2), number(3)},
-                                         {{side, side, 3}, 10}, Purpose::training);
+  if (arguments.at(1) == "lstm" || arguments[1].find("recurrent") != std::string::npos) {
+    const Graph graph =
+        arguments[1] == "lstm"
+            ? lstm_model(number(2), number(3))
+            : highway_model(std::get<HighwayCell>(parse_genotype(arguments[1])), number(2), number(3));
+    ParameterStore store(stand_in_weights(graph, Random(number(6))));
+    return write_file(arguments.at(7),
+                      to_safetensors(test::language_gradients(graph, store, batch, side, Random(number(6)))));
+  }
+  const Graph graph = build_cell_network(std::get<Genotype>(parse_genotype(arguments.at(1))),
+                                         {number(2), number(3)}, {{side, side, 3}, 10}, Purpose::training);
 
   Random random(number(6));
   ParameterStore store(random.fork("weights"));

@@ -102,7 +102,7 @@ TEST_CASE("softmax cross-entropy, with logits that would overflow") {
         expected.push_back(static_cast<float>(std::exp(log_p) - target));
       }
       const Guarded gradient(n);
-      CHECK(isa().cross_entropy(logits.data(), n, n / 2, 0.1F, gradient.data()) == doctest::Approx(loss));
+      CHECK(isa().cross_entropy(logits.data(), n, n / 2, 0.1F, 1, gradient.data()) == doctest::Approx(loss));
       CHECK(relative_error(gradient.checked(), Tensor({n}, expected), 1) < 1e-6);
     }
   });
@@ -110,7 +110,7 @@ TEST_CASE("softmax cross-entropy, with logits that would overflow") {
 
 TEST_CASE("the optimisers' updates") {
   on_every_isa([] {
-    const kernels::Update u{0.1F, 0.01F, 0.5F, 0.9F, 0.99F, 2, 1e-8F};
+    const kernels::Update u{0.1F, 0.01F, 0.5F, 0.9F, 0.99F, 2, 1e-8F, 0.9F, 0.05F};
     for (const int n : lengths) {
       const Tensor w = Tensor::uniform({n}, 1, Random(1)), g = Tensor::uniform({n}, 1, Random(2));
       const Tensor by_momentum = w.clone(), by_nesterov = w.clone(), by_adam = w.clone();
@@ -123,8 +123,8 @@ TEST_CASE("the optimisers' updates") {
         const double weight = w.at({i}), d = 0.5 * g.at({i}) + 0.01 * weight, velocity = 0.9 * 0.3 + d;
         CHECK(by_momentum.at({i}) == doctest::Approx(weight - 0.1 * velocity));
         CHECK(by_nesterov.at({i}) == doctest::Approx(weight - 0.1 * (d + 0.9 * velocity)));
-        CHECK(by_adam.at({i}) ==
-              doctest::Approx(weight - 0.1 * (0.27 + 0.1 * d) / std::sqrt(2 * (0.297 + 0.01 * d * d))));
+        CHECK(by_adam.at({i}) == doctest::Approx(0.9 * weight - (0.1 * (0.27 + 0.1 * d) + 0.05 * d) /
+                                                                    std::sqrt(2 * (0.297 + 0.01 * d * d))));
         squares += g.at({i}) * g.at({i});
       }
       CHECK(isa().sum_of_squares(g.data(), n) == doctest::Approx(squares));

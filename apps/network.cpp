@@ -1,0 +1,108 @@
+#include <filesystem>
+
+#include <snug/apps/network.hpp>
+#include <snug/nas/architecture_file.hpp>
+#include <snug/nn/graph/files.hpp>
+#include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/graph/models.hpp>
+#include <snug/nn/graph/recurrent.hpp>
+
+namespace snug {
+namespace {
+
+constexpr const char* named_models = "resnet-8, enas-cnn, enas-rnn, lstm";
+constexpr int default_hidden = 256;
+
+SavedArchitecture parse_architecture(const std::string& name, std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  if (name.ends_with(".json") || (start != std::string_view::npos && text[start] == '{'))
+    return architecture_from_json(Json::parse(text));
+  const auto genotype = parse_genotype(text);
+  if (const auto* cell = std::get_if<HighwayCell>(&genotype)) return SavedHighway{*cell, default_hidden};
+  return SavedCells{std::get<Genotype>(genotype)};
+}
+
+Blueprint sized(const SavedCells& saved, const SizeOptions& options) {
+  return {false, [saved, size = options.cells(saved.size)](const Task& task, Purpose purpose) {
+            return build_cell_network(saved.genotype, size, task, purpose);
+          }};
+}
+
+Blueprint sized(const SavedHighway& saved, const SizeOptions& options) {
+  return {true, [saved, hidden = options.hidden_units(saved.hidden)](const Task& task, Purpose) {
+            return highway_model(saved.cell, hidden, task.classes);
+          }};
+}
+
+}  // namespace
+
+std::vector<Option> SizeOptions::options() {
+  return {
+      whole_option("--repeats", repeats, 1, 100, "Normal cells in each of a cell network's three stacks"),
+      whole_option("--filters", filters, 2, 4096, "Filters of a cell network's first stack"),
+      whole_option("--hidden", hidden, 1, most_hidden, "Units of a recurrent network's state and embedding")};
+}
+
+CellSize SizeOptions::cells(const CellSize& defaults) const {
+  SizeOptions others = *this;
+  const CellSize size{std::exchange(others.repeats, 0), std::exchange(others.filters, 0)};
+  others.require_none("a cell network");
+  return {size.repeats > 0 ? size.repeats : defaults.repeats,
+          size.filters > 0 ? size.filters : defaults.filters};
+}
+
+int SizeOptions::hidden_units(int otherwise) const {
+  SizeOptions others = *this;
+  others.hidden = 0;
+  others.require_none("a recurrent network");
+  return hidden > 0 ? hidden : otherwise;
+}
+
+void SizeOptions::require_none(const std::string& name) const {
+  if (repeats > 0 || filters > 0)
+    fail<InputError>("--repeats and --filters are for cell networks, not ", name);
+  if (hidden > 0) fail<InputError>("--hidden is for recurrent networks, not ", name);
+}
+
+std::vector<Option> NetworkOptions::options(bool or_model) {
+  const std::string help = std::string(or_model ? "A model file, " : "") + named_models +
+                           ", an architecture.json or a DARTS genotype";
+  return join({{required_text("ARCH", "ARCH", name, help.c_str())}, size.options()});
+}
+
+Blueprint NetworkOptions::blueprint() const {
+  if (is_model()) fail<InputError>(name, ": a trained model; this needs an architecture");
+  if (name == "enas-cnn") return sized(SavedCells{enas_cells()}, size);
+  if (name == "enas-rnn") return sized(SavedHighway{enas_highway_cell(), default_hidden}, size);
+  if (name == "lstm")
+    return {true, [hidden = size.hidden_units(default_hidden)](const Task& task, Purpose) {
+              return lstm_model(hidden, task.classes);
+            }};
+  if (name == "resnet-8") {
+    size.require_none(name);
+    return {false, [](const Task& task, Purpose) { return resnet_8(task); }};
+  }
+  std::error_code unreadable;
+  if (!std::filesystem::exists(name, unreadable))
+    fail<InputError>(name, ": no such file, nor a named model (", named_models, ")");
+  const bool folder = std::filesystem::is_directory(name, unreadable);
+  return parse_file(folder ? name + "/architecture.json" : name, [&](const std::string& text) {
+    Blueprint result =
+        std::visit([&](const auto& saved) { return sized(saved, size); }, parse_architecture(name, text));
+    result.build(result.text ? Task::words() : Task{},
+                 Purpose::inference);  // so that a fault in its sizes names the file
+    return result;
+  });
+}
+
+Model NetworkOptions::load(const DataOptions& data) const {
+  if (is_model()) {
+    size.require_none("a trained model");
+    return load_model(name);
+  }
+  const Blueprint network = blueprint();
+  return {network.build(data.task(network.text), Purpose::inference)};
+}
+
+}  // namespace snug

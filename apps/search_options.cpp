@@ -1,0 +1,117 @@
+#include <snug/apps/search_options.hpp>
+#include <snug/apps/units.hpp>
+#include <snug/nas/cell_space.hpp>
+#include <snug/nas/recurrent_space.hpp>
+#include <snug/nn/graph/recurrent.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+/// "3-5", or "4" for exactly that many.
+auto range_within(int least, int most) {
+  return [=](const std::string& text) {
+    const std::vector<std::string> ends = split(text, '-');
+    if (ends.size() > 2) fail<InputError>("expected a range such as 2-7, got '", text, "'");
+    const int fewest = parse_whole(ends.front(), least, most);
+    return std::pair(fewest, parse_whole(ends.back(), fewest, most));
+  };
+}
+
+/// Five sizes, from the widest at which the smallest cell fits down to about half of that.
+std::vector<int> hidden_sizes(const Task& task, const Objective& objective, int nodes) {
+  HighwayCell cell{{HighwayNode{}}};
+  while (cell.size() < nodes) cell.nodes.push_back({Activation::relu, cell.size() - 1});
+  cell.outputs = cell.loose_ends();
+  const int widest = objective.hard.empty() ? 256 : 1024;
+  std::vector<int> sizes;
+  for (int hidden = 4; hidden <= widest; hidden += hidden < 32    ? 4
+                                                   : hidden < 64  ? 8
+                                                   : hidden < 128 ? 16
+                                                   : hidden < 384 ? 32
+                                                                  : 64) {
+    if (!sizes.empty() && !objective.fits(cost(highway_model(cell, hidden, task.classes), objective.device)))
+      break;
+    sizes.push_back(hidden);
+  }
+  return {sizes.end() - std::min<Index>(5, std::ssize(sizes)), sizes.end()};
+}
+
+}  // namespace
+
+std::vector<Option> SearchOptions::options() {
+  return join(
+      {budget.options(),
+       size.options(),
+       {choice_option("--space", {"cells", "recurrent"}, space_name, "What to search (default: by the data)"),
+        choice_option("--preset", {"paper-cnn", "paper-rnn"}, preset,
+                      "The budget, sizes and recipe of Cassimon et al."),
+        choice_option("--strategy", {"reinforce", "random"}, strategy, "Who samples (default: reinforce)"),
+        flag("--no-limits", no_limits, "Drop the preset's constraints, and reward the score alone"),
+        option("--blocks", "A-B", blocks, range_within(1, most_blocks),
+               "Blocks in a convolutional cell (default: 1-7)"),
+        option("--nodes", "A-B", nodes, range_within(2, HighwayCell::most_nodes),
+               "Nodes in a recurrent cell (default: 2-12; preset: 2-24)"),
+        option("--warm-up", "SHARE", warm_up, parse_share,
+               "Of the rounds that train uniform samples first (default: a third)"),
+        option("--accuracy-weight", "X", accuracy_weight, parse_number, "Of the proxy score (default: 1)"),
+        option("--cache-weight", "X", cache_weight, parse_number,
+               "Of the cache room (default: 0; presets: 1e-13)"),
+        option("--entropy-weight", "X", entropy_weight, parse_number,
+               "Of the controller's entropy (default: 0; paper-rnn: 1e-4)"),
+        choice_option("--entropy", {"sum", "mean"}, entropy,
+                      "Over an architecture's decisions (default: sum)")}});
+}
+
+bool SearchOptions::is_for_text(const DataOptions& data) const {
+  if (!preset.empty() && !space_name.empty() && space_name != (preset == "paper-rnn" ? "recurrent" : "cells"))
+    fail<InputError>("--preset ", preset, " does not search --space ", space_name);
+  if (preset.empty() && space_name.empty()) return data.looks_like_text();
+  return preset == "paper-rnn" || space_name == "recurrent";
+}
+
+Objective SearchOptions::objective() const {
+  BudgetOptions wanted = budget;
+  if (!preset.empty() && wanted.device.empty()) wanted.device = "pi3b-paper";
+  if (no_limits && wanted.has_limit()) fail<InputError>("--no-limits cannot go with a limit");
+  const bool constrained = !preset.empty() && !no_limits;
+  if (constrained) {
+    wanted.latency = wanted.latency.value_or(preset == "paper-rnn" ? 330 : 1000);
+    wanted.ram = wanted.ram.value_or(preset == "paper-rnn" ? 500e6 : 5e6);
+  }
+  Objective result = wanted.objective();
+  result.soft = {performance(accuracy_weight),
+                 cache_room(cache_weight.value_or(constrained ? 1e-13 : 0), result.device)};
+  return result;
+}
+
+std::unique_ptr<SearchSpace> SearchOptions::space(const Task& task, const Objective& objective) const {
+  const bool paper = !preset.empty();
+  if (task.text ? blocks : nodes)
+    fail<InputError>("--blocks is for the cells space, and --nodes for the recurrent one");
+  if (task.text) {
+    const auto [fewest, most] = nodes.value_or(std::pair(2, paper ? 24 : 12));
+    const int hidden = size.hidden_units(paper ? 1000 : 0);
+    return std::make_unique<RecurrentSpace>(RecurrentSpaceSettings{
+        fewest, most, hidden > 0 ? std::vector{hidden} : hidden_sizes(task, objective, fewest), paper});
+  }
+  const auto [fewest, most] = blocks.value_or(std::pair(1, 7));
+  const CellSize cells = size.cells(paper ? CellSize{6, 36} : CellSize{1, 16});
+  return std::make_unique<CellSpace>(
+      CellSpaceSettings{fewest, most, {std::min(cells.repeats, 2), std::min(cells.filters, 6)}, cells});
+}
+
+SearchSettings SearchOptions::settings(const Task& task) const {
+  SearchSettings result = preset == "paper-cnn"   ? paper_cnn_search()
+                          : preset == "paper-rnn" ? paper_rnn_search()
+                          : task.text             ? short_text_search()
+                                                  : short_search(task.input);
+  result.strategy = strategy == "random" ? StrategyKind::random : StrategyKind::reinforce;
+  if (entropy_weight) result.controller.entropy_weight = static_cast<float>(*entropy_weight);
+  result.controller.mean_entropy = entropy == "mean";
+  result.warm_up = warm_up.value_or(result.warm_up);
+  if (result.warm_up > 0.9) fail<InputError>("--warm-up: at most 90%");
+  return result;
+}
+
+}  // namespace snug

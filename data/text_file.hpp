@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace snug {
+
+/// `bytes` as UTF-8 without a byte-order mark. `encoding` is one of iconv's names, or empty for UTF-8. Throws
+/// an InputError that says where the bytes are not of that encoding, or are not text at all.
+std::string decode_text(std::string bytes, const std::string& encoding);
+
+/// The same for a file, gzipped or not.
+std::string read_text(const std::filesystem::path& path, const std::string& encoding);
+
+}  // namespace snug

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <snug/nn/learner.hpp>
+
+namespace snug {
+
+class PictureLearner final : public Learner {
+ public:
+  PictureLearner(const TrainingData& data, const Recipe& recipe, const ForwardOptions& options,
+                 Random random);
+
+  float score(const Graph& graph, std::span<const int> examples) override;
+  float validate(const Graph& graph) override { return score(graph, validation_); }
+  Model model(const Graph& graph) override;
+  Sizes sizes() const override;
+
+ private:
+  float differentiate(const Graph& graph, const Position& position) override;
+  float score(const Graph& graph, const Subset& pictures);
+
+  Subset validation_;
+  Normalisation normalisation_;
+  BatchStream batches_;
+};
+
+/// The share of `pictures` that the network gets right, in batches of `size`. `progress` gets the number done
+/// after each batch.
+float accuracy(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
+               const Normalisation& normalisation, Mode mode, int size,
+               const std::function<void(int)>& progress = {});
+
+constexpr int scoring_batch = 128;    // of the paper's reward
+constexpr int evaluation_batch = 64;  // any gives the same result, and a small one stays in the caches
+
+}  // namespace snug

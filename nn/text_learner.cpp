@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cmath>
+
+#include <snug/autograd/arithmetic.hpp>
+#include <snug/autograd/indexing.hpp>
+#include <snug/nn/graph/counts.hpp>
+#include <snug/nn/text_learner.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+constexpr int passage = 70, passages_in_a_reward = 32;
+
+/// Healthy states stay below one. Chains of identity and ReLU nodes can grow by a factor at every word.
+constexpr float exploded_state = 10;
+
+}  // namespace
+
+TextLearner::TextLearner(const Corpus& corpus, const Recipe& recipe, const ForwardOptions& options,
+                         Random random)
+    : Learner(recipe, options, random),
+      corpus_(corpus),
+      streams_(std::clamp(static_cast<int>(corpus.train.size()) / (4 * recipe.sequence), 1, recipe.batch)) {
+  // The decoder starts from the words' frequencies, which would otherwise take it most of an epoch to learn.
+  const Tensor bias = parameters().get("words.bias", {static_cast<int>(corpus.vocabulary.size())}, 0).value();
+  std::vector<int> counts(corpus.vocabulary.size(), 1);
+  for (const int word : corpus.train) ++counts[word];
+  const double mean = static_cast<double>(corpus.train.size()) / static_cast<double>(counts.size());
+  std::ranges::transform(counts, bias.data(),
+                         [&](int count) { return static_cast<float>(std::log(count / mean)); });
+}
+
+Learner::Sizes TextLearner::sizes() const {
+  const int words = streams_ * recipe_.sequence;
+  return {streams_, std::max(1, (static_cast<int>(corpus_.train.size()) - recipe_.sequence) / words),
+          divide_up(static_cast<int>(corpus_.validation.size()) - 1, passage), passages_in_a_reward,
+          0.35 * passage / words};
+}
+
+SequenceSettings TextLearner::scoring() const {
+  return {.precision = recipe_.precision,
+          .largest_state = options_.mode == Mode::shared ? exploded_state : 0};
+}
+
+// A model overfits once it has many parameters for each word of text and has seen that text many times.
+Dropout TextLearner::dropout(const Graph& graph) const {
+  if (recipe_.dropout_onset == 0) return recipe_.dropout;
+  const double epochs = (steps() + 1.0) / sizes().steps_per_epoch;
+  const double risk =
+      epochs * static_cast<double>(count(graph).parameters) / static_cast<double>(corpus_.train.size());
+  const auto share = static_cast<float>(risk / (risk + recipe_.dropout_onset));
+  const Dropout& full = recipe_.dropout;
+  return {share * full.words, share * full.input, share * full.hidden, share * full.output};
+}
+
+float TextLearner::differentiate(const Graph& graph, const Position& /*position*/) {
+  // Each epoch cuts the text at other places.
+  const int per_epoch = sizes().steps_per_epoch, step = steps() % per_epoch,
+            length = per_epoch * recipe_.sequence;
+  const int spare = std::max(1, static_cast<int>(corpus_.train.size()) - streams_ * length);
+  const int first = random_.fork("offset").fork(steps() / per_epoch).below(spare) + step * recipe_.sequence;
+  std::vector<int> starts(streams_);
+  for (int stream = 0; stream < streams_; ++stream) starts[stream] = first + stream * length;
+  if (step == 0) state_.clear();
+
+  SequenceSettings settings = scoring();
+  settings.dropout = dropout(graph);
+  settings.random = random_.fork("dropout").fork(steps());
+  auto [loss, states] = read_sequence(graph, parameters(),
+                                      make_batch(corpus_.train, starts, recipe_.sequence), state_, settings);
+  if (!loss) return NAN;
+  const float cross_entropy = loss.value().item();
+  if (const int pairs = states.size(0) - 1; recipe_.slowness > 0 && pairs > 0) {
+    const Variable change = narrow(states, 0, 1, pairs) - narrow(states, 0, 0, pairs);
+    loss = loss + mean(change * change) * recipe_.slowness;
+  }
+  loss.backward();
+  return cross_entropy;
+}
+
+float TextLearner::score(const Graph& graph, std::span<const int> examples) {
+  const NoGradient no_gradient;
+  double total = 0;
+  for (std::size_t first = 0; first < examples.size(); first += passages_in_a_reward) {
+    std::vector<int> starts;
+    for (const int example :
+         examples.subspan(first, std::min<std::size_t>(passages_in_a_reward, examples.size() - first)))
+      starts.push_back(example * passage);
+    CarriedState state;
+    const Variable loss =
+        read_sequence(graph, settled(), make_batch(corpus_.validation, starts, passage), state, scoring())
+            .loss;
+    if (!loss) return INFINITY;
+    total += loss.value().item() * static_cast<double>(starts.size());
+  }
+  return static_cast<float>(std::exp(total / static_cast<double>(examples.size())));
+}
+
+float TextLearner::validate(const Graph& graph) {
+  return perplexity(graph, settled(), corpus_.validation, scoring());
+}
+
+Model TextLearner::model(const Graph& graph) {
+  return {graph, settled().values_for(graph), {}, corpus_.vocabulary, corpus_.rule};
+}
+
+}  // namespace snug

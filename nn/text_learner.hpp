@@ -1,0 +1,28 @@
+#pragma once
+
+#include <snug/nn/learner.hpp>
+
+namespace snug {
+
+/// Reads the training text as `batch` streams side by side, and carries their states from step to step.
+class TextLearner final : public Learner {
+ public:
+  TextLearner(const Corpus& corpus, const Recipe& recipe, const ForwardOptions& options, Random random);
+
+  /// Each passage starts from a state of zeros.
+  float score(const Graph& graph, std::span<const int> examples) override;
+  float validate(const Graph& graph) override;
+  Model model(const Graph& graph) override;
+  Sizes sizes() const override;
+
+ private:
+  float differentiate(const Graph& graph, const Position& position) override;
+  SequenceSettings scoring() const;
+  Dropout dropout(const Graph& graph) const;
+
+  const Corpus& corpus_;
+  int streams_;
+  CarriedState state_;
+};
+
+}  // namespace snug

@@ -1,0 +1,32 @@
+// The wiring of a recurrent highway cell, as in ENAS and DARTS.
+#pragma once
+
+#include <vector>
+
+#include <snug/tensor/activation.hpp>
+
+namespace snug {
+
+/// With source s: node = s + sigmoid(gate) * (activation(candidate) - s), where gate and candidate are linear
+/// in s. Node 0 has the previous state as its source and tanh as its activation, and also reads the input.
+struct HighwayNode {
+  Activation activation = Activation::tanh;
+  int source = -1;
+  bool operator==(const HighwayNode&) const = default;
+};
+
+struct HighwayCell {
+  static constexpr int most_nodes = 64;
+
+  std::vector<HighwayNode> nodes;
+  std::vector<int> outputs;  // their mean is the new state
+
+  int size() const { return static_cast<int>(nodes.size()); }
+  /// The nodes that nothing reads.
+  std::vector<int> loose_ends() const;
+  /// Throws unless every node reads an earlier one and the outputs are distinct nodes.
+  void validate() const;
+  bool operator==(const HighwayCell&) const = default;
+};
+
+}  // namespace snug

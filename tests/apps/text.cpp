@@ -1,0 +1,51 @@
+#include <snug/tensor/packed_matrix.hpp>
+
+#include "program.hpp"
+
+namespace snug::test {
+
+TEST_CASE("from a text file to a searched model and its next words") {
+  const Workplace here;
+  here.write("story.txt", sentences(emulated() ? 150 : 500, 1));
+  const std::string small = emulated() ? " --batch 1 --steps 2" : " --steps 60";
+  const Json found = here.run("search --data story.txt --nodes 2-3 --params " +
+                              std::string(emulated() ? "300" : "9k") + " --out s --json" + small)
+                         .json();
+  CHECK((found["parameters"] <= 9000 && found["exploded"] >= 0));
+  const std::string train =
+      "train s --data story.txt --rate 0.03 --json" + (emulated() ? small : " --steps 200");
+  const Json trained = here.run(train + " --threads 1 --out t").json();
+  CHECK(trained["parameters"] == found["parameters"]);
+  CHECK(here.run("eval t/model.safetensors --data story.txt --json").json()["perplexity"] ==
+        trained["perplexity"]);
+  CHECK(here.run("measure t/model.safetensors --time 0.01s --json").json()["latency_ms"] > 0);
+  if (emulated()) return;
+
+  CHECK(trained["perplexity"] < 3);
+  here.run(train + " --threads 3 --out u").json();
+  CHECK(here.read("t/model.safetensors") == here.read("u/model.safetensors"));
+  const Json next = here.run("predict t/model.safetensors --text 'The CAT' --json").json()["predictions"][0];
+  CHECK((next["label"] == "chases" && next["probability"] > 0.8 && next["latency_ms"] > 0));
+  here.write("speech", "the\r\ndog xyzzy.\r\n\r\nThe cat");
+  const Json live = here.run("predict t/model.safetensors --json <speech").json()["predictions"];
+  REQUIRE(live.size() == 7);
+  CHECK((live[1]["label"] == "fetches" && live[2]["unknown"][0] == "xyzzy" && live[4]["input"] == "<eos>" &&
+         live[6]["label"] == "chases"));
+  CHECK_HAS(here.run("predict t/model.safetensors --top 1 <speech").out, "dog ->  fetches ");
+}
+
+TEST_CASE("text and pictures are not mistaken for each other") {
+  const Workplace here;
+  here.write("story.txt", sentences(200, 1));
+  here.write("latin.txt", "caf\xE9");
+  here.run("train lstm --data data").check_refused("holds pictures");
+  here.run("train resnet-8 --data story.txt").check_refused("holds text");
+  here.run("train lstm --data latin.txt").check_refused("latin.txt: line 1, column 4 is not UTF-8");
+  here.run("train resnet-8 --data data --precision bf16").check_refused("for text");
+  here.run("inspect lstm --filters 4").check_refused("--filters");
+  here.run("search --data story.txt --preset paper-rnn --space cells").check_refused("does not search");
+  if (!supports_bf16())
+    CHECK_HAS(here.run("train lstm --data story.txt --precision bf16").err, "AVX-512 BF16");
+}
+
+}  // namespace snug::test
