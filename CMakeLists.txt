@@ -47,7 +47,8 @@ find_package(CLI11 REQUIRED)
 find_library(EXIF_LIBRARY exif REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 # fmt and toml++ are used as headers only, although their packages' CMake files would link a library.
-foreach(header fmt/format.h toml++/toml.h stb/stb_image.h libexif/exif-data.h utf8proc.h)
+foreach(header fmt/format.h toml++/toml.h stb/stb_image.h libexif/exif-data.h utf8proc.h
+    flatbuffers/flatbuffers.h protozero/pbf_writer.hpp)
   string(MAKE_C_IDENTIFIER "folder of ${header}" folder)
   find_path(${folder} ${header} REQUIRED)
   target_include_directories(snug_options SYSTEM INTERFACE ${${folder}})
@@ -75,17 +76,26 @@ target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE ZLIB::ZLIB ${EXIF_LIB
 snug_library(model FOLDERS nn/graph nn/runtime)
 target_link_libraries(snug_model PUBLIC snug_tensor nlohmann_json::nlohmann_json)
 
+snug_library(export FOLDERS nn/export)
+target_link_libraries(snug_export PUBLIC snug_model)
+target_compile_definitions(snug_export PRIVATE FMT_HEADER_ONLY=1)
+include(cmake/embed.cmake)
+file(GLOB c_kernels CONFIGURE_DEPENDS nn/export/c/*.h)
+snug_embed(snug_export c ${c_kernels})
+
 snug_library(nn FOLDERS nn)
 target_link_libraries(snug_nn PUBLIC snug_autograd snug_data snug_model)
 
 snug_library(nas FOLDERS nas)
-target_link_libraries(snug_nas PUBLIC snug_nn)
+target_link_libraries(snug_nas PUBLIC snug_nn snug_export)
 set_source_files_properties(nas/measurement.cpp PROPERTIES COMPILE_DEFINITIONS SNUG_VERSION="${PROJECT_VERSION}")
 
 snug_library(apps FOLDERS apps EXCEPT apps/main.cpp)
 target_link_libraries(snug_apps PUBLIC snug_nas PRIVATE CLI11::CLI11)
 target_compile_definitions(snug_apps PUBLIC FMT_HEADER_ONLY=1)
-target_compile_options(snug_apps PRIVATE -O1)  # nothing here is hot, and it builds in half the time
+foreach(target snug_apps snug_export)
+  target_compile_options(${target} PRIVATE -O1)  # nothing there is hot, and it builds in half the time
+endforeach()
 
 add_executable(snug apps/main.cpp)
 target_link_libraries(snug PRIVATE snug_apps snug_options)

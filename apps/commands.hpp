@@ -11,5 +11,7 @@ std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> measure_command();
 std::unique_ptr<Command> profile_command();
+std::unique_ptr<Command> quantize_command();
+std::unique_ptr<Command> export_command();
 
 }  // namespace snug

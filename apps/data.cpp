@@ -81,8 +81,7 @@ std::vector<Option> DataOptions::options(bool required, bool cutting) {
 
 bool DataOptions::looks_like_text() const { return !holds_images(path) && holds_text(path); }
 
-Task DataOptions::task(bool is_text) const {
-  if (!path.empty()) return Data(*this, is_text).task();
+Task DataOptions::usual_task(bool is_text) const {
   return !is_text ? Task{} : text.words > 0 ? Task::words(text.words) : Task::words();
 }
 

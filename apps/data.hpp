@@ -15,8 +15,8 @@ struct DataOptions {
   std::vector<Option> options(bool required, bool cutting = true);
   /// Whether it is text, for commands that have no network to tell them.
   bool looks_like_text() const;
-  /// That of the data or, if there is none, 32x32 RGB with 10 classes, or 10,000 words.
-  Task task(bool is_text) const;
+  /// For when there is no data: 32x32 RGB with 10 classes, or 10,000 words.
+  Task usual_task(bool is_text) const;
 };
 
 /// The training split, and what is held out of it.
@@ -28,6 +28,9 @@ class Data {
 
   const Task& task() const { return task_; }
   Dataset examples() const;
+  const std::vector<std::string>& labels() const {
+    return task_.text ? corpus_.vocabulary : pictures_.classes;
+  }
   /// Pictures or words.
   int size() const;
   std::uint32_t checksum() const;

@@ -3,6 +3,7 @@
 #include <snug/apps/devices.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nas/microcontroller.hpp>
 #include <snug/nas/profiler.hpp>
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/graph/files.hpp>
@@ -33,10 +34,17 @@ Profile profile_to(const std::filesystem::path& path, double seconds) {
 
 Device device_named(const std::string& name) {
   if (name == "pi3b-paper") return paper_pi3b();
+  if (name == "rt1060") return board_device(name, {});
   std::error_code unreadable;
   if (name != "host" && !std::filesystem::exists(name, unreadable)) {
-    fail<InputError>(name, ": no such profile file, nor a named device (host, pi3b-paper)");
+    fail<InputError>(name, ": no such profile file, nor a named device (host, pi3b-paper, rt1060)");
   }
+  const auto as_board = [](const std::string& text) {
+    const Json file = Json::parse(text);
+    return is_board(file) ? std::optional(board_from_json(file)) : std::nullopt;
+  };
+  if (const std::optional<Board> board = name == "host" ? std::nullopt : parse_file(name, as_board))
+    return board_device(name, *board);
   const Profile profile = name == "host" ? host_profile() : load_profile(name);
   if (profile.sensors.throttled)
     say("The processor was throttled while its profile was made; 'snug profile' makes a new one.");
@@ -64,7 +72,8 @@ Measuring::Choice Measuring::first_in_time(const Problem& problem,
 
   double quickest = std::numeric_limits<double>::infinity();
   for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
-    const Graph graph = problem.space.build(ranked[rank], problem.task, Purpose::inference);
+    const Graph graph = problem.objective.device.delivered(
+        problem.space.build(ranked[rank], problem.task, Purpose::inference));
     Measurement measurement;
     try {
       measurement = prefix.empty() ? measure(graph, stand_in_weights(graph), seconds_per_finalist)

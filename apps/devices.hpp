@@ -10,7 +10,7 @@ namespace snug {
 /// Profiles this machine with a progress bar, and writes the result to `path`.
 Profile profile_to(const std::filesystem::path& path, double seconds);
 
-/// "host", which is profiled on first use, "pi3b-paper", or a profile file.
+/// "host", which is profiled on first use, "pi3b-paper", "rt1060", or a file from `snug profile`.
 Device device_named(const std::string& name);
 
 struct Measuring {

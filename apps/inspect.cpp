@@ -64,9 +64,9 @@ class Inspect final : public Command {
   }
 
   void run(const Given& /*given*/) override {
-    const Objective objective = budget_.objective();
-
-    const Graph graph = network_.load(data_).graph;
+    const Model model = network_.load(data_);
+    const Graph& graph = model.graph;
+    const Objective objective = budget_.objective(model.labels);
     Summary summary;
     add_layers(summary, graph);
     summary.add_costs(cost(graph, objective.device), objective);

@@ -4,6 +4,7 @@
 #include <snug/apps/network.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nn/graph/simplify.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -23,7 +24,8 @@ class Measure final : public Command {
         {network,
          data_.options(false),
          {option("--time", "T", seconds_, parse_seconds, "To warm up and time for (default: 1s)"),
-          whole_option("--threads", threads_, 1, 1024, "Threads to use (default: 1)"), json_option(json_),
+          whole_option("--threads", threads_, 1, 1024, "Threads to use (default: 1)"),
+          flag("--int8", int8_, "Time it as it is once quantised"), json_option(json_),
           flag("--serve", serve_, "Answer a request from 'search --measure-with' on standard input")}});
   }
 
@@ -36,7 +38,8 @@ class Measure final : public Command {
     }
     if (network_.name.empty()) fail<InputError>("ARCH is required; see 'snug measure --help'");
     Model model = network_.load(data_);
-    if (!network_.is_model()) model.weights = stand_in_weights(model.graph);
+    if (int8_ && !model.graph.is_int8()) model = {as_int8(model.graph)};
+    if (model.weights.empty()) model.weights = stand_in_weights(model.graph);
     set_threads(threads_);
     const Measurement measurement = measure(model.graph, model.weights, seconds_, threads_);
 
@@ -54,7 +57,7 @@ class Measure final : public Command {
   DataOptions data_;
   double seconds_ = 1;
   int threads_ = 1;
-  bool json_ = false, serve_ = false;
+  bool json_ = false, serve_ = false, int8_ = false;
 };
 
 }  // namespace

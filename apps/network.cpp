@@ -1,16 +1,20 @@
 #include <filesystem>
 
 #include <snug/apps/network.hpp>
+#include <snug/apps/units.hpp>
 #include <snug/nas/architecture_file.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/graph/mobilenets.hpp>
 #include <snug/nn/graph/models.hpp>
 #include <snug/nn/graph/recurrent.hpp>
 
 namespace snug {
 namespace {
 
-constexpr const char* named_models = "resnet-8, enas-cnn, enas-rnn, lstm";
+constexpr const char* named_models =
+    "ultra-thin-mobilenet, mobilenet-v1, separable-mobilenet, shallow-mobilenet, resnet-8, enas-cnn, "
+    "enas-rnn, lstm";
 constexpr int default_hidden = 256;
 
 SavedArchitecture parse_architecture(const std::string& name, std::string_view text) {
@@ -30,9 +34,11 @@ Blueprint sized(const SavedCells& saved, const SizeOptions& options) {
 }
 
 Blueprint sized(const SavedHighway& saved, const SizeOptions& options) {
-  return {true, [saved, hidden = options.hidden_units(saved.hidden)](const Task& task, Purpose) {
+  return {true,
+          [saved, hidden = options.hidden_units(saved.hidden)](const Task& task, Purpose) {
             return highway_model(saved.cell, hidden, task.classes);
-          }};
+          },
+          darts_text_recipe};
 }
 
 }  // namespace
@@ -41,7 +47,8 @@ std::vector<Option> SizeOptions::options() {
   return {
       whole_option("--repeats", repeats, 1, 100, "Normal cells in each of a cell network's three stacks"),
       whole_option("--filters", filters, 2, 4096, "Filters of a cell network's first stack"),
-      whole_option("--hidden", hidden, 1, most_hidden, "Units of a recurrent network's state and embedding")};
+      whole_option("--hidden", hidden, 1, most_hidden, "Units of a recurrent network's state and embedding"),
+      option("--width", "X", width, parse_positive, "Multiplies a MobileNet's channels")};
 }
 
 CellSize SizeOptions::cells(const CellSize& defaults) const {
@@ -59,7 +66,16 @@ int SizeOptions::hidden_units(int otherwise) const {
   return hidden > 0 ? hidden : otherwise;
 }
 
+double SizeOptions::multiplier(double otherwise) const {
+  SizeOptions others = *this;
+  others.width = 0;
+  others.require_none("a MobileNet");
+  if (width > 8) fail<InputError>("--width: at most 8, got ", width);
+  return width > 0 ? width : otherwise;
+}
+
 void SizeOptions::require_none(const std::string& name) const {
+  if (width > 0) fail<InputError>("--width is for MobileNets, not ", name);
   if (repeats > 0 || filters > 0)
     fail<InputError>("--repeats and --filters are for cell networks, not ", name);
   if (hidden > 0) fail<InputError>("--hidden is for recurrent networks, not ", name);
@@ -68,17 +84,47 @@ void SizeOptions::require_none(const std::string& name) const {
 std::vector<Option> NetworkOptions::options(bool or_model) {
   const std::string help = std::string(or_model ? "A model file, " : "") + named_models +
                            ", an architecture.json or a DARTS genotype";
-  return join({{required_text("ARCH", "ARCH", name, help.c_str())}, size.options()});
+  return join(
+      {{required_text("ARCH", "ARCH", name, help.c_str()),
+        choice_option("--activation", {"relu", "swish"}, activation, "In place of a picture network's own")},
+       size.options()});
 }
 
 Blueprint NetworkOptions::blueprint() const {
+  Blueprint network = as_published();
+  if (activation.empty()) return network;
+  if (network.text) fail<InputError>("--activation is for picture networks");
+  network.build = [build = network.build, kind = activation == "swish"
+                                                     ? Activation::swish
+                                                     : Activation::relu](const Task& task, Purpose purpose) {
+    return build(task, purpose).edited([=](int, Layer& layer) {
+      if (layer.kind == LayerKind::activation) layer.activation = kind;
+    });
+  };
+  return network;
+}
+
+Blueprint NetworkOptions::as_published() const {
   if (is_model()) fail<InputError>(name, ": a trained model; this needs an architecture");
   if (name == "enas-cnn") return sized(SavedCells{enas_cells()}, size);
   if (name == "enas-rnn") return sized(SavedHighway{enas_highway_cell(), default_hidden}, size);
   if (name == "lstm")
-    return {true, [hidden = size.hidden_units(default_hidden)](const Task& task, Purpose) {
+    return {true,
+            [hidden = size.hidden_units(default_hidden)](const Task& task, Purpose) {
               return lstm_model(hidden, task.classes);
-            }};
+            },
+            darts_text_recipe};
+  using enum MobileNet;
+  for (const auto& [known, kind] : {std::pair{"mobilenet-v1", v1},
+                                    {"separable-mobilenet", separable},
+                                    {"shallow-mobilenet", shallow},
+                                    {"ultra-thin-mobilenet", ultra_thin}}) {
+    if (name != known) continue;
+    return {false,
+            [which = kind, width = size.multiplier(kind == ultra_thin ? 0.69 : 1)](
+                const Task& task, Purpose) { return mobilenet(which, width, task); },
+            mobilenet_recipe};
+  }
   if (name == "resnet-8") {
     size.require_none(name);
     return {false, [](const Task& task, Purpose) { return resnet_8(task); }};
@@ -99,10 +145,13 @@ Blueprint NetworkOptions::blueprint() const {
 Model NetworkOptions::load(const DataOptions& data) const {
   if (is_model()) {
     size.require_none("a trained model");
+    if (!activation.empty()) fail<InputError>("--activation cannot change a trained model");
     return load_model(name);
   }
   const Blueprint network = blueprint();
-  return {network.build(data.task(network.text), Purpose::inference)};
+  if (data.path.empty()) return {network.build(data.usual_task(network.text), Purpose::inference)};
+  const Data loaded(data, network.text);
+  return {.graph = network.build(loaded.task(), Purpose::inference), .labels = loaded.labels()};
 }
 
 }  // namespace snug

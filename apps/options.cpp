@@ -55,6 +55,9 @@ std::vector<Option> RunOptions::options() {
                      "Pictures to run at once (default: as many as fit)"),
         option("--rate", "X", rate, parse_positive, "The peak learning rate"),
         option("--flip", "yes|no", flip, yes, "Mirror pictures at random (default: only colour ones)"),
+        option("--erase", "yes|no", erase, yes, "Put noise over a random rectangle in half of the pictures"),
+        choice_option("--optimiser", {"sgd", "adam", "adamw", "nadam"}, optimiser,
+                      "In place of the recipe's, with its usual rate"),
         option("--dropout", "X", dropout, parse_number, "Scales a language model's dropout (default: 1)"),
         choice_option("--precision", {"fp32", "bf16"}, precision,
                       "Of a language model's matrix products (default: fp32)"),
@@ -63,7 +66,8 @@ std::vector<Option> RunOptions::options() {
 }
 
 Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
-  if (task.text && (flip || micro_batch > 0)) fail<InputError>("--flip and --micro-batch are for pictures");
+  if (task.text && (flip || erase || micro_batch > 0))
+    fail<InputError>("--flip, --erase and --micro-batch are for pictures");
   if (!task.text && (dropout || precision == "bf16"))
     fail<InputError>("--dropout and --precision bf16 are for text");
   if (precision == "bf16") {
@@ -79,6 +83,18 @@ Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
       fail<InputError>("--dropout: it would make a chance of ", *chance, ", outside 0 to 0.95");
   }
   if (batch > 0) recipe.batch = batch;
+  if (erase) recipe.augmentation.erase = *erase ? 0.5F : 0;
+  if (optimiser == "sgd") {
+    recipe.optimiser = {.decay = task.text ? 1e-6F : 5e-4F, .clip = task.text ? 0.25F : 5};
+    recipe.schedule.peak = task.text ? 2 : 0.1;
+  } else if (!optimiser.empty()) {
+    const Method method = optimiser == "adam"    ? Method::adam
+                          : optimiser == "adamw" ? Method::adamw
+                                                 : Method::nadam;
+    recipe.optimiser = {
+        .method = method, .decay = method == Method::adamw ? 0.1F : 0, .clip = recipe.optimiser.clip};
+    recipe.schedule.peak = 0.002;
+  }
   recipe.schedule.peak = rate.value_or(recipe.schedule.peak);
   recipe.augmentation.flip = flip.value_or(recipe.augmentation.flip);
   return recipe;
@@ -131,7 +147,9 @@ void RunOptions::describe(Summary& summary, const Recipe& recipe, const std::vec
 
 std::vector<Option> BudgetOptions::options() {
   return {
-      text_option("--device", "D", device, "What to cost for: host (default), pi3b-paper or a profile file"),
+      text_option("--device", "D", device,
+                  "What to cost for: host (default), pi3b-paper, rt1060 or a profile file"),
+      flag("--int8", int8, "Cost the network as it is once quantised"),
       option("--latency", "T", latency, parse_milliseconds, "Limit on the time for one input, such as 20ms"),
       option("--ram", "SIZE", ram, parse_bytes, "Limit on peak RAM, such as 256KiB"),
       option("--flash", "SIZE", flash, parse_bytes, "Limit on the stored model, such as 1MB"),
@@ -142,9 +160,11 @@ std::vector<Option> BudgetOptions::options() {
              "Of the RAM and flash limits (default: 0)")};
 }
 
-Objective BudgetOptions::objective() const {
+Objective BudgetOptions::objective(const std::vector<std::string>& labels) const {
   Objective result{device.empty() && !latency ? host_device()
                                               : device_named(device.empty() ? "host" : device)};
+  result.device.int8 = int8;
+  if (!labels.empty()) result.device.know_labels(labels);
   if (latency) result.hard.push_back({resources::latency(), *latency, margin});
   if (ram) result.hard.push_back({resources::ram(), *ram, memory_margin});
   if (flash) result.hard.push_back({resources::flash(), *flash, memory_margin});

@@ -18,13 +18,13 @@ Option threads_option();
 /// For commands that learn and leave a run folder.
 struct RunOptions {
   DataOptions data;
-  std::string out, precision;
+  std::string out, precision, optimiser;
   Duration duration;
   std::uint64_t seed = 0;
   int batch = 0, micro_batch = 0;
   std::optional<double> memory;
   std::optional<double> rate, dropout;
-  std::optional<bool> flip;
+  std::optional<bool> flip, erase;
   bool json = false;
   Stopwatch clock;
 
@@ -44,10 +44,12 @@ struct BudgetOptions {
   std::string device;
   std::optional<double> latency, ram, flash, parameters, macs;
   double margin = 0.1, memory_margin = 0;
+  bool int8 = false;
 
   std::vector<Option> options();
-  /// The device and the hard limits. Profiles this machine if that is needed and has not been done.
-  Objective objective() const;
+  /// The device and the hard limits. `labels` may be empty if they are not known. Profiles this machine if
+  /// that is needed and has not been done.
+  Objective objective(const std::vector<std::string>& labels) const;
   bool has_limit() const { return latency || ram || flash || parameters || macs; }
 };
 

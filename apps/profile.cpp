@@ -3,8 +3,10 @@
 #include <snug/apps/commands.hpp>
 #include <snug/apps/devices.hpp>
 #include <snug/apps/options.hpp>
+#include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nas/microcontroller.hpp>
 #include <snug/nas/profiler.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -29,10 +31,14 @@ class ProfileCommand final : public Command {
   std::vector<Option> options() override {
     return {
         text_option("--out", "FILE", out_, "Where to write it (default: the cache that --device host reads)"),
-        option("--time", "T", seconds_, parse_seconds, "To measure for (default: 1m)"), json_option(json_)};
+        option("--time", "T", seconds_, parse_seconds, "To measure for (default: 1m)"),
+        {"--timed", "MODEL=TIME", "Calibrate rt1060 instead, from times that its firmware printed",
+         [this](const std::string& text) { add_timing(text); }, false, true},
+        json_option(json_)};
   }
 
   void run(const Given& /*given*/) override {
+    if (!timings_.empty()) return calibrate();
     const Stopwatch clock;
     if (!out_.empty()) require_replaceable(out_);
     const std::string path = out_.empty() ? cached_profile_path().string() : out_;
@@ -47,8 +53,12 @@ class ProfileCommand final : public Command {
     }
     summary.lines.emplace_back();
     summary.row("processor", profile.machine.processor + " (" + profile.isa + ")");
-    summary.row("latency", fmt::format("fitted to {} shapes with a median error of {:.1f}%",
-                                       with_commas(profile.shapes), 100 * profile.median_error));
+    const auto show = [&](const char* type, const KernelProfile& kernels) {
+      summary.row(type, fmt::format("fitted to {} shapes with a median error of {:.1f}%",
+                                    with_commas(kernels.shapes), 100 * kernels.median_error));
+    };
+    show("float32", profile.float32);
+    if (profile.int8) show("int8", *profile.int8);
     if (profile.sensors.throttled)
       summary.row("throttled",
                   "the processor was held back; cool it or check its power supply, and run this again");
@@ -58,6 +68,25 @@ class ProfileCommand final : public Command {
   }
 
  private:
+  void add_timing(const std::string& text) {
+    const std::size_t sign = text.rfind('=');
+    if (sign == std::string::npos)
+      fail<InputError>("expected such as model.safetensors=12.5ms, got '", text, "'");
+    timings_.emplace_back(load_model(text.substr(0, sign)).graph, parse_milliseconds(text.substr(sign + 1)));
+  }
+
+  void calibrate() const {
+    if (out_.empty()) fail<InputError>("--timed needs --out");
+    const Board board = calibrate_board(timings_);
+    Summary summary{board_to_json(board)};
+    write_new_files({{out_, to_text(summary.json, 2) + '\n'}});
+    summary.row("board", fmt::format("{:.3g} ns an instruction, {:.3g} ns a byte from flash",
+                                     board.instruction_ns, board.fetched_byte_ns));
+    summary.row("next", "snug inspect MODEL --device " + shell_quoted(out_));
+    summary.print(json_);
+  }
+
+  std::vector<std::pair<Graph, double>> timings_;
   std::string out_;
   double seconds_ = default_profile_seconds;
   bool json_ = false;

@@ -70,4 +70,18 @@ void RunFolder::finish(const Summary& summary) {
   write_file(path_ / record_file, to_text(record_, 2) + '\n');
 }
 
+void write_new_files(const NewFiles& files, bool replace) {
+  for (const auto& [path, contents] : files) {
+    std::error_code error;
+    if (!replace && exists(path, error) && read_file(path) != contents)
+      fail<InputError>(path.string(), ": exists already; remove it or choose another --out");
+  }
+  for (const auto& [path, contents] : files) {
+    std::error_code error;
+    if (path.has_parent_path()) create_directories(path.parent_path(), error);
+    if (error) fail<InputError>(path.parent_path().string(), ": cannot make the folder: ", error.message());
+    write_file(path, contents);
+  }
+}
+
 }  // namespace snug

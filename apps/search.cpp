@@ -86,7 +86,7 @@ class Search final : public Command {
   void run(const Given& given) override {
     const Data data(run_.data, search_.is_for_text(run_.data));
     const Stopwatch profiling;
-    const Objective objective = search_.objective();
+    const Objective objective = search_.objective(data.labels());
     if (run_.duration.seconds > 0)
       run_.duration.seconds += profiling.seconds();  // a first profile is not the search's time
     const std::unique_ptr<SearchSpace> space = search_.space(data.task(), objective);

@@ -70,7 +70,7 @@ bool SearchOptions::is_for_text(const DataOptions& data) const {
   return preset == "paper-rnn" || space_name == "recurrent";
 }
 
-Objective SearchOptions::objective() const {
+Objective SearchOptions::objective(const std::vector<std::string>& labels) const {
   BudgetOptions wanted = budget;
   if (!preset.empty() && wanted.device.empty()) wanted.device = "pi3b-paper";
   if (no_limits && wanted.has_limit()) fail<InputError>("--no-limits cannot go with a limit");
@@ -79,7 +79,7 @@ Objective SearchOptions::objective() const {
     wanted.latency = wanted.latency.value_or(preset == "paper-rnn" ? 330 : 1000);
     wanted.ram = wanted.ram.value_or(preset == "paper-rnn" ? 500e6 : 5e6);
   }
-  Objective result = wanted.objective();
+  Objective result = wanted.objective(labels);
   result.soft = {performance(accuracy_weight),
                  cache_room(cache_weight.value_or(constrained ? 1e-13 : 0), result.device)};
   return result;

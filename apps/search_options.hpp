@@ -20,7 +20,7 @@ struct SearchOptions {
   /// By the space or the preset if one is named, otherwise by the data.
   bool is_for_text(const DataOptions& data) const;
   /// Profiles this machine if that is needed and has not been done.
-  Objective objective() const;
+  Objective objective(const std::vector<std::string>& labels) const;
   std::unique_ptr<SearchSpace> space(const Task& task, const Objective& objective) const;
   /// Without a duration.
   SearchSettings settings(const Task& task) const;

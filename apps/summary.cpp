@@ -16,6 +16,7 @@ Json costs_to_json(const Costs& costs) {
             {"flash_bytes", costs.flash_bytes},
             {"peak_ram_bytes", costs.peak_ram_bytes}};
   if (costs.latency_ms) json["latency_ms"] = *costs.latency_ms;
+  if (costs.instructions) json["instructions"] = std::llround(*costs.instructions);
   return json;
 }
 
@@ -39,9 +40,10 @@ void Summary::add_costs(const Costs& costs, const Objective& objective) {
   };
   show(resources::parameters(), "exact");
   show(resources::macs(), "exact");
-  show(resources::flash(), "exact: the weights in float32");
-  show(resources::ram(), device.tiling ? "exact: the runtime's arena and packed weights"
-                                       : "the weights alone, by the paper's rule");
+  show(resources::flash(), device.flash_source);
+  show(resources::ram(), device.ram_source);
+  if (costs.instructions)
+    row("instructions", format_amount(*costs.instructions, Unit::count) + " (estimated)");
   if (costs.latency_ms) {
     json["latency_source"] = "estimated";
     show(resources::latency(), "estimated for " + device.name);

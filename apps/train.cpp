@@ -46,7 +46,7 @@ class Train final : public Command {
     return join({network_.options(false),
                  run_.options(),
                  {choice_option("--preset", {"paper"}, preset_,
-                                "The DARTS recipe instead of the one for short runs")}});
+                                "The network's published recipe instead of the one for short runs")}});
   }
 
   void run(const Given& given) override {
@@ -56,9 +56,9 @@ class Train final : public Command {
     const Task& task = data.task();
     const bool paper = preset_ == "paper";
     const Graph graph = network.build(task, paper ? Purpose::training : Purpose::inference);
-    Recipe recipe = task.text ? (paper ? darts_text_recipe() : short_text_recipe())
-                    : paper   ? darts_recipe()
-                              : short_recipe(task.input, run_.batch);
+    Recipe recipe = paper       ? network.published_recipe()
+                    : task.text ? short_text_recipe()
+                                : short_recipe(task.input, run_.batch);
     recipe = run_.adjust(recipe, task);
     run_.fit_in_memory(recipe, graph, data.size(), ForwardOptions{}.activation_bytes);
     const TrainingSettings settings{recipe, run_.remaining(recipe.epochs), run_.seed, test_size};

@@ -3,10 +3,11 @@ find_package(benchmark REQUIRED)
 add_executable(snug_bench kernels.cpp)
 target_link_libraries(snug_bench PRIVATE snug_nn snug_options benchmark::benchmark_main)
 
-# The engine's half of the comparisons in peers/.
-add_executable(snug_workload workload.cpp)
-target_link_libraries(snug_workload PRIVATE snug_nas snug_options)
-
-add_executable(snug_latency latency.cpp)
-target_include_directories(snug_latency PRIVATE ../tests)
-target_link_libraries(snug_latency PRIVATE snug_nas snug_options)
+# snug_workload is the engine's half of the comparisons in peers/.
+foreach(name workload latency cortex_m7)
+  add_executable(snug_${name} ${name}.cpp)
+  target_include_directories(snug_${name} PRIVATE ../tests)
+  target_link_libraries(snug_${name} PRIVATE snug_nas snug_options)
+  target_compile_options(snug_${name} PRIVATE -O1)  # what they time is in the libraries
+endforeach()
+target_compile_definitions(snug_cortex_m7 PRIVATE SNUG_FIRMWARE_SCRIPT="${PROJECT_SOURCE_DIR}/scripts/firmware")

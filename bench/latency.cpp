@@ -1,4 +1,4 @@
-// snug_latency PROFILE [FIRST_SEED]
+// snug_latency PROFILE [FIRST_SEED [int8]]
 // Holds a profile's predictions against measurements of 200 random networks, and their arenas against the
 // bound.
 #include <cstdio>
@@ -29,21 +29,23 @@ double report(const char* label, const std::vector<double>& estimates, const std
   return share;
 }
 
-int run(const Profile& profile, int first_seed) {
-  const Device device = profiled_device("profile", profile);
+int run(const Profile& profile, int first_seed, bool int8) {
+  Device device = profiled_device("profile", profile);
+  device.int8 = int8;
   ReferenceNetwork reference;
   std::vector<double> passes[2], predicted, by_table, table_ratios, arena_ratios;
   for (std::vector<double>& times : passes) {
     for (int seed = first_seed; seed < first_seed + networks; ++seed) {
       const Graph graph = test::random_network(seed);
-      Runtime runtime(graph, stand_in_weights(graph));
+      const Graph delivered = device.delivered(graph);
+      Runtime runtime(delivered, stand_in_weights(delivered));
       const double before = reference.milliseconds(), time = time_runs(runtime, 0.06, 7).median_ms;
       times.push_back(time * profile.reference_ms * 2 / (before + reference.milliseconds()));
       if (&times != passes) continue;
-      predicted.push_back(device.latency(graph, runtime.plan()));
+      predicted.push_back(cost(graph, device).latency_ms.value_or(0));
       by_table.push_back(table_milliseconds(graph, profile.operations));
       table_ratios.push_back(times.back() / by_table.back());
-      arena_ratios.push_back(static_cast<double>(runtime.plan().arena_floats) /
+      arena_ratios.push_back(static_cast<double>(runtime.plan().arena_words) /
                              static_cast<double>(lower_bound(runtime.plan().blocks)));
     }
   }
@@ -62,7 +64,8 @@ int run(const Profile& profile, int first_seed) {
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv, argv + argc);
-  return snug::run(snug::load_profile(arguments.at(1)), argc > 2 ? std::stoi(arguments[2]) : 0);
+  return snug::run(snug::load_profile(arguments.at(1)), argc > 2 ? std::stoi(arguments[2]) : 0,
+                   arguments.back() == "int8");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -7,6 +7,7 @@
 #include <snug/autograd/softmax.hpp>
 #include <snug/nas/cell_space.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nn/export/export.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/json.hpp>
 #include <snug/nn/graph/models.hpp>
@@ -16,7 +17,8 @@
 #include <snug/tensor/statistics.hpp>
 #include <snug/tensor/threads.hpp>
 
-#include "../tests/oracle/language_gradients.hpp"
+#include "oracle/language_gradients.hpp"
+#include "random_models.hpp"
 
 namespace snug {
 namespace {
@@ -38,24 +40,23 @@ double milliseconds(int tasks, const std::function<void(int)>& task) {
   return mean;
 }
 
-ImageSet noise(int count, Random random) {
-  ImageSet set{{32, 32, 3}};
-  for (int i = 0; i < count; ++i) set.labels.push_back(random.below(10));
-  for (Index i = 0; i < count * set.shape.count(); ++i)
-    set.pixels.push_back(static_cast<std::uint8_t>(random.below(256)));
-  return set;
-}
-
 Graph named_model(const std::string& name) {
   if (name.starts_with("enas-rnn"))
     return highway_model(enas_highway_cell(), name.ends_with("256") ? 256 : 1000, 10'000);
+  if (name.starts_with("ultra-thin-mobilenet")) return mobilenet(MobileNet::ultra_thin, 0.69, {});
+  if (name == "nothing") {
+    GraphBuilder net;
+    net.graph.add_output(net.relu(net.input({})));
+    return net.graph;
+  }
   if (name.starts_with("lstm")) return lstm_model(256, 10'000);
-  return name == "resnet-8" ? resnet_8({}) : build_cell_network(enas_cells(), {}, {}, Purpose::inference);
+  return name.starts_with("resnet-8") ? resnet_8({})
+                                      : build_cell_network(enas_cells(), {}, {}, Purpose::inference);
 }
 
 /// A step here includes building the graph, cutting the batch from bytes and augmenting it.
 double time_networks(const std::string& name, Random random, const std::string& path) {
-  const bool named = name == "enas-cnn" || name == "resnet-8";
+  const bool named = name == "enas-cnn" || name == "resnet-8" || name == "ultra-thin-mobilenet";
   if (!named && name != "search-step" && name != "reward" && name != "search-step-20")
     fail("unknown workload ", name);
   const CellSpace space({5, 5, {2, name == "search-step-20" ? 20 : 6}});
@@ -65,12 +66,13 @@ double time_networks(const std::string& name, Random random, const std::string& 
   };
   const int networks = named ? 1 : 4;
   const SearchSettings search = paper_cnn_search();
-  Recipe recipe = search.recipe;
+  Recipe recipe = name == "ultra-thin-mobilenet" ? mobilenet_recipe() : search.recipe;
   if (name == "enas-cnn") recipe.batch = 32;
   ForwardOptions options{named ? Mode::training : Mode::shared};
   if (name == "search-step") options.activation_bytes = search.activation_bytes;
 
-  const ImageSet set = noise(1024, random.fork("pictures"));
+  ImageSet set = test::noise_pictures({32, 32, 3}, 1024, random.fork("pictures"));
+  for (int i = 0; int& label : set.labels) label = i++ % 10;
   const Subset all = Subset::whole(set), first = all.slice(0, recipe.batch);
   const Normalisation normalisation = measure_normalisation(all);
   PictureLearner learner({all, first}, recipe, options, random);
@@ -121,17 +123,30 @@ double time_language(const std::string& name, Random random, const std::string& 
   });
 }
 
-/// One input through the runtime.
+/// One input through the runtime. The exports for the peers go beside `path`.
 double time_inference(const std::string& name, Random random, const std::string& path) {
-  const Graph graph = named_model(name);
-  TensorFile file{stand_in_weights(graph, random), {{"graph", to_text(graph_to_json(graph))}}};
-  Runtime runtime(graph, file.tensors, threads());
-  file.tensors["image"] = Tensor::uniform({1, 32, 32, 3}, 1, random);
-  std::ranges::copy(file.tensors["image"].values(), runtime.input().begin());
+  Model model = test::with_stand_ins(named_model(name), random);
+  if (name.ends_with("int8")) model = test::quantised_on_noise(model);
+  const auto [input, classes, text] = model.graph.task();
+  TensorFile file{model.weights, {{"graph", to_text(graph_to_json(model.graph))}}};
+  Runtime runtime(model.graph, model.weights, threads());
+  if (text) {
+    runtime.input()[0] = 7;
+  } else {
+    const Tensor image = file.tensors["image"] =
+        Tensor::uniform({1, input.height, input.width, input.channels}, 1, random);
+    for (std::size_t i = 0; float& value : image.values()) {
+      if (!model.graph.is_int8()) runtime.input()[i++] = value;
+      if (model.graph.is_int8())
+        runtime.byte_input()[i++] = static_cast<std::uint8_t>(128 + (value = std::round(100 * value)));
+    }
+    write_file(path + ".tflite", to_tflite(model, Ends::bare).bytes);
+    if (!model.graph.is_int8()) write_file(path + ".onnx", to_onnx(model, Ends::bare));
+  }
   const std::span<const float> logits = runtime.run();
-  file.tensors["logits"] = Tensor({10}, {logits.begin(), logits.end()});
+  file.tensors["logits"] = Tensor({classes}, {logits.begin(), logits.end()});
   write_file(path, to_safetensors(file));
-  return time_runs(runtime, 1, 20).median_ms;
+  return time_runs(runtime, name == "nothing" ? 0 : 1, 20).median_ms;
 }
 
 /// Five blocks a cell make 42 decisions. One sample, and an update from it.

@@ -1,15 +1,21 @@
 # The kernels: one source, compiled once for each instruction set of this architecture.
-function(snug_add_kernels isa)
-  add_library(snug_kernels_${isa} OBJECT tensor/kernels/table.cpp)
-  target_link_libraries(snug_kernels_${isa} PRIVATE snug_options)
-  target_compile_definitions(snug_kernels_${isa} PRIVATE
-    SNUG_TARGET=${isa} SNUG_TARGET_NAME="${isa}" SNUG_TARGET_HEADER=<snug/tensor/simd/${isa}.hpp>)
-  target_compile_options(snug_kernels_${isa} PRIVATE ${ARGN} -fno-math-errno
+function(snug_compile_kernels source isa)
+  set(objects snug_${source}_${isa})
+  add_library(${objects} OBJECT tensor/kernels/${source}.cpp)
+  target_link_libraries(${objects} PRIVATE snug_options)
+  target_compile_definitions(${objects} PRIVATE SNUG_TARGET=${isa} SNUG_TARGET_NAME="${isa}"
+    SNUG_TARGET_HEADER=<snug/tensor/simd/${isa}.hpp> SNUG_INTEGER_HEADER=<snug/tensor/simd/integer/${isa}.hpp>)
+  target_compile_options(${objects} PRIVATE ${ARGN} -fno-math-errno
     # Kernels are nests of small lambdas that must melt into one loop, and their short fills must stay loops.
     $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns --param=max-inline-insns-single=1000
                              --param=large-stack-frame-growth=10000 --param=inline-unit-growth=1000
                              --param=large-function-growth=1000>)
-  target_sources(snug_tensor PRIVATE $<TARGET_OBJECTS:snug_kernels_${isa}>)
+  target_sources(snug_tensor PRIVATE $<TARGET_OBJECTS:${objects}>)
+endfunction()
+
+function(snug_add_kernels isa)
+  snug_compile_kernels(table ${isa} ${ARGN})
+  snug_compile_kernels(integer_table ${isa} ${ARGN})
 endfunction()
 
 # The compiler's target: uname can name another.
@@ -20,7 +26,7 @@ check_cxx_symbol_exists(__arm__ "" SNUG_ARM)
 
 snug_add_kernels(portable)
 if(SNUG_SCALAR)
-  snug_add_kernels(scalar -fno-tree-vectorize)
+  snug_compile_kernels(table scalar -fno-tree-vectorize)
   target_compile_definitions(snug_tensor PRIVATE SNUG_SCALAR=1)
 endif()
 # GCC's first scheduling pass hoists loads until a full tile no longer fits the registers.
@@ -34,6 +40,6 @@ endif()
 if(SNUG_X86_64)
   snug_add_kernels(avx2 -mavx2 -mfma)
   # GCC 12 reports the deliberately undefined vectors inside its own AVX-512 header.
-  snug_add_kernels(avx512 -mavx512f -mavx512dq -mfma
+  snug_add_kernels(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma
     $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
 endif()

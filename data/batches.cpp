@@ -34,6 +34,23 @@ void cut_out(float* image, const MapShape& shape, int side, Random& random) {
   }
 }
 
+void erase(float* image, const MapShape& shape, const RowNormaliser& normalise, Random& random) {
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    const float area = std::lerp(0.02F, 0.4F, random.uniform()) * static_cast<float>(shape.pixels());
+    const float aspect = std::lerp(0.3F, 3.33F, random.uniform());
+    const auto height = static_cast<int>(std::sqrt(area * aspect)),
+               width = static_cast<int>(std::sqrt(area / aspect));
+    if (height > shape.height || width > shape.width) continue;
+    const int top = random.between(0, shape.height - height), left = random.between(0, shape.width - width);
+    for (Index y = top; y < top + height; ++y) {
+      for (int i = left * shape.channels; i < (left + width) * shape.channels; ++i)
+        image[y * shape.width * shape.channels + i] =
+            static_cast<float>(random.below(256)) * normalise.scale[i] + normalise.shift[i];
+    }
+    return;
+  }
+}
+
 void augment(const std::uint8_t* image, const MapShape& shape, const Augmentation& augmentation,
              Random random, const RowNormaliser& normalise, float* to) {
   const int down = random.between(-augmentation.shift, augmentation.shift);
@@ -57,6 +74,7 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
     normalise(row.data(), to + y * row_values);
   }
   if (augmentation.cutout > 0) cut_out(to, shape, augmentation.cutout, random);
+  if (random.chance(augmentation.erase)) erase(to, shape, normalise, random);
 }
 
 Batch gather(const Subset& pictures, const Normalisation& normalisation, const Augmentation& augmentation,

@@ -13,6 +13,7 @@ struct Augmentation {
   int shift = 0;      // pad with this many black pixels, then crop at random
   bool flip = false;  // mirror half of the pictures
   int cutout = 0;     // the side of a square, centred on a random pixel, that is set to the mean
+  float erase = 0;    // the chance of noise over a rectangle of 2% to 40% of the picture (Zhong et al. 2017)
 };
 
 struct Batch {

@@ -2,6 +2,8 @@
 
 #include <snug/nas/device.hpp>
 #include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/graph/simplify.hpp>
+#include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 
 namespace snug {
@@ -54,12 +56,30 @@ double table_milliseconds(const Graph& graph, const OperationTimes& table) {
   return microseconds / 1000;
 }
 
-Device host_device() { return {"host", describe_machine().cache_bytes, isa().tiling}; }
+void Device::know_labels(const std::vector<std::string>& labels) {
+  label_bytes = 0;
+  for (const std::string& label : labels) *label_bytes += std::ssize(label);
+}
+
+Graph Device::delivered(const Graph& graph) const { return int8 ? as_int8(graph) : graph; }
+
+Device host_device() {
+  const KernelProfile floats{isa().tiling}, bytes{integer_isa().tiling};
+  return profiled_device("host", {.machine = describe_machine(), .float32 = floats, .int8 = bytes});
+}
 
 Device profiled_device(const std::string& name, const Profile& profile) {
-  return {name, profile.machine.cache_bytes, profile.tiling, [profile](const Graph&, const Plan& plan) {
-            return predict_milliseconds(count_work(plan, profile.machine.cache_bytes), profile.nanoseconds);
-          }};
+  return {
+      name, profile.machine.cache_bytes, [profile](const Device& device, const Graph& graph, Costs& costs) {
+        const std::optional<KernelProfile>& kernels = graph.is_int8() ? profile.int8 : profile.float32;
+        if (!kernels)
+          fail<InputError>(device.name,
+                           ": this profile has no int8 times; 'snug profile' makes one that has");
+        const Plan plan = make_plan(graph, kernels->tiling);
+        costs.peak_ram_bytes = plan.ram_bytes();
+        if (!kernels->nanoseconds.empty())
+          costs.latency_ms = predict_milliseconds(count_work(plan, device.cache_bytes), kernels->nanoseconds);
+      }};
 }
 
 Device paper_pi3b() {
@@ -67,19 +87,23 @@ Device paper_pi3b() {
       {"relu", {18.442}},        {"addition", {25.688}},          {"concatenation", {26.057}},
       {"batch_norm", {112.166}}, {"average_pool_3x3", {290.894}}, {"max_pool_3x3", {292.378}},
       {"pointwise", {328.942}},  {"separable_3x3", {763.006}},    {"separable_5x5", {1265.742}}};
-  return {"pi3b-paper", {32 << 10, 512 << 10, 0}, std::nullopt, [table](const Graph& graph, const Plan&) {
-            return recurrent_cell(graph) ? recurrent_milliseconds(expand_cells(graph))
-                                         : table_milliseconds(graph, table);
-          }};
+  const auto fill = [table](const Device&, const Graph& graph, Costs& costs) {
+    if (graph.is_int8()) fail<InputError>("pi3b-paper has no int8 times; choose another --device");
+    costs.latency_ms = recurrent_cell(graph) ? recurrent_milliseconds(expand_cells(graph))
+                                             : table_milliseconds(graph, table);
+  };
+  return {.name = "pi3b-paper",
+          .cache_bytes = {32 << 10, 512 << 10, 0},
+          .fill = fill,
+          .ram_source = "the weights alone, by the paper's rule"};
 }
 
 Costs cost(const Graph& graph, const Device& device) {
+  const Graph delivered = device.delivered(graph);
   Costs costs{count(graph)};
-  costs.flash_bytes = costs.weight_bytes = 4 * costs.stored_values;
-  const Plan plan = device.tiling ? make_plan(graph, *device.tiling) : Plan{};
-  costs.peak_ram_bytes =
-      device.tiling ? std::int64_t{4} * (plan.arena_floats + plan.weight_floats) : costs.weight_bytes;
-  if (device.latency) costs.latency_ms = device.latency(graph, plan);
+  if (device.int8) costs.weight_bytes = count(delivered).weight_bytes;
+  costs.flash_bytes = costs.peak_ram_bytes = costs.weight_bytes;
+  device.fill(device, delivered, costs);
   return costs;
 }
 

@@ -9,13 +9,25 @@
 
 namespace snug {
 
+struct Costs : Counts {
+  std::int64_t flash_bytes = 0, peak_ram_bytes = 0;
+  std::optional<double> latency_ms;    // for one input, if the device has a latency model
+  std::optional<double> instructions;  // on a microcontroller
+};
+
 struct Device {
   std::string name;
   CacheSizes cache_bytes{};
-  /// The kernels that it runs. Without them there is no plan, and its RAM is the weights alone.
-  std::optional<Tiling> tiling;
-  /// Milliseconds for one input. Empty if the device has no latency model.
-  std::function<double(const Graph&, const Plan&)> latency;
+  /// Sets what depends on the device. Flash and RAM come to it as the weights' bytes.
+  std::function<void(const Device&, const Graph&, Costs&)> fill;
+  const char* flash_source = "exact: the stored weights";
+  const char* ram_source = "exact: the runtime's arena and packed weights";
+  bool int8 = false;                        // it gets every network quantised
+  std::optional<std::int64_t> label_bytes;  // their text, if that is known
+
+  void know_labels(const std::vector<std::string>& labels);
+  /// `graph` as this device runs it.
+  Graph delivered(const Graph& graph) const;
 };
 
 /// This machine, with no latency model. Its profile adds one.
@@ -27,12 +39,6 @@ Device profiled_device(const std::string& name, const Profile& profile);
 Device paper_pi3b();
 /// The paper's rule: each layer costs its row of `table` for every 3,072 input elements.
 double table_milliseconds(const Graph& graph, const OperationTimes& table);
-
-struct Costs : Counts {
-  std::int64_t weight_bytes = 0, flash_bytes = 0;
-  std::int64_t peak_ram_bytes = 0;  // the runtime's arena and its packed weights
-  std::optional<double> latency_ms;
-};
 
 /// `graph` is the network that ships.
 Costs cost(const Graph& graph, const Device& device);

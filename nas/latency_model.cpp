@@ -28,13 +28,14 @@ double misses(double bytes, double cache) {
 
 class Work {
  public:
-  Work(const Plan& plan, const CacheSizes& caches) : tiling_(plan.tiling), caches_(caches) {
+  Work(const Plan& plan, const CacheSizes& caches)
+      : plan_(plan), tiling_(plan.tiling), element_bytes_(plan.int8 ? 1 : 4), caches_(caches) {
     for (const PlannedStep& step : plan.steps)
       add(step, 4.0 * static_cast<double>(plan.blocks[step.scratch].size));
     // Each run reads every weight once, so they come from whichever level holds the whole network.
     // Those that serve a single pixel have no arithmetic to hide behind.
-    const double all = 4.0 * static_cast<double>(plan.weight_floats + plan.arena_floats);
-    const double weights = 4.0 * static_cast<double>(plan.weight_floats) - streamed_bytes_;
+    const double all = 4.0 * static_cast<double>(plan.weight_words + plan.arena_words);
+    const double weights = 4.0 * static_cast<double>(plan.weight_words) - streamed_bytes_;
     const double l1 = misses(all, caches[0]), l2 = misses(all, caches[1]);
     const double l3 = misses(all, caches[2] / 2);  // other cores have their share
     n_.weights_past_l1 = weights * l1;
@@ -43,7 +44,7 @@ class Work {
     n_.streamed_past_l1 = streamed_bytes_ * l1;
     n_.streamed_past_l2 = streamed_bytes_ * l2;
     n_.streamed_past_l3 = streamed_bytes_ * misses(all, caches[2]);
-    n_.maps_past_l2 = map_bytes_ * misses(4.0 * static_cast<double>(plan.arena_floats), caches[1]);
+    n_.maps_past_l2 = map_bytes_ * misses(4.0 * static_cast<double>(plan.arena_words), caches[1]);
   }
 
   Terms terms() const {
@@ -61,7 +62,7 @@ class Work {
     const kernels::Axis &y = step.geometry.rows, &x = step.geometry.columns;
     const double pixels = 1.0 * y.out * x.out, written = pixels * vectors(step.outputs);
     const double bytes =
-        4.0 * y.in * x.in * step.inputs + 4 * pixels * step.outputs * (step.residual ? 2 : 1);
+        element_bytes_ * (1.0 * y.in * x.in * step.inputs + pixels * step.outputs * (step.residual ? 2 : 1));
     map_bytes_ += bytes;
     n_.calls += step.bands;
     n_.maps_past_l1 += bytes * misses(bytes + scratch_bytes, caches_[0]);
@@ -70,7 +71,7 @@ class Work {
     if (splits_lines(step.output)) n_.split_writes += written;
     if (step.outputs % tiling_.lanes != 0) n_.partial_vectors += pixels;
 
-    if (pixels == 1) streamed_bytes_ += 4.0 * static_cast<double>(step.weight_floats(tiling_.lanes));
+    if (pixels == 1) streamed_bytes_ += 4.0 * static_cast<double>(plan_.matrix_words(step));
     if (step.kind == StepKind::lookup) n_.copied_vectors += step.outputs;
     if (step.kind == StepKind::copy || step.kind == StepKind::multiply) {
       n_.copied_vectors += written;
@@ -92,14 +93,14 @@ class Work {
     const bool gapless = x.stride == step.geometry.columns.stride && step.input.pitch == step.inputs;
     const int apart =
         gapless ? std::max(x.in - step.geometry.columns.in, 0) : x.in;  // pixels copied one by one
-    n_.staged_vectors += lines * (vectors((x.in - apart) * step.inputs) + apart * vectors(step.inputs));
+    const auto moves = [&](int elements) { return vectors(plan_.int8 ? divide_up(elements, 4) : elements); };
+    n_.staged_vectors += lines * (moves((x.in - apart) * step.inputs) + apart * moves(step.inputs));
     n_.staged_pieces += lines * (1 + apart);
   }
 
   void add_product(const PlannedStep& step, int pixels) {
-    const double depth = step.depth();
-    const bool dense = step.kind == StepKind::dense;
-    const int runs = !dense ? 1 : step.geometry.columns.dilation == 1 ? step.geometry.rows.size : step.taps();
+    const double depth = plan_.product_steps(step);
+    const int runs = step.runs();
     for (std::size_t strip = 0; strip + 1 < step.strips.size(); ++strip) {
       const int width = step.strips[strip + 1] - step.strips[strip], height = tiling_.pixels[width - 1];
       const int tiles = divide_up(pixels, height), last = pixels - (tiles - 1) * height;
@@ -126,10 +127,10 @@ class Work {
     n_.window_rows += blocks * height;
     n_.window_padding += lines * std::max(0, span(x, x.out) - x.in);
     n_.window_reads_past_l1 +=
-        reads * misses(4 * lines * x.in * (step.inputs + 2.0 * tiling_.lanes), caches_[0]);
+        reads * misses(lines * x.in * (element_bytes_ * step.inputs + 8.0 * tiling_.lanes), caches_[0]);
     if (splits_lines(step.input)) n_.split_reads += reads;
     // A pitch of many cache lines, in a power of two, uses few of the cache's sets.
-    if (step.input.pitch % 128 == 0) n_.conflicting_accesses += reads;
+    if (step.input.pitch % (plan_.int8 ? 512 : 128) == 0) n_.conflicting_accesses += reads;
 
     double window_rows = 0;  // without those in the padding
     for (int out = rows.begin; out < rows.end; ++out) {
@@ -156,7 +157,9 @@ class Work {
   struct {
     SNUG_TERMS(SNUG_MEMBER)
   } n_;
+  const Plan& plan_;
   Tiling tiling_;
+  double element_bytes_;
   CacheSizes caches_;
   double map_bytes_ = 0, streamed_bytes_ = 0;
 };

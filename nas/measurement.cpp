@@ -46,9 +46,10 @@ Measurement read_answer(const Finished& process) {
 
 Measurement measure(const Graph& graph, const NamedTensors& weights, double seconds, int threads) {
   Runtime runtime(graph, weights, threads);
-  Measurement result{.processor = describe_machine().processor, .isa = isa().name};
-  result.arena_bytes = std::int64_t{4} * runtime.plan().arena_floats;
-  result.peak_ram_bytes = result.arena_bytes + std::int64_t{4} * runtime.plan().weight_floats;
+  Measurement result{.processor = describe_machine().processor,
+                     .isa = graph.is_int8() ? integer_isa().name : isa().name};
+  result.arena_bytes = std::int64_t{4} * runtime.plan().arena_words;
+  result.peak_ram_bytes = runtime.plan().ram_bytes();
   ThrottleGuard guard(20);
   guard.run([&] { result.timing = time_runs(runtime, seconds, 20); });
   result.sensors = guard.sensors();

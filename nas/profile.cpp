@@ -22,32 +22,50 @@ Tiling tiling_from_json(const Json& json) {
   return tiling;
 }
 
+/// The keys "tiling" and "latency_model" of `json`.
+KernelProfile kernels_from_json(const Json& json, int file_version) {
+  const Json& model = json.at("latency_model");
+  KernelProfile kernels{
+      tiling_from_json(json.at("tiling")), {}, whole_number(model.at("shapes")), model.at("median_error")};
+  for (const auto& [name, none] : count_work({}, {})) {
+    // Version 1 had one set of terms for all weights.
+    const bool older = file_version == 1 && name.starts_with("streamed");
+    const double nanoseconds = kernels.nanoseconds[name] =
+        model.at("nanoseconds").at(older ? "weights" + name.substr(8) : name);
+    if (nanoseconds < 0) fail<InputError>("the latency term '", name, "' is negative");
+  }
+  return kernels;
+}
+
+Json kernels_to_json(const KernelProfile& kernels) {
+  const Tiling& tiling = kernels.tiling;
+  return {{"tiling",
+           {{"lanes", tiling.lanes},
+            {"pixels", std::vector<int>(tiling.pixels, tiling.pixels + tiling.vectors)}}},
+          {"latency_model",
+           {{"shapes", kernels.shapes},
+            {"median_error", kernels.median_error},
+            {"nanoseconds", kernels.nanoseconds}}}};
+}
+
+}  // namespace
+
 Profile profile_from_json(const Json& json) {
   require_format(json, format, version);
   Profile profile{{json.at("processor"), json.at("architecture"), whole_number(json.at("cores")),
                    json.at("memory_bytes"), json.at("cache_bytes")},
-                  json.at("isa"),
-                  tiling_from_json(json.at("tiling"))};
-  const Json &sensors = json.at("sensors"), &model = json.at("latency_model");
+                  json.at("isa")};
+  const Json& sensors = json.at("sensors");
   profile.sensors.throttled = sensors.at("throttled");
   if (sensors.contains("megahertz")) profile.sensors.megahertz = sensors["megahertz"].get<double>();
   if (sensors.contains("celsius")) profile.sensors.celsius = sensors["celsius"].get<double>();
   for (const auto& [name, time] : json.at("operations").items())
     profile.operations[name] = {time.at("mean_us"), time.at("deviation_us")};
-  for (const auto& [name, none] : count_work({}, {})) {
-    // Version 1 had one set of terms for all weights.
-    const bool older = json["version"] == 1 && name.starts_with("streamed");
-    const double nanoseconds = profile.nanoseconds[name] =
-        model.at("nanoseconds").at(older ? "weights" + name.substr(8) : name);
-    if (nanoseconds < 0) fail<InputError>("the latency term '", name, "' is negative");
-  }
-  profile.shapes = whole_number(model.at("shapes"));
-  profile.median_error = model.at("median_error");
-  profile.reference_ms = model.at("reference_ms");
+  profile.float32 = kernels_from_json(json, json["version"]);
+  if (json.contains("int8")) profile.int8 = kernels_from_json(json["int8"], json["version"]);
+  profile.reference_ms = json.at("latency_model").at("reference_ms");
   return profile;
 }
-
-}  // namespace
 
 Json sensors_to_json(const Sensors& sensors) {
   Json json{{"throttled", sensors.throttled}};
@@ -57,29 +75,24 @@ Json sensors_to_json(const Sensors& sensors) {
 }
 
 Json profile_to_json(const Profile& profile) {
-  const Tiling& tiling = profile.tiling;
   Json operations = Json::object();
   for (const auto& [name, time] : profile.operations)
     operations[name] = {{"mean_us", time.mean_us}, {"deviation_us", time.deviation_us}};
-  return {{"format", format},
-          {"version", version},
-          {"processor", profile.machine.processor},
-          {"architecture", profile.machine.architecture},
-          {"cores", profile.machine.cores},
-          {"memory_bytes", profile.machine.memory_bytes},
-          {"cache_bytes", profile.machine.cache_bytes},
-          {"isa", profile.isa},
-          {"threads", 1},
-          {"tiling",
-           {{"lanes", tiling.lanes},
-            {"pixels", std::vector<int>(tiling.pixels, tiling.pixels + tiling.vectors)}}},
-          {"sensors", sensors_to_json(profile.sensors)},
-          {"operations", operations},
-          {"latency_model",
-           {{"shapes", profile.shapes},
-            {"median_error", profile.median_error},
-            {"reference_ms", profile.reference_ms},
-            {"nanoseconds", profile.nanoseconds}}}};
+  Json json{{"format", format},
+            {"version", version},
+            {"processor", profile.machine.processor},
+            {"architecture", profile.machine.architecture},
+            {"cores", profile.machine.cores},
+            {"memory_bytes", profile.machine.memory_bytes},
+            {"cache_bytes", profile.machine.cache_bytes},
+            {"isa", profile.isa},
+            {"threads", 1},
+            {"sensors", sensors_to_json(profile.sensors)},
+            {"operations", operations}};
+  json.update(kernels_to_json(profile.float32));
+  json["latency_model"]["reference_ms"] = profile.reference_ms;
+  if (profile.int8) json["int8"] = kernels_to_json(*profile.int8);
+  return json;
 }
 
 Profile load_profile(const std::filesystem::path& path) {

@@ -14,18 +14,25 @@ struct OperationTime {
 /// As in Table 1 of Cassimon et al.: by name, each on an input of 32x32x3.
 using OperationTimes = std::map<std::string, OperationTime>;
 
-struct Profile {
-  Machine machine;
-  std::string isa;
+/// The kernels of one element type.
+struct KernelProfile {
   Tiling tiling{};
-  Sensors sensors;
-  OperationTimes operations;
   Terms nanoseconds;        // the latency model, for one thread
   int shapes = 0;           // that it was fitted to
   double median_error = 0;  // on those
-  double reference_ms = 0;  // of `reference_network`, at the speed to which all timings were scaled
 };
 
+struct Profile {
+  Machine machine;
+  std::string isa;
+  Sensors sensors;
+  OperationTimes operations;
+  KernelProfile float32;
+  std::optional<KernelProfile> int8;  // absent from version 1
+  double reference_ms = 0;            // of `ReferenceNetwork`, at the speed to which all timings were scaled
+};
+
+Profile profile_from_json(const Json& json);
 Json profile_to_json(const Profile& profile);
 Profile load_profile(const std::filesystem::path& path);
 

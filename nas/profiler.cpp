@@ -8,6 +8,7 @@
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/graph/simplify.hpp>
 #include <snug/nn/runtime/timing.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/statistics.hpp>
@@ -55,7 +56,10 @@ struct GridPoint {
       case 8: return net.max_pool(x, Window::square(size == 7 ? 2 : 3, stride));
       case 9: return net.average_pool(x, Window::square(size == 7 ? 2 : 3, stride));
       case 10: return net.add(x, x);
-      default: return size == 3 ? net.global_average(x) : net.activation(x, Activation::swish);
+      default:
+        if (size == 3) return net.global_average(x);
+        return net.activation(size == 5 ? net.convolution(x, name, outputs) : net.add(x, x),
+                              Activation::swish);
     }
   }
 
@@ -127,6 +131,17 @@ OperationTimes time_operations(double seconds_each) {
   return times;
 }
 
+/// The observations' times are in runs of the reference network.
+KernelProfile fit_kernels(const Tiling& tiling, std::vector<Observation> observations, double reference_ms) {
+  for (Observation& observation : observations) observation.milliseconds *= reference_ms;
+  const Terms nanoseconds = fit_latency(observations);
+  std::vector<double> errors;
+  errors.reserve(observations.size());
+  for (const auto& [work, milliseconds] : observations)
+    errors.push_back(std::abs(predict_milliseconds(work, nanoseconds) / milliseconds - 1));
+  return {tiling, nanoseconds, static_cast<int>(observations.size()), median(errors)};
+}
+
 Graph reference_graph() {
   GraphBuilder net;
   const int x = net.relu(net.convolution(net.input({16, 16, 16}), "dense", 32, Window::square(3)));
@@ -141,7 +156,7 @@ double ReferenceNetwork::milliseconds() { return time_runs(runtime_, 0.002, 3).m
 
 Profile make_profile(double seconds, const std::function<void(int)>& progress) {
   const Stopwatch clock;
-  Profile profile{describe_machine(), isa().name, isa().tiling};
+  Profile profile{describe_machine(), isa().name};
   ThrottleGuard guard(seconds);
   guard.run([&] { profile.operations = time_operations(seconds / 300); });
 
@@ -151,34 +166,32 @@ Profile make_profile(double seconds, const std::function<void(int)>& progress) {
       1000 * static_cast<double>(count(reference_graph()).macs) / reference.milliseconds();
   const double macs = std::clamp(macs_per_second * seconds / 300 / 4, 2e5, 3e8);
 
-  std::vector<Observation> observations;
+  std::vector<Observation> floats, bytes;
   std::vector<double> references;
-  for (int index = 0; clock.seconds() < seconds || observations.size() < fewest_shapes; ++index) {
+  for (int index = 0; clock.seconds() < seconds || index < fewest_shapes; ++index) {
     std::optional<Graph> graph;
     if (index % (kinds_of_layer + 1) == 0) graph = recurrent_shape(Random(index), macs);
     for (int attempt = 0; !graph; ++attempt)
       graph = GridPoint(index, Random(index).fork(attempt)).graph(macs);
-    Runtime runtime = with_stand_ins(*graph);
-    double milliseconds = 0, speed = 0;
-    guard.run([&] {
-      speed = reference.milliseconds();
-      milliseconds = time_runs(runtime, seconds / 6000, 3).median_ms;
-      speed = (speed + reference.milliseconds()) / 2;
-    });
-    observations.push_back({count_work(runtime.plan(), profile.machine.cache_bytes), milliseconds / speed});
-    references.push_back(speed);
+    const auto observe = [&](const Graph& shape) {
+      Runtime runtime = with_stand_ins(shape);
+      double milliseconds = 0, speed = 0;
+      guard.run([&] {
+        speed = reference.milliseconds();
+        milliseconds = time_runs(runtime, seconds / 6000, 3).median_ms;
+        speed = (speed + reference.milliseconds()) / 2;
+      });
+      references.push_back(speed);
+      return Observation{count_work(runtime.plan(), profile.machine.cache_bytes), milliseconds / speed};
+    };
+    floats.push_back(observe(*graph));
+    if (!graph->task().text) bytes.push_back(observe(as_int8(*graph)));
     if (progress) progress(index + 1);
   }
 
   profile.reference_ms = median(references);
-  for (Observation& observation : observations) observation.milliseconds *= profile.reference_ms;
-  profile.nanoseconds = fit_latency(observations);
-  std::vector<double> errors;
-  errors.reserve(observations.size());
-  for (const auto& [work, milliseconds] : observations)
-    errors.push_back(std::abs(predict_milliseconds(work, profile.nanoseconds) / milliseconds - 1));
-  profile.shapes = static_cast<int>(observations.size());
-  profile.median_error = median(errors);
+  profile.float32 = fit_kernels(isa().tiling, std::move(floats), profile.reference_ms);
+  profile.int8 = fit_kernels(integer_isa().tiling, std::move(bytes), profile.reference_ms);
   profile.sensors = guard.sensors();
   return profile;
 }

@@ -305,9 +305,10 @@ SearchSettings short_text_search() {
 SearchSettings paper_rnn_search() {
   SearchSettings settings{short_text_recipe()};
   settings.recipe.batch = 64;
-  settings.recipe.epochs = 150;  // this, the rate and the episodes are ENAS's
+  settings.recipe.epochs = 150;  // this and the episodes are ENAS's
   settings.recipe.optimiser = {.method = Method::momentum, .momentum = 0, .decay = 1e-7F, .clip = 0.25F};
-  settings.recipe.schedule = {.curve = Schedule::Curve::constant, .peak = 20};
+  settings.recipe.schedule = {.curve = Schedule::Curve::constant,
+                              .peak = 4};  // at ENAS's 20, cells that nothing normalises diverge
   settings.controller.entropy_weight = 1e-4F;
   settings.episodes_per_epoch = 2000;
   settings.perplexity_constant = 80;

@@ -28,6 +28,7 @@ class Lowering {
       fail("forward: the graph takes pictures of ", in, ", got a batch of ", images.shape());
     }
 
+    if (graph_.is_int8()) fail("forward: an int8 graph runs only in the runtime");
     for (int index = 0; index < graph_.size(); ++index) {
       for (const int reader : plan_.readers[index])
         slots_[index].reads_left += reader == graph_.size() || runs(reader);
@@ -35,7 +36,9 @@ class Lowering {
 
     slots_[0].value = FeatureMap(images);
     for (int index = 1; index < graph_.size(); ++index) {
-      if (runs(index) && !fuses(index)) slots_[index].value = compute(index);
+      if (!runs(index) || fuses(index)) continue;
+      slots_[index].value = compute(index);
+      if (options_.watch) options_.watch(index, as_variable(slots_[index].value).value());
     }
     std::vector<Variable> outputs;
     for (const int output : graph_.outputs()) {
@@ -53,7 +56,7 @@ class Lowering {
   };
 
   bool runs(int index) const { return options_.auxiliary || !graph_[index].training_only; }
-  bool fuses(int index) const { return plan_.fused[index]; }
+  bool fuses(int index) const { return plan_.fused[index] && !options_.watch; }
 
   /// The last reader takes the value away, so that a pass without gradients holds only what is still needed.
   Value read(int index) {
@@ -68,8 +71,9 @@ class Lowering {
                    : std::get<FeatureMap>(std::move(value));
   }
 
-  Variable variable(int index) {
-    const Value value = read(index);
+  Variable variable(int index) { return as_variable(read(index)); }
+
+  static Variable as_variable(const Value& value) {
     const auto* features = std::get_if<FeatureMap>(&value);
     if (!features) return std::get<Variable>(value);
     return features->shape().pixels() == 1 ? global_average(*features) : to_variable(*features);

@@ -22,6 +22,8 @@ struct ForwardOptions {
   Random random{0};
   /// Past this many bytes of maps saved for the backward pass, some are dropped and computed again.
   std::int64_t activation_bytes = std::numeric_limits<std::int64_t>::max();
+  /// Gets the output of every layer after the input, with the channels last. Nothing is fused then.
+  std::function<void(int layer, const Tensor& values)> watch;
 };
 
 /// From normalised `images`, [batch, height, width, channels], to one variable for each output that ran:

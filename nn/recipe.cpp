@@ -24,6 +24,15 @@ Recipe darts_recipe() {
           .auxiliary_weight = 0.4F};
 }
 
+Recipe mobilenet_recipe() {
+  return {.batch = 32,
+          .epochs = 200,
+          .optimiser = {.method = Method::nadam},
+          .schedule = {.curve = Schedule::Curve::constant, .peak = 0.002},
+          .augmentation = {.shift = 3, .flip = true, .erase = 0.5F},
+          .keeps_best = true};
+}
+
 Recipe short_text_recipe() {
   return {.batch = 32,
           .epochs = 10,

@@ -21,6 +21,7 @@ struct Recipe {
   float drop_path = 0;         // reached at the end of the run, rising from zero
   float auxiliary_weight = 0;  // of the auxiliary tower's loss
   Start start = Start::random;
+  bool keeps_best = false;  // delivers the weights with the best validation accuracy, not the last
 
   // For text, where `batch` counts streams.
   int sequence = 35;  // the words that a gradient goes back through
@@ -41,6 +42,10 @@ Recipe short_recipe(const MapShape& pictures, int batch = 0);
 
 /// The final training of DARTS (Liu et al. 2019), at the batch and epochs that Cassimon et al. used.
 Recipe darts_recipe();
+
+/// Desai et al. (2020): Nadam at Keras's rate, and random erasing. They name no other augmentation; the
+/// shifts and flips are the usual ones of Keras on CIFAR-10.
+Recipe mobilenet_recipe();
 
 /// For language models in runs of minutes. Its dropout suits the model's size and the length of the run.
 Recipe short_text_recipe();

@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include <snug/nn/picture_learner.hpp>
+#include <snug/nn/runtime/classifier.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/statistics.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 
@@ -14,6 +17,21 @@ namespace {
 bool has_stalled(const std::vector<float>& scores, int patience) {
   return std::ssize(scores) > patience + 1 &&
          scores.back() > *std::min_element(scores.begin(), scores.end() - 1 - patience);
+}
+
+/// One picture at a time on each thread, as a device would run it.
+float accuracy_in_runtime(const Model& model, const Subset& pictures) {
+  std::atomic<int> correct = 0;
+  parallel_for(threads(), [&](int thread) {
+    Classifier classify(model);
+    for (int i = thread; i < pictures.size(); i += threads()) {
+      const int index = pictures.indices[i];
+      classify({pictures.images->image(index), static_cast<std::size_t>(pictures.images->shape.count())});
+      correct += std::ranges::max_element(classify.logits()) - classify.logits().begin() ==
+                 pictures.images->labels[index];
+    }
+  });
+  return static_cast<float>(correct) / static_cast<float>(pictures.size());
 }
 
 }  // namespace
@@ -36,6 +54,7 @@ TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSett
 
   std::vector<double> step_ms;
   std::vector<float> scores;
+  std::optional<Model> best;
   for (int round = 0, validated_at = 0; round < pace.rounds(); ++round) {
     const int steps = pace.begin_round();
     if (recipe.averaging_patience > 0 && !learner->averages() && learner->steps() > 0 &&
@@ -59,10 +78,15 @@ TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSett
     if (round + 1 == pace.rounds() || learner->steps() - validated_at >= 0.8 * sizes.steps_per_epoch) {
       summary.validation = scores.emplace_back(learner->validate(shipped));
       validated_at = learner->steps();
+      if (recipe.keeps_best && scores.back() == std::ranges::max(scores)) {
+        best = learner->model(shipped);
+        for (auto& [name, tensor] : best->weights) tensor = tensor.clone();
+      }
     }
     if (observer.on_round && steps > 0) observer.on_round(summary);
   }
-  return {learner->model(shipped), scores.back(), sizes.batch, pace.steps_taken(), median(step_ms)};
+  return {best ? *best : learner->model(shipped), best ? std::ranges::max(scores) : scores.back(),
+          sizes.batch, pace.steps_taken(), median(step_ms)};
 }
 
 float evaluate(const Model& model, const Subset& pictures, int batch,
@@ -78,6 +102,7 @@ float evaluate(const Model& model, const Subset& pictures, int batch,
     fail<InputError>("the model's ", model.labels.size(), " classes (", model.labels[0],
                      ", ...) are not the data's ", set.classes.size(), " (", set.classes[0], ", ...)");
   }
+  if (model.graph.is_int8()) return accuracy_in_runtime(model, pictures);
   ParameterStore parameters(model.weights);
   return accuracy(model.graph, parameters, pictures, model.normalisation, Mode::evaluation,
                   batch > 0 ? std::min(batch, evaluation_batch) : evaluation_batch, progress);

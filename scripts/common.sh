@@ -3,7 +3,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build libtbb-dev libopenblas-pthread-dev zlib1g-dev libcli11-dev
-  libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libstb-dev libexif-dev libutf8proc-dev)
+  libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libstb-dev libexif-dev libutf8proc-dev
+  libflatbuffers-dev libprotozero-dev)
 
 # Installs those of the named Debian packages that are missing, and says which.
 install_packages() {

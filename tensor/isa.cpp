@@ -9,19 +9,23 @@ namespace snug {
 
 namespace portable {
 extern const kernels::Table table;
-}
+extern const kernels::IntegerTable integer_table;
+}  // namespace portable
 namespace scalar {
 extern const kernels::Table table;
 }
 namespace neon {
 extern const kernels::Table table;
-}
+extern const kernels::IntegerTable integer_table;
+}  // namespace neon
 namespace avx2 {
 extern const kernels::Table table;
-}
+extern const kernels::IntegerTable integer_table;
+}  // namespace avx2
 namespace avx512 {
 extern const kernels::Table table;
-}
+extern const kernels::IntegerTable integer_table;
+}  // namespace avx512
 
 namespace {
 
@@ -38,7 +42,8 @@ std::vector<const kernels::Table*> supported_tables() {
     tables.push_back(&neon::table);
 #elif defined(__x86_64__)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) tables.push_back(&avx2::table);
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512vl"))
     tables.push_back(&avx512::table);
 #endif
   return tables;
@@ -64,6 +69,16 @@ const kernels::Table*& active_table() {
 }  // namespace
 
 const kernels::Table& isa() { return *active_table(); }
+
+const kernels::IntegerTable& integer_isa() {
+#if defined(__aarch64__) || defined(__arm__)
+  if (&isa() == &neon::table) return neon::integer_table;
+#elif defined(__x86_64__)
+  if (&isa() == &avx512::table && __builtin_cpu_supports("avx512vnni")) return avx512::integer_table;
+  if (&isa() == &avx512::table || &isa() == &avx2::table) return avx2::integer_table;
+#endif
+  return portable::integer_table;
+}
 
 std::vector<std::string> supported_isas() {
   std::vector<std::string> names;

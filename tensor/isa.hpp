@@ -4,12 +4,15 @@
 #include <string>
 #include <vector>
 
-#include <snug/tensor/kernels/table.hpp>
+#include <snug/tensor/kernels/integer_table.hpp>
 
 namespace snug {
 
 /// The kernels in use: the fastest that this processor runs, unless SNUG_ISA names others.
 const kernels::Table& isa();
+
+/// The int8 kernels that go with them. AVX-512 without VNNI takes AVX2's.
+const kernels::IntegerTable& integer_isa();
 
 /// What this build and processor can run, slowest first.
 std::vector<std::string> supported_isas();

@@ -21,3 +21,10 @@ endforeach()
 # The engine's half of the comparison with PyTorch (oracle/compare_with_pytorch.py).
 add_executable(snug_gradients oracle/gradients.cpp)
 target_link_libraries(snug_gradients PRIVATE snug_nas snug_options)
+
+# The models for oracle/check_exports.py.
+add_executable(snug_models oracle/models.cpp)
+target_link_libraries(snug_models PRIVATE snug_nas snug_options)
+foreach(oracle snug_gradients snug_models)
+  target_compile_options(${oracle} PRIVATE -O1)
+endforeach()

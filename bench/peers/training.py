@@ -19,8 +19,8 @@ from torch_language import LanguageModel, read_batch
 
 FLOORS = {"search-step": 7, "reward": 7, "search-step-20": 4, "enas-cnn": 2.5, "resnet-8": 1.5, "controller": 15}
 LANGUAGE_FLOORS = {"enas-rnn": 2.3, "enas-rnn-bf16": 1.3, "lstm": 2, "lstm-cell": 0}
-FLOORS |= LANGUAGE_FLOORS
-FIXED_GRAPHS = ("enas-cnn", "resnet-8")
+FLOORS |= {"ultra-thin-mobilenet": 5} | LANGUAGE_FLOORS
+FIXED_GRAPHS = ("enas-cnn", "resnet-8", "ultra-thin-mobilenet")
 # Stops malloc from returning memory to the system at every step, which costs PyTorch up to a third of its time.
 PEER_ENVIRONMENT = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "17000000000"}
 
@@ -41,9 +41,10 @@ def network_tasks(name: str, path: Path, layout: torch.memory_format, *, compile
         with torch.inference_mode():
             return float((network(images)[0].argmax(1) == labels).float().mean())
 
-    def step(run: Callable[[Tensor], list[Tensor]], parameters: list[Tensor], optimiser: torch.optim.SGD) -> None:
+    def step(run: Callable[[Tensor], list[Tensor]], parameters: list[Tensor], optimiser: torch.optim.Optimizer) -> None:
         F.cross_entropy(run(images)[0], labels).backward()
-        torch.nn.utils.clip_grad_norm_(parameters, 0.25, foreach=True)
+        if isinstance(optimiser, torch.optim.SGD):
+            torch.nn.utils.clip_grad_norm_(parameters, 0.25, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
 
@@ -53,6 +54,8 @@ def network_tasks(name: str, path: Path, layout: torch.memory_format, *, compile
         require_same(network(images)[0], tensors[f"logits {index}"])
         parameters = list(network.parameters.values())
         optimiser = torch.optim.SGD(parameters, 0.05, 0.9, weight_decay=1e-4, nesterov=True, fused=True)
+        if name == "ultra-thin-mobilenet":
+            optimiser = torch.optim.NAdam(parameters, 0.002, foreach=True)
         run = torch.compile(network.__call__) if compiled else network
         tasks.append(partial(reward, network) if name == "reward" else partial(step, run, parameters, optimiser))
     return tasks

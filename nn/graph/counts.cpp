@@ -5,10 +5,11 @@
 namespace snug {
 namespace {
 
-Counts count_values(const std::vector<ParameterSpec>& parameters) {
+Counts count_values(const Graph& graph, const std::vector<ParameterSpec>& parameters) {
   Counts counts;
   for (const ParameterSpec& spec : parameters) {
     counts.stored_values += spec.shape.count();
+    counts.weight_bytes += spec.shape.count() * (graph.is_int8() && spec.role == Role::weight ? 1 : 4);
     if (spec.trainable()) counts.parameters += spec.shape.count();
   }
   return counts;
@@ -27,13 +28,13 @@ std::int64_t macs(const Graph& graph, const Layer& layer) {
 }  // namespace
 
 Counts count(const Graph& graph, const Layer& layer) {
-  Counts counts = count_values(graph.parameters(layer));
+  Counts counts = count_values(graph, graph.parameters(layer));
   counts.macs = macs(graph, layer);
   return counts;
 }
 
 Counts count(const Graph& graph) {
-  Counts counts = count_values(graph.parameters());
+  Counts counts = count_values(graph, graph.parameters());
   for (const Layer& layer : graph.layers()) counts.macs += macs(graph, layer);
   return counts;
 }

@@ -11,6 +11,7 @@ struct Counts {
   std::int64_t parameters = 0;     // trainable
   std::int64_t stored_values = 0;  // with batch norm's statistics
   std::int64_t macs = 0;           // multiply-accumulates of convolutions and matrices, for one input
+  std::int64_t weight_bytes = 0;   // as a model file stores them
 };
 
 Counts count(const Graph& graph, const Layer& layer);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 #include <snug/nn/graph/graph.hpp>
@@ -43,6 +44,41 @@ std::vector<ParameterSpec> cell_parameters(const Layer& layer) {
 }
 
 }  // namespace
+
+int Quantisation::nearest(double value) const {
+  return static_cast<int>(std::clamp(std::round(value / scale) + zero, -128.0, 127.0));
+}
+
+bool Layer::keeps_scale() const {
+  return kind == LayerKind::max_pool || kind == LayerKind::average_pool || kind == LayerKind::concatenate ||
+         (kind == LayerKind::activation && activation == Activation::relu);
+}
+
+void Graph::require_quantisation(const Layer& layer) const {
+  require(layers_.empty() || layer.type == layers_[0].type, layer, "float32 and int8 cannot be mixed");
+  if (layer.type != ElementType::int8) return;
+  const auto [scale, zero] = layer.quantisation;
+  require(scale > 1e-12F && scale < 1e12F && zero >= -128 && zero <= 127, layer,
+          "its scale or zero point is out of range");
+  const bool other = layer.kind == LayerKind::input || layer.kind == LayerKind::global_average ||
+                     layer.kind == LayerKind::add || layer.kind == LayerKind::activation;
+  require(layer.has_weights() ? layer.bias && layer.sources.empty() : layer.keeps_scale() || other, layer,
+          "it has no int8 form");
+  for (const int input : layer.inputs)
+    require(!layer.keeps_scale() || layers_[input].quantisation == layer.quantisation, layer,
+            "it must keep its inputs' scale");
+}
+
+Graph Graph::edited(const std::function<void(int, Layer&)>& edit) const {
+  Graph graph;
+  for (Layer layer : layers_) {
+    edit(graph.size(), layer);
+    graph.append(std::move(layer));
+  }
+  for (const int output : outputs_) graph.add_output(output);
+  for (const StatePair& state : states_) graph.add_state(state);
+  return graph;
+}
 
 Task Graph::task() const {
   return {layers_.at(0).shape, layers_.at(outputs_.at(0)).shape.channels,
@@ -106,6 +142,7 @@ int Graph::append(Layer layer) {
   }
   layer.shape = infer_shape(layer);
   require_sane(layer, layer.shape);
+  require_quantisation(layer);
   layers_.push_back(std::move(layer));
   return size() - 1;
 }
@@ -135,7 +172,7 @@ std::vector<ParameterSpec> Graph::parameters(const Layer& layer) const {
              {layer.name + ".bias", {channels}, Role::bias},
              {layer.name + ".mean", {channels}, Role::running_mean},
              {layer.name + ".variance", {channels}, Role::running_variance}};
-  } else if (layer.kind == convolution || layer.kind == depthwise || layer.kind == linear) {
+  } else if (layer.has_weights()) {
     const auto add_weight = [&](const std::string& prefix, int inputs) {
       const Extent size = layer.window.size;
       const Shape shape =
@@ -146,6 +183,8 @@ std::vector<ParameterSpec> Graph::parameters(const Layer& layer) const {
       add_weight(layer.name, layer.kind == depthwise ? 1 : input_shape(layer).channels);
     for (const Source& source : layer.sources) add_weight(layer.name + "." + source.name, source.channels);
     if (layer.bias) specs.push_back({layer.name + ".bias", {channels}, Role::bias});
+    if (layer.type == ElementType::int8)
+      specs.push_back({layer.name + ".scale", {channels}, Role::weight_scale});
   } else if (layer.kind == embedding) {
     specs = {{layer.name + ".weight", {layer.entries, channels}, Role::weight}};
   } else if (layer.kind == highway || layer.kind == lstm) {

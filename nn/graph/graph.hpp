@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,16 @@ inline constexpr std::array lstm_gate_names{"input", "forget", "candidate", "out
 
 enum class ElementType { float32, int8 };
 
+/// A byte stands for scale * (byte - zero).
+struct Quantisation {
+  float scale = 0;
+  int zero = 0;
+
+  float real(int byte) const { return scale * static_cast<float>(byte - zero); }
+  int nearest(double value) const;
+  bool operator==(const Quantisation&) const = default;
+};
+
 /// Input channels that have weights of their own.
 struct Source {
   std::string name;
@@ -60,11 +71,19 @@ struct Layer {
   int entries = 0;   // of an embedding
   float factor = 1;  // of a scale
   HighwayCell cell;
+  Quantisation quantisation;  // of its output, in int8
+
+  bool has_weights() const {
+    return kind == LayerKind::convolution || kind == LayerKind::depthwise || kind == LayerKind::linear;
+  }
+  /// It only moves, picks or averages values, so in int8 they keep their quantisation.
+  bool keeps_scale() const;
 
   bool operator==(const Layer&) const = default;
 };
 
-enum class Role { weight, bias, gain, running_mean, running_variance };
+/// An int8 weight is a whole number within 127, which counts in the scale of its output channel.
+enum class Role { weight, bias, gain, running_mean, running_variance, weight_scale };
 
 struct ParameterSpec {
   std::string name;
@@ -72,7 +91,7 @@ struct ParameterSpec {
   Role role;
   LayerKind layer{};
 
-  bool trainable() const { return role != Role::running_mean && role != Role::running_variance; }
+  bool trainable() const { return role == Role::weight || role == Role::bias || role == Role::gain; }
 };
 
 /// In a recurrent graph, an output that is the next step's input.
@@ -107,6 +126,7 @@ class Graph {
   const std::vector<StatePair>& states() const { return states_; }
   const MapShape& input_shape(const Layer& layer) const { return layers_[layer.inputs[0]].shape; }
   Task task() const;
+  bool is_int8() const { return layers_.at(0).type == ElementType::int8; }
 
   /// Weights come first, in the order of their sources; batch norm has gain, bias, mean and variance. A
   /// highway cell has a gate and a candidate for its input and then for each node. An LSTM has four gates for
@@ -119,12 +139,15 @@ class Graph {
   std::vector<std::vector<int>> readers() const;
   /// Without drop-path and training-only layers.
   Graph for_inference() const;
+  /// A copy in which `edit` has seen each layer.
+  Graph edited(const std::function<void(int index, Layer&)>& edit) const;
 
   bool operator==(const Graph&) const = default;
 
  private:
   MapShape infer_shape(const Layer& layer) const;
   void require_layer(int index) const;
+  void require_quantisation(const Layer& layer) const;
 
   std::vector<Layer> layers_;
   std::vector<int> outputs_;

@@ -41,7 +41,10 @@ Json layer_to_json(const Layer& layer) {
   if (layer.bias) json["bias"] = true;
   for (const Source& source : layer.sources)
     json["sources"].push_back({{"name", source.name}, {"channels", source.channels}});
-  if (layer.type != ElementType::float32) json["type"] = type_names[static_cast<int>(layer.type)];
+  if (layer.type != ElementType::float32)
+    json.update({{"type", type_names[static_cast<int>(layer.type)]},
+                 {"scale", layer.quantisation.scale},
+                 {"zero", layer.quantisation.zero}});
   if (layer.training_only) json["training_only"] = true;
   if (layer.kind == LayerKind::embedding) json["entries"] = layer.entries;
   if (layer.kind == LayerKind::scale) json["factor"] = layer.factor;
@@ -64,7 +67,8 @@ Layer layer_from_json(const Json& json) {
               .type = named<ElementType>(json, "type", type_names),
               .training_only = json.value("training_only", false),
               .entries = whole_number(json.value("entries", Json(0))),
-              .factor = json.value("factor", 1.0F)};
+              .factor = json.value("factor", 1.0F),
+              .quantisation = {json.value("scale", 0.0F), whole_number(json.value("zero", Json(0)))}};
   for (const Json& node : json.value("nodes", Json::array()))
     layer.cell.nodes.push_back(
         {named<Activation>(node, "activation", activation_names), whole_number(node.at("source"))});

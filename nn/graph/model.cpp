@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/json.hpp>
@@ -10,16 +11,20 @@ namespace {
 
 constexpr const char* format = "snug-model";
 constexpr int version = 2;
-constexpr const char* resize_rule = "centre-crop-area";  // that of fit_picture
 
 void validate(const Model& model) {
   for (const Layer& layer : model.graph.layers()) {
-    if (layer.type != ElementType::float32) fail<InputError>("layer '", layer.name, "' is not float32");
     for (const ParameterSpec& spec : model.graph.parameters(layer)) {
       const auto found = model.weights.find(spec.name);
       if (found == model.weights.end() || found->second.shape() != spec.shape) {
         fail<InputError>("the graph needs a tensor '", spec.name, "' of shape ", spec.shape);
       }
+      const auto allowed = [&, whole = model.graph.is_int8() && spec.role == Role::weight](float x) {
+        return whole ? std::abs(x) <= 127 && x == std::trunc(x)
+                     : std::isfinite(x) && (x > 0 || spec.role != Role::weight_scale);
+      };
+      if (const Tensor values = found->second.contiguous(); !std::ranges::all_of(values.values(), allowed))
+        fail<InputError>("tensor '", spec.name, "' holds a value that is out of range");
     }
   }
   const auto [input, classes, text] = model.graph.task();
@@ -60,18 +65,27 @@ void read_preprocessing(const Json& json, Model& model) {
 }  // namespace
 
 void save_model(const Model& model, const std::filesystem::path& path) {
+  write_file(path, model_to_bytes(model));
+}
+
+std::string model_to_bytes(const Model& model) {
   validate(model);
   const Json preprocessing = model.graph.task().text
                                  ? Json{{"tokens", token_rule_names[static_cast<int>(model.tokens)]}}
                                  : Json{{"mean", model.normalisation.mean},
                                         {"deviation", model.normalisation.deviation},
                                         {"resize", resize_rule}};
-  write_file(path, to_safetensors({model.weights,
-                                   {{"format", format},
-                                    {"version", std::to_string(version)},
-                                    {"graph", to_text(graph_to_json(model.graph))},
-                                    {"preprocessing", to_text(preprocessing)},
-                                    {"labels", to_text(model.labels)}}}));
+  std::set<std::string> bytes;
+  for (const ParameterSpec& spec : model.graph.parameters()) {
+    if (model.graph.is_int8() && spec.role == Role::weight) bytes.insert(spec.name);
+  }
+  return to_safetensors({model.weights,
+                         {{"format", format},
+                          {"version", std::to_string(version)},
+                          {"graph", to_text(graph_to_json(model.graph))},
+                          {"preprocessing", to_text(preprocessing)},
+                          {"labels", to_text(model.labels)}},
+                         bytes});
 }
 
 Model load_model(const std::filesystem::path& path) {

@@ -18,6 +18,9 @@ struct Model {
   TokenRule tokens = TokenRule::prose;  // for text
 };
 
+constexpr const char* resize_rule = "centre-crop-area";  // that of fit_picture
+
+std::string model_to_bytes(const Model& model);
 void save_model(const Model& model, const std::filesystem::path& path);
 /// Checks that the parts agree with each other.
 Model load_model(const std::filesystem::path& path);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -13,9 +14,10 @@ static_assert(std::endian::native == std::endian::little);
 using SortedJson = nlohmann::json;  // finds a key among thousands without a linear search
 
 Tensor read_tensor(const std::string& name, const SortedJson& entry, std::string_view data) {
-  if (entry.at("dtype") != "F32") fail<InputError>("tensor '", name, "' is not of type F32");
+  const bool small = entry.at("dtype") == "I8";
+  if (!small && entry.at("dtype") != "F32") fail<InputError>("tensor '", name, "' is not of type F32 or I8");
   Shape shape;
-  double bytes = sizeof(float);
+  double bytes = small ? 1 : sizeof(float);
   for (const SortedJson& size : entry.at("shape")) {
     shape.push_back(whole_number(size.is_number() ? Json(size) : Json()));
     bytes *= size.get<double>();
@@ -26,7 +28,11 @@ Tensor read_tensor(const std::string& name, const SortedJson& entry, std::string
     fail<InputError>("the size of tensor '", name, "' does not match its shape ", shape);
   }
   Tensor tensor = Tensor::uninitialised(shape);
-  std::memcpy(tensor.data(), data.data() + begin, tensor.values().size_bytes());
+  if (small) {
+    std::copy_n(reinterpret_cast<const std::int8_t*>(data.data()) + begin, tensor.count(), tensor.data());
+  } else {
+    std::memcpy(tensor.data(), data.data() + begin, tensor.values().size_bytes());
+  }
   return tensor;
 }
 
@@ -35,12 +41,20 @@ Tensor read_tensor(const std::string& name, const SortedJson& entry, std::string
 std::string to_safetensors(const TensorFile& file) {
   SortedJson header{{"__metadata__", file.metadata}};
   std::string data;
-  for (const auto& [name, tensor] : file.tensors) {
-    const std::size_t begin = data.size();
-    data.append(reinterpret_cast<const char*>(tensor.contiguous().data()), tensor.count() * sizeof(float));
-    header[name] = {{"dtype", "F32"},
-                    {"shape", std::vector<int>(tensor.shape().begin(), tensor.shape().end())},
-                    {"data_offsets", {begin, data.size()}}};
+  for (const bool small : {false, true}) {  // in this order, so that the floats stay aligned
+    for (const auto& [name, view] : file.tensors) {
+      if (file.bytes.contains(name) != small) continue;
+      const Tensor tensor = view.contiguous();
+      const std::size_t begin = data.size();
+      if (small) {
+        for (const float whole : tensor.values()) data += static_cast<char>(static_cast<int>(whole));
+      } else {
+        data.append(reinterpret_cast<const char*>(tensor.data()), tensor.values().size_bytes());
+      }
+      header[name] = {{"dtype", small ? "I8" : "F32"},
+                      {"shape", std::vector<int>(tensor.shape().begin(), tensor.shape().end())},
+                      {"data_offsets", {begin, data.size()}}};
+    }
   }
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the values
@@ -65,7 +79,9 @@ TensorFile from_safetensors(std::string_view bytes) {
     if (name == "__metadata__") {
       entry.get_to(file.metadata);
     } else {
-      used += (file.tensors[name] = read_tensor(name, entry, data)).values().size_bytes();
+      const std::size_t count = (file.tensors[name] = read_tensor(name, entry, data)).values().size();
+      if (entry["dtype"] == "I8") file.bytes.insert(name);
+      used += count * (file.bytes.contains(name) ? 1 : sizeof(float));
       if (used > data.size()) break;
     }
   }

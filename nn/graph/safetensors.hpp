@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,7 @@ using NamedTensors = std::map<std::string, Tensor>;
 struct TensorFile {
   NamedTensors tensors;
   std::map<std::string, std::string> metadata;
+  std::set<std::string> bytes;  // the tensors that are stored as I8; the others are F32
 };
 
 std::string to_safetensors(const TensorFile& file);

@@ -8,20 +8,26 @@ namespace snug {
 Classifier::Classifier(const Model& model, int threads)
     : runtime_(model.graph, model.weights, threads),
       normalisation_(model.normalisation),
-      probabilities_(model.labels.size()) {}
+      tables_(model.graph.is_int8() ? input_tables(model) : std::vector<ByteTable>()),
+      probabilities_(model.labels.size()) {
+  if (model.graph.task().text) fail("classify: a language model takes no pictures");
+}
 
 std::span<const float> Classifier::operator()(std::span<const std::uint8_t> pixels) {
   const std::span<float> input = runtime_.input();
-  if (pixels.size() != input.size())
-    fail("classify: expected ", input.size(), " bytes of pixels, got ", pixels.size());
+  const std::span<std::uint8_t> bytes = runtime_.byte_input();
+  if (const std::size_t size = input.size() + bytes.size(); pixels.size() != size)
+    fail("classify: expected ", size, " bytes of pixels, got ", pixels.size());
   const std::size_t channels = normalisation_.mean.size();
   for (std::size_t c = 0; c < channels; ++c) {
     const float mean = normalisation_.mean[c], scale = 1 / normalisation_.deviation[c];
     for (std::size_t i = c; i < input.size(); i += channels)
       input[i] = (static_cast<float>(pixels[i]) - mean) * scale;
+    for (std::size_t i = c; i < bytes.size(); i += channels)
+      bytes[i] = static_cast<std::uint8_t>(tables_[c][pixels[i]] + 128);
   }
-  isa().softmax(runtime_.run().data(), static_cast<int>(probabilities_.size()), probabilities_.data());
-
+  logits_ = runtime_.run();
+  isa().softmax(logits_.data(), static_cast<int>(logits_.size()), probabilities_.data());
   return probabilities_;
 }
 

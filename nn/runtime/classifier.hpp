@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <snug/nn/graph/model.hpp>
+#include <snug/nn/runtime/integer.hpp>
 #include <snug/nn/runtime/runtime.hpp>
 
 namespace snug {
@@ -16,9 +16,14 @@ class Classifier {
   /// until the next call.
   std::span<const float> operator()(std::span<const std::uint8_t> pixels);
 
+  /// Of the last call.
+  std::span<const float> logits() const { return logits_; }
+
  private:
   Runtime runtime_;
   Normalisation normalisation_;
+  std::vector<ByteTable> tables_;  // the same, in int8
+  std::span<const float> logits_;
   std::vector<float> probabilities_;
 };
 

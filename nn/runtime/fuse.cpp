@@ -13,6 +13,7 @@ class Fusion {
   explicit Fusion(const Graph& graph) : graph_(graph), readers_(graph.readers()) {}
 
   Plan run() {
+    plan_.int8 = graph_.is_int8();
     plan_.input = new_view(graph_[0].shape);
     values_.push_back({plan_.input});
     for (int index = 1; index < graph_.size(); ++index) {
@@ -58,9 +59,15 @@ class Fusion {
     return step.output.rectified || step.activation != Activation::none ? nullptr : &step;
   }
 
-  Value add_step(StepKind kind, int source, const MapShape& shape, const Window& window = {}) {
-    const MapShape& in = graph_[source].shape;
-    PlannedStep step{kind, window.over(in), {}, in.channels, shape.channels};
+  Value add_step(StepKind kind, int index) {
+    return add_step(kind, graph_[index].inputs[0], index, graph_[index].window);
+  }
+
+  Value add_step(StepKind kind, int source, int result, const Window& window) {
+    const MapShape &in = graph_[source].shape, &shape = graph_[result].shape;
+    PlannedStep step{
+        kind,        window.over(in), {},
+        in.channels, shape.channels,  {source, kind == StepKind::depthwise ? result : -1, result}};
     step.geometry.rows.out = shape.height;
     step.geometry.columns.out = shape.width;
     step.input = values_[source].view;
@@ -69,7 +76,7 @@ class Fusion {
     return {step.output, static_cast<int>(plan_.steps.size()) - 1, true};
   }
 
-  Value copy_of(int layer) { return add_step(StepKind::copy, layer, graph_[layer].shape); }
+  Value copy_of(int layer) { return add_step(StepKind::copy, layer, layer, {}); }
 
   Value visit(int index) {
     const Layer& layer = graph_[index];
@@ -78,33 +85,26 @@ class Fusion {
         fail("runtime: layer ", index, " is a second input, and not a state");
       return {plan_.states.emplace_back(new_view(layer.shape))};
     }
-    const int source = layer.inputs[0];
     switch (layer.kind) {
       case LayerKind::convolution:
       case LayerKind::linear: return convolution(index);
-      case LayerKind::depthwise: {
-        const Value value = add_step(StepKind::depthwise, source, layer.shape, layer.window);
-        plan_.steps.back().depthwise.layer = index;
-        return value;
-      }
-      case LayerKind::batch_norm: return batch_norm(index);
-      case LayerKind::activation: return activation(source, layer.activation);
-      case LayerKind::max_pool: return add_step(StepKind::max_pool, source, layer.shape, layer.window);
-      case LayerKind::average_pool:
-        return add_step(StepKind::average_pool, source, layer.shape, layer.window);
-      case LayerKind::global_average: return add_step(StepKind::global_average, source, layer.shape);
-      case LayerKind::add: return sum(layer);
+      case LayerKind::depthwise: return add_step(StepKind::depthwise, index);
+      case LayerKind::activation: return activation(index);
+      case LayerKind::max_pool: return add_step(StepKind::max_pool, index);
+      case LayerKind::average_pool: return add_step(StepKind::average_pool, index);
+      case LayerKind::global_average: return add_step(StepKind::global_average, index);
+      case LayerKind::add: return sum(index);
       case LayerKind::concatenate: return concatenation(index);
       case LayerKind::embedding:
       case LayerKind::multiply:
       case LayerKind::scale: return elementwise(index);
-      default: return values_[source];
+      default: fail("runtime: layer ", index, " is not simplified");
     }
   }
 
   Value elementwise(int index) {
     const Layer& layer = graph_[index];
-    const Value value = add_step(StepKind::copy, layer.inputs[0], layer.shape);
+    const Value value = add_step(StepKind::copy, index);
     PlannedStep& step = plan_.steps.back();
     step.factor = layer.factor;
     if (layer.kind == LayerKind::multiply) {
@@ -112,7 +112,6 @@ class Fusion {
       step.residual = values_[layer.inputs[1]].view;
     } else if (layer.kind == LayerKind::embedding) {
       step.kind = StepKind::lookup;
-      step.weights.layer = index;
       return {value.view, value.ready};
     }
     return value;
@@ -130,10 +129,10 @@ class Fusion {
   void tie_embeddings() {
     for (PlannedStep& lookup : plan_.steps) {
       if (lookup.kind != StepKind::lookup) continue;
-      const Layer& embedding = graph_[lookup.weights.layer];
+      const Layer& embedding = graph_[lookup.layers.result];
       const auto decoder = std::ranges::find_if(plan_.steps, [&](const PlannedStep& step) {
-        return step.kind == StepKind::pointwise && graph_[step.weights.layer].name == embedding.name &&
-               step.weights.norm < 0 && step.inputs == lookup.outputs && step.outputs == embedding.entries;
+        return step.kind == StepKind::pointwise && graph_[step.layers.result].name == embedding.name &&
+               step.inputs == lookup.outputs && step.outputs == embedding.entries;
       });
       if (decoder == plan_.steps.end())
         fail("runtime: embedding '", embedding.name, "' is not tied to a linear layer");
@@ -148,37 +147,20 @@ class Fusion {
     if (PlannedStep* step = open_step(source);
         pointwise && step && step->kind == StepKind::depthwise && !step->residual) {
       step->kind = StepKind::separable;
-      step->weights.layer = index;
+      step->layers.result = index;
       step->outputs = layer.shape.channels;
       block_of(step->output).shape = layer.shape;
       return values_[source];
     }
     // Only a step that copies its input first can apply a ReLU to it.
     const bool direct = pointwise && !values_[source].view.rectified;
-    const Value value =
-        add_step(direct ? StepKind::pointwise : StepKind::dense, source, layer.shape, layer.window);
-    plan_.steps.back().weights.layer = index;
-    return value;
+    return add_step(direct ? StepKind::pointwise : StepKind::dense, index);
   }
 
-  Value batch_norm(int index) {
+  Value activation(int index) {
     const int source = graph_[index].inputs[0];
-    if (PlannedStep* step = open_step(source);
-        step && !step->residual && (step->has_weights() || step->has_depthwise())) {
-      FoldedLayer& last = step->has_weights() ? step->weights : step->depthwise;
-      if (last.norm < 0) {
-        last.norm = index;
-        return values_[source];
-      }
-    }
-    const Value value =
-        add_step(StepKind::depthwise, source, graph_[index].shape);  // a scale and a shift per channel
-    plan_.steps.back().depthwise.norm = index;
-    return value;
-  }
-
-  Value activation(int source, Activation kind) {
-    if (kind == Activation::none || values_[source].rectified) return values_[source];
+    const Activation kind = graph_[index].activation;
+    if (values_[source].rectified) return values_[source];
     if (kind == Activation::relu && !open_step(source)) {
       Value value = values_[source];
       value.view.rectified = true;  // left to its readers
@@ -189,21 +171,20 @@ class Fusion {
     PlannedStep& step = plan_.steps[value.ready];
     step.output.rectified = kind == Activation::relu;
     if (kind != Activation::relu) step.activation = kind;
+    step.layers.activation = index;
     return value;
   }
 
   /// The operand that is computed last adds the other as it writes.
-  Value sum(const Layer& layer) {
-    std::vector<int> operands = layer.inputs;
-    std::ranges::stable_sort(operands, std::greater(), [&](int operand) { return values_[operand].ready; });
-    const PlannedStep* last = open_step(operands[0]);
-    Value total = last && !last->residual ? values_[operands[0]] : copy_of(operands[0]);
-    plan_.steps[total.ready].residual = values_[operands[1]].view;
-    for (std::size_t i = 2; i < operands.size(); ++i) {
-      const View so_far = total.view;
-      total = copy_of(operands[i]);
-      plan_.steps.back().residual = so_far;
-    }
+  Value sum(int index) {
+    int own = graph_[index].inputs[0], other = graph_[index].inputs[1];
+    if (values_[other].ready > values_[own].ready) std::swap(own, other);
+    const PlannedStep* last = open_step(own);
+    const Value total = last && !last->residual ? values_[own] : copy_of(own);
+    PlannedStep& step = plan_.steps[total.ready];
+    step.residual = values_[other].view;
+    step.layers.residual = other;
+    step.layers.sum = index;
     return total;
   }
 
@@ -241,7 +222,8 @@ class Fusion {
         view.first_channel += homes_[home].first_channel;
       if (block_of_home[home] < 0) {
         block_of_home[home] = static_cast<int>(plan_.blocks.size());
-        plan_.blocks.push_back({homes_[home].shape.count(), step});
+        const Index elements = homes_[home].shape.count();
+        plan_.blocks.push_back({plan_.int8 ? (elements + 3) / 4 : elements, step});
       }
       view.block = block_of_home[home];
       view.pitch = homes_[home].shape.channels;
@@ -268,6 +250,6 @@ class Fusion {
 
 }  // namespace
 
-Plan fuse(const Graph& graph) { return Fusion(graph).run(); }
+Plan fuse(const Graph& simplified) { return Fusion(simplified).run(); }
 
 }  // namespace snug

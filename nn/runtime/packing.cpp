@@ -1,77 +1,159 @@
-#include <cmath>
+#include <algorithm>
+#include <cstring>
+#include <limits>
 
+#include <snug/nn/runtime/integer.hpp>
 #include <snug/nn/runtime/packing.hpp>
-#include <snug/tensor/error.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
 
-/// Output o is scale[o] * (weights . input) + shift[o].
-struct Folded {
-  Folded(const Graph& graph, const NamedTensors& tensors, const FoldedLayer& folded, int outputs)
-      : scale(outputs, 1), shift(outputs, 0) {
-    const auto tensor = [&](const ParameterSpec& spec) {
-      const auto found = tensors.find(spec.name);
-      if (found == tensors.end() || found->second.shape() != spec.shape) {
-        fail("runtime: the graph needs a tensor '", spec.name, "' of shape ", spec.shape);
-      }
-      return found->second.contiguous();
-    };
-    if (folded.layer < 0) {
-      parts.push_back(Tensor::full({outputs, 1}, 1));
-    } else {
-      for (const ParameterSpec& spec : graph.parameters(graph[folded.layer])) {
-        const Tensor values = tensor(spec);
-        if (spec.role == Role::weight) parts.push_back(values);
-        if (spec.role == Role::bias) shift.assign(values.values().begin(), values.values().end());
-      }
-    }
-    if (folded.norm < 0) return;
-    const std::vector<ParameterSpec> norm = graph.parameters(graph[folded.norm]);
-    const Tensor gain = tensor(norm[0]), bias = tensor(norm[1]), mean = tensor(norm[2]),
-                 variance = tensor(norm[3]);
-    for (int o = 0; o < outputs; ++o) {
-      scale[o] = gain.data()[o] / std::sqrt(variance.data()[o] + batch_norm_epsilon);
-      shift[o] = bias.data()[o] + scale[o] * (shift[o] - mean.data()[o]);
-    }
-  }
+const float* values_of(const Network& network, int layer, const char* part) {
+  return network.weights.at(network.graph[layer].name + part).data();
+}
 
-  /// Writes output `o`'s bias and then its weights by tap and input, `pitch` floats apart.
-  void write(int o, int taps, int inputs, float* to, Index pitch) const {
-    to[0] = shift[o];
-    for (int input = 0; const Tensor& part : parts) {
-      const float* from = part.data() + Index{o} * part.size(1) * taps;
-      for (const int end = input + part.size(1); input < end; ++input) {
-        for (int tap = 0; tap < taps; ++tap)
-          to[(1 + Index{tap} * inputs + input) * pitch] = scale[o] * *from++;
-      }
-    }
-  }
-
-  std::vector<Tensor> parts;  // the weights, by source
-  std::vector<float> scale, shift;
-};
-
-}  // namespace
-
-void pack_depthwise(const Graph& graph, const NamedTensors& weights, const PlannedStep& step, int lanes,
-                    float* to) {
-  const Folded folded(graph, weights, step.depthwise, step.inputs);
+/// [inputs / lanes][bias, then taps][lanes]
+void pack_depthwise(const float* weights, const float* bias, const PlannedStep& step, int lanes, float* to) {
   for (int c = 0; c < step.inputs; ++c) {
-    folded.write(c, step.taps(), 1, to + Index{c - c % lanes} * (1 + step.taps()) + c % lanes, lanes);
+    float* lane = to + Index{c - c % lanes} * (1 + step.taps()) + c % lanes;
+    if (bias) lane[0] = bias[c];
+    for (Index tap = 0; tap < step.taps(); ++tap) lane[(1 + tap) * lanes] = *weights++;
   }
 }
 
-void pack_weights(const Graph& graph, const NamedTensors& weights, const PlannedStep& step, int lanes,
-                  float* to) {
-  const Folded folded(graph, weights, step.weights, step.outputs);
+/// Calls `body(output, the first of its strip, that strip's width)`.
+template <class Body>
+void for_each_output(const PlannedStep& step, int lanes, const Body& body) {
   for (std::size_t strip = 0; strip + 1 < step.strips.size(); ++strip) {
     const int first = step.strips[strip] * lanes, end = step.strips[strip + 1] * lanes;
-    for (int o = first; o < std::min(end, step.outputs); ++o) {
-      folded.write(o, step.depth() / step.inputs, step.inputs,
-                   to + Index{first} * (1 + step.depth()) + o - first, end - first);
-    }
+    for (int output = first; output < std::min(end, step.outputs); ++output)
+      body(output, Index{first}, Index{end - first});
   }
+}
+
+/// Channel `c` of [channels / lanes][rescale_vectors][lanes].
+void pack_rescaling(const IntegerChannel& channel, Index c, int lanes, std::int32_t* to) {
+  const auto [value, shift] = channel.multiplier;
+  to += (c - c % lanes) * kernels::rescale_vectors + c % lanes;
+  for (const std::int32_t word :
+       {channel.bias, value, std::max(shift, 0), std::max(-shift, 0), shift < 0 ? 1 << (-shift - 1) : 0}) {
+    std::memcpy(to, &word, sizeof word);
+    to += lanes;
+  }
+}
+
+/// The kernels multiply the bytes as they are, so the bias makes up for `zero`, the input's zero point as
+/// they see it.
+void pack_quads(const Network& network, const PlannedStep& step, const Plan& plan, int zero,
+                std::int32_t* to) {
+  const int lanes = plan.tiling.lanes, taps = step.depth() / step.inputs;
+  const int run = step.depth() / step.runs(), padded_run = divide_up(run, 4) * 4;
+  const float* weights = values_of(network, step.layers.result, ".weight");
+  std::vector<IntegerChannel> channels = integer_channels(network, step.layers.result);
+  for_each_output(step, lanes, [&](int output, Index first, Index width) {
+    std::int32_t* strip = to + first * (kernels::rescale_vectors + plan.product_steps(step));
+    auto* quads =
+        reinterpret_cast<unsigned char*>(strip + width * kernels::rescale_vectors + (output - first));
+    for (int input = 0; input < step.inputs; ++input) {
+      for (int tap = 0; tap < taps; ++tap) {
+        const int place = tap * step.inputs + input, k = place / run * padded_run + place % run,
+                  weight = static_cast<int>(*weights++);
+        quads[k / 4 * width * 4 + k % 4] = static_cast<unsigned char>(weight);
+        channels[output].bias -= zero * weight;
+      }
+    }
+    pack_rescaling(channels[output], output - first, lanes, strip);
+  });
+}
+
+}  // namespace
+
+kernels::Step pack_float_step(const Network& network, const PlannedStep& step, const StepMemory& memory) {
+  const Plan& plan = memory.plan;
+  const int lanes = plan.tiling.lanes;
+  float* matrix = memory.packed + plan.depthwise_words(step);
+  if (const int layer = step.layers.depthwise; step.has_depthwise())
+    pack_depthwise(values_of(network, layer, ".weight"), values_of(network, layer, ".bias"), step, lanes,
+                   memory.packed);
+  if (step.has_weights()) {
+    const float *weights = values_of(network, step.layers.result, ".weight"),
+                *bias = values_of(network, step.layers.result, ".bias");
+    for_each_output(step, lanes,
+                    [&, taps = step.depth() / step.inputs](int output, Index first, Index width) {
+                      float* to = matrix + first * (1 + step.depth()) + (output - first);
+                      to[0] = bias[output];
+                      for (int input = 0; input < step.inputs; ++input) {
+                        for (Index tap = 0; tap < taps; ++tap)
+                          to[(1 + tap * step.inputs + input) * width] = *weights++;
+                      }
+                    });
+  }
+  const auto pixels = [&](const View& view) {
+    return kernels::Pixels{memory.arena + plan.offset(view), view.pitch,
+                           view.rectified ? 0 : -std::numeric_limits<float>::infinity()};
+  };
+  return {step.kind,
+          step.geometry,
+          step.staged,
+          step.inputs,
+          step.outputs,
+          pixels(step.input),
+          step.residual ? pixels(*step.residual) : kernels::Pixels{},
+          pixels(step.output),
+          step.activation,
+          memory.packed,
+          matrix,
+          step.strips.data(),
+          step.factor};
+}
+
+kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep& step,
+                                       const StepMemory& memory, int input_offset) {
+  const Plan& plan = memory.plan;
+  const int lanes = plan.tiling.lanes;
+  const StepConstants constants(network, step);
+  const auto pixels = [&](const View& view, int zero) {
+    return kernels::BytePixels{reinterpret_cast<std::uint8_t*>(memory.arena) + plan.offset(view), view.pitch,
+                               view.rectified ? zero + 128 : 0, zero + 128};
+  };
+  auto* words = reinterpret_cast<std::int32_t*>(memory.packed);
+  kernels::IntegerStep packed{
+      step.kind,
+      step.geometry,
+      step.staged,
+      step.inputs,
+      step.outputs,
+      pixels(step.input, constants.input),
+      step.residual ? pixels(*step.residual, constants.residual) : kernels::BytePixels{},
+      pixels(step.output, constants.sum),
+      constants.middle + 128,
+      constants.result + 128,
+      constants.addition,
+      constants.mean};
+  
+
+  if (const int layer = step.layers.depthwise; step.has_depthwise()) {
+    pack_depthwise(values_of(network, layer, ".weight"), nullptr, step, lanes, memory.packed);
+    std::int32_t* rescaling = words + Index{divide_up(step.inputs, lanes)} * lanes * (1 + step.taps());
+    for (int c = 0; const IntegerChannel& channel : integer_channels(network, layer))
+      pack_rescaling(channel, c++, lanes, rescaling);
+    packed.depthwise = memory.packed;
+    packed.depthwise_rescaling = rescaling;
+  }
+  words += plan.depthwise_words(step);
+  if (step.has_weights())
+    pack_quads(network, step, plan,
+               (step.has_depthwise() ? constants.middle : constants.input) + 128 - input_offset, words);
+  packed.weights = words;
+  packed.strips = step.strips.data();
+  if (constants.table) {
+    auto* table = reinterpret_cast<std::uint8_t*>(words + plan.matrix_words(step));
+    std::ranges::transform(*constants.table, table,
+                           [](std::int8_t byte) { return static_cast<std::uint8_t>(byte + 128); });
+    packed.table = table;
+  }
+  return packed;
 }
 
 }  // namespace snug

@@ -1,15 +1,22 @@
+// From a plan's steps to the kernels': where their maps lie, and their weights in the kernels' layouts.
 #pragma once
 
-#include <snug/nn/graph/safetensors.hpp>
+#include <snug/nn/graph/simplify.hpp>
 #include <snug/nn/runtime/plan.hpp>
+#include <snug/tensor/kernels/integer_table.hpp>
 
 namespace snug {
 
-/// Writes a step's weights, with batch norm folded in, as kernels::Step describes them. `to` must be all
-/// zeros.
-void pack_depthwise(const Graph& graph, const NamedTensors& weights, const PlannedStep& step, int lanes,
-                    float* to);
-void pack_weights(const Graph& graph, const NamedTensors& weights, const PlannedStep& step, int lanes,
-                  float* to);
+struct StepMemory {
+  const Plan& plan;
+  float* arena;
+  float* packed;  // `plan.weight_words(step)` zeros, which are filled in
+};
+
+kernels::Step pack_float_step(const Network& network, const PlannedStep& step, const StepMemory& memory);
+
+/// `input_offset` is the kernels'.
+kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep& step,
+                                       const StepMemory& memory, int input_offset);
 
 }  // namespace snug

@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/graph/simplify.hpp>
 #include <snug/nn/runtime/plan.hpp>
+#include <snug/tensor/kernels/integer_table.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -21,16 +22,20 @@ Axis staged(Axis axis) {
   return axis;
 }
 
-/// What kernels/inference.hpp uses for one band.
-Index scratch_floats(const PlannedStep& step, int lanes) {
+/// What the kernels use for one band.
+Index scratch_words(const PlannedStep& step, int lanes, bool int8) {
   const Axis &y = step.geometry.rows, &x = step.geometry.columns;
   const int rows = divide_up(y.out, step.bands);
   const Index padded_row = Index{std::max(x.pad + x.in, span(x, x.out))} * lanes;
   const Index padded_rows = padded_row * std::min(y.in, span(y, rows));
+  const auto words = [&](Index elements) { return int8 ? (elements + 3) / 4 + lanes : elements; };
+  const Index sums = int8 ? Index{x.out} * lanes : 0;  // of one row
   switch (step.kind) {
-    case StepKind::dense: return Index{span(step.staged.rows, rows)} * step.staged.columns.in * step.inputs;
-    case StepKind::depthwise: return padded_rows;
-    case StepKind::separable: return padded_rows + whole_vectors(step.inputs, lanes) * rows * x.out;
+    case StepKind::dense:
+      return words(Index{span(step.staged.rows, rows)} * step.staged.columns.in * step.inputs);
+    case StepKind::depthwise: return padded_rows + sums;
+    case StepKind::separable:
+      return padded_rows + sums + words(whole_vectors(step.inputs, lanes) * rows * x.out);
     case StepKind::max_pool:
     case StepKind::average_pool: return padded_rows + padded_row;
     default: return 0;
@@ -55,25 +60,40 @@ void tile(PlannedStep& step, const Tiling& tiling, int threads) {
 
 }  // namespace
 
-Index PlannedStep::depthwise_floats(int lanes) const {
-  return has_depthwise() ? whole_vectors(inputs, lanes) * (1 + taps()) : 0;
+int Plan::product_steps(const PlannedStep& step) const {
+  return int8 ? step.runs() * divide_up(step.depth() / step.runs(), 4) : step.depth();
 }
-Index PlannedStep::weight_floats(int lanes) const {
-  return has_weights() ? whole_vectors(outputs, lanes) * (1 + depth()) : 0;
+
+Index Plan::depthwise_words(const PlannedStep& step) const {
+  return step.has_depthwise() ? whole_vectors(step.inputs, tiling.lanes) *
+                                    (1 + step.taps() + (int8 ? kernels::rescale_vectors : 0))
+                              : 0;
+}
+
+Index Plan::matrix_words(const PlannedStep& step) const {
+  return step.has_weights() ? whole_vectors(step.outputs, tiling.lanes) *
+                                  (product_steps(step) + (int8 ? kernels::rescale_vectors : 1))
+                            : 0;
+}
+
+Index Plan::packed_words(const PlannedStep& step) const {
+  return depthwise_words(step) + matrix_words(step) +
+         (int8 && step.activation != Activation::none ? 256 / 4 : 0);
 }
 
 Plan make_plan(const Graph& graph, const Tiling& tiling, int threads) {
-  Plan plan = fuse(expand_cells(graph));
+  Plan plan = fuse(simplify(graph));
   plan.tiling = tiling;
   for (Block& block : plan.blocks) block.size = whole_lines(block.size);
   for (int index = 0; PlannedStep & step : plan.steps) {
     tile(step, tiling, threads);
     step.scratch = static_cast<int>(plan.blocks.size());
-    plan.blocks.push_back({whole_lines(scratch_floats(step, tiling.lanes)) * step.threads, index, index});
-    plan.weight_floats += step.depthwise_floats(tiling.lanes) + step.weight_floats(tiling.lanes);
+    plan.blocks.push_back(
+        {whole_lines(scratch_words(step, tiling.lanes, plan.int8)) * step.threads, index, index});
+    plan.weight_words += plan.packed_words(step);
     ++index;
   }
-  plan.arena_floats = place(plan.blocks);
+  plan.arena_words = place(plan.blocks) + (plan.int8 ? cache_line : 0);  // bytes are read in whole vectors
   return plan;
 }
 

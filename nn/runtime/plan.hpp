@@ -18,17 +18,18 @@ struct View {
   bool rectified = false;  // through a ReLU, on the way in or out
 };
 
-/// A convolution, depthwise or linear layer and the batch norm that is folded into it. Either may be absent
-/// (-1).
-struct FoldedLayer {
-  int layer = -1, norm = -1;
+/// The layers whose values a step's stages have, or -1.
+struct StepLayers {
+  int input = -1, depthwise = -1;
+  int result = -1;  // of the operation: the layer with the matrix, if there is one
+  int residual = -1, sum = -1, activation = -1;
 };
 
 struct PlannedStep {
   StepKind kind = StepKind::copy;
   kernels::Geometry geometry{}, staged{};
   int inputs = 0, outputs = 0;
-  FoldedLayer depthwise, weights;
+  StepLayers layers;
   View input, output;
   std::optional<View> residual;
   Activation activation = Activation::none;  // other than a ReLU
@@ -47,25 +48,40 @@ struct PlannedStep {
   int taps() const { return geometry.rows.size * geometry.columns.size; }
   /// Products for each output of the matrix stage.
   int depth() const { return kind == StepKind::dense ? taps() * inputs : inputs; }
-  /// Floats of packed weights.
-  Index depthwise_floats(int lanes) const;
-  Index weight_floats(int lanes) const;
+  /// Those products come in runs of neighbouring inputs.
+  int runs() const {
+    return kind != StepKind::dense ? 1 : geometry.columns.dilation == 1 ? geometry.rows.size : taps();
+  }
 };
 
+/// Memory is counted in words of four bytes.
 struct Plan {
   Tiling tiling{};
+  bool int8 = false;
   std::vector<PlannedStep> steps;
-  std::vector<Block> blocks;  // in floats
-  View input, output;         // each a whole block
-  std::vector<View> states;   // likewise; they keep their values from one run to the next
-  Index arena_floats = 0, weight_floats = 0;
+  std::vector<Block> blocks;
+  View input, output;        // each a whole block
+  std::vector<View> states;  // likewise; they keep their values from one run to the next
+  Index arena_words = 0, weight_words = 0;
+
+  std::int64_t ram_bytes() const { return std::int64_t{4} * (arena_words + weight_words); }
+  /// In elements from the start of the arena.
+  Index offset(const View& view) const {
+    return blocks[view.block].offset * (int8 ? 4 : 1) + view.first_channel;
+  }
+  /// Multiply-adds that the kernels issue for each vector of outputs: in int8, each takes four inputs.
+  int product_steps(const PlannedStep& step) const;
+  /// A step's packed constants are these, and in int8 an activation's table.
+  Index depthwise_words(const PlannedStep& step) const;
+  Index matrix_words(const PlannedStep& step) const;
+  Index packed_words(const PlannedStep& step) const;
 };
 
-/// Folds batch norm, and fuses activations, additions, concatenations and depthwise with pointwise layers.
-/// Leaves the steps' tiles and all offsets to `make_plan`.
-Plan fuse(const Graph& graph);
+/// Fuses activations, additions, concatenations and depthwise with pointwise layers in a simplified graph.
+/// Leaves the steps' tiles, their scratch and all offsets to `make_plan`.
+Plan fuse(const Graph& simplified);
 
-/// `graph` is one for inference. Layers are numbered as in `expand_cells(graph)`.
+/// `graph` is one for inference. Layers are numbered as in `simplify(graph)`.
 Plan make_plan(const Graph& graph, const Tiling& tiling, int threads = 1);
 
 }  // namespace snug

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <limits>
 
-#include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/runtime/packing.hpp>
 #include <snug/nn/runtime/runtime.hpp>
 #include <snug/tensor/isa.hpp>
@@ -19,26 +17,21 @@ void Runtime::Free::operator()(float* memory) const { operator delete[](memory, 
 // Exactly as many bytes as planned, and from the heap, so that AddressSanitizer sees any step beyond them.
 Runtime::Memory Runtime::zeros(Index floats) { return Memory(new (cache_line) float[floats]()); }
 
-Runtime::Runtime(const Graph& network, const NamedTensors& weights, int threads)
+Runtime::Runtime(const Graph& graph, const NamedTensors& weights, int threads)
     : kernels_(&isa()),
-      plan_(make_plan(network, kernels_->tiling, threads)),
-      arena_(zeros(plan_.arena_floats)),
-      weights_(zeros(plan_.weight_floats)) {
-  const Graph graph = expand_cells(network);
-  const auto pixels = [&](const View& view) {
-    return kernels::Pixels{arena_.get() + plan_.blocks[view.block].offset + view.first_channel, view.pitch,
-                           view.rectified ? 0 : -std::numeric_limits<float>::infinity()};
-  };
-  const int lanes = kernels_->lanes;
-  float* packed = weights_.get();
+      integer_kernels_(&integer_isa()),
+      plan_(make_plan(graph, graph.is_int8() ? integer_kernels_->tiling : kernels_->tiling, threads)),
+      arena_(zeros(plan_.arena_words)),
+      weights_(zeros(plan_.weight_words)) {
+  const Network network = simplify(graph, weights);
+  StepMemory memory{plan_, arena_.get(), weights_.get()};
   for (const PlannedStep& step : plan_.steps) {
-    float *depthwise = packed, *matrix = depthwise + step.depthwise_floats(lanes);
-    packed = matrix + step.weight_floats(lanes);
-    if (step.has_depthwise()) pack_depthwise(graph, weights, step, lanes, depthwise);
-    if (step.has_weights()) pack_weights(graph, weights, step, lanes, matrix);
-    steps_.push_back({step.kind, step.geometry, step.staged, step.inputs, step.outputs, pixels(step.input),
-                      step.residual ? pixels(*step.residual) : kernels::Pixels{}, pixels(step.output),
-                      step.activation, depthwise, matrix, step.strips.data(), step.factor});
+    if (plan_.int8) {
+      integer_steps_.push_back(pack_integer_step(network, step, memory, integer_kernels_->input_offset));
+    } else {
+      steps_.push_back(pack_float_step(network, step, memory));
+    }
+    memory.packed += plan_.packed_words(step);
   }
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     if (const int table = plan_.steps[i].table; table >= 0) {
@@ -46,8 +39,21 @@ Runtime::Runtime(const Graph& network, const NamedTensors& weights, int threads)
       steps_[i].strips = steps_[table].strips;
     }
   }
-  input_ = {pixels(plan_.input).data, static_cast<std::size_t>(graph[0].shape.count())};
-  output_ = {pixels(plan_.output).data, static_cast<std::size_t>(graph[graph.outputs()[0]].shape.count())};
+
+  const Layer& last = graph[graph.outputs()[0]];
+  const auto inputs = static_cast<std::size_t>(graph[0].shape.count()),
+             outputs = static_cast<std::size_t>(last.shape.count());
+  if (!plan_.int8) {
+    input_ = {arena_.get() + plan_.offset(plan_.input), inputs};
+    output_ = {arena_.get() + plan_.offset(plan_.output), outputs};
+    return;
+  }
+  auto* bytes = reinterpret_cast<std::uint8_t*>(arena_.get());
+  byte_input_ = {bytes + plan_.offset(plan_.input), inputs};
+  byte_output_ = {bytes + plan_.offset(plan_.output), outputs};
+  output_quantisation_ = last.quantisation;
+  dequantised_.resize(outputs);
+  output_ = dequantised_;
 }
 
 void Runtime::run_share(std::size_t step, int thread) const {
@@ -56,19 +62,26 @@ void Runtime::run_share(std::size_t step, int thread) const {
   float* scratch = arena_.get() + block.offset + block.size / planned.threads * thread;
   const int bands = planned.bands, rows = planned.geometry.rows.out;
   for (int band = bands * thread / planned.threads; band < bands * (thread + 1) / planned.threads; ++band) {
-    kernels_->infer(steps_[step], {rows * band / bands, rows * (band + 1) / bands}, scratch);
+    const kernels::Range own{rows * band / bands, rows * (band + 1) / bands};
+    if (plan_.int8) {
+      integer_kernels_->infer(integer_steps_[step], own, scratch);
+    } else {
+      kernels_->infer(steps_[step], own, scratch);
+    }
   }
 }
 
 std::span<const float> Runtime::run() {
   const FlushDenormals flush;
-  for (std::size_t step = 0; step < steps_.size(); ++step) {
+  for (std::size_t step = 0; step < plan_.steps.size(); ++step) {
     if (plan_.steps[step].threads == 1) {
       run_share(step, 0);
     } else {
       parallel_for(plan_.steps[step].threads, [this, step](int thread) { run_share(step, thread); });
     }
   }
+  std::ranges::transform(byte_output_, output_.begin(),
+                         [&](int byte) { return output_quantisation_.real(byte - 128); });
   return output_;
 }
 

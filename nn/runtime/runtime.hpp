@@ -4,17 +4,20 @@
 
 #include <snug/nn/graph/safetensors.hpp>
 #include <snug/nn/runtime/plan.hpp>
+#include <snug/tensor/kernels/integer_table.hpp>
 
 namespace snug {
 
 /// A graph compiled for one input at a time. All its memory is taken here: `run` allocates nothing.
 class Runtime {
  public:
-  Runtime(const Graph& network, const NamedTensors& weights, int threads = 1);
+  Runtime(const Graph& graph, const NamedTensors& weights, int threads = 1);
 
   /// To fill before each run, which overwrites it: [height][width][channel], normalised, or a word's number,
   /// which must be in the vocabulary.
   std::span<float> input() const { return input_; }
+  /// An int8 graph has this instead: its input's bytes, plus 128.
+  std::span<std::uint8_t> byte_input() const { return byte_input_; }
   /// Returns the graph's first output, valid until `input` is written again.
   std::span<const float> run();
   /// A recurrent graph's states pass from each run to the next. They start as zeros.
@@ -32,10 +35,15 @@ class Runtime {
   void run_share(std::size_t step, int thread) const;
 
   const kernels::Table* kernels_;
+  const kernels::IntegerTable* integer_kernels_;
   Plan plan_;
   Memory arena_, weights_;
   std::vector<kernels::Step> steps_;
+  std::vector<kernels::IntegerStep> integer_steps_;
   std::span<float> input_, output_;
+  std::span<std::uint8_t> byte_input_, byte_output_;
+  Quantisation output_quantisation_;
+  std::vector<float> dequantised_;
 };
 
 }  // namespace snug

@@ -37,18 +37,28 @@ Timing time_calls(const std::function<void()>& prepare, const std::function<void
 Timing time_runs(Runtime& runtime, double seconds, int fewest_runs) {
   const Tensor picture =
       Tensor::uniform({static_cast<int>(runtime.input().size())}, 0.99F, Random(0));  // as a word, number 0
-  return time_calls([&] { std::ranges::copy(picture.values(), runtime.input().begin()); },
-                    [&] { runtime.run(); }, seconds, fewest_runs);
+  const auto prepare = [&] {
+    std::ranges::copy(picture.values(), runtime.input().begin());
+    std::ranges::fill(runtime.byte_input(), 150);
+  };
+  return time_calls(
+      prepare, [&] { runtime.run(); }, seconds, fewest_runs);
 }
 
 NamedTensors stand_in_weights(const Graph& graph, Random random) {
   NamedTensors weights;
+  float unit = 0;  // of the latest int8 weights
   for (const ParameterSpec& spec : graph.parameters()) {
     const float bound =
         spec.role == Role::weight ? std::sqrt(3 / static_cast<float>(spec.shape.with(0, 1).count())) : 0.3F;
     const Tensor values = Tensor::uniform(spec.shape, bound, random.fork(spec.name));
     if (spec.role == Role::gain || spec.role == Role::running_variance)
       values.accumulate(Tensor::full({}, 1));
+    if (graph.is_int8() && spec.role == Role::weight) {
+      for (float& value : values.values()) value = std::round(value / bound * 127);
+      unit = bound / 127;
+    }
+    if (spec.role == Role::weight_scale) values.assign(Tensor::full({}, unit));
     weights.emplace(spec.name, values);
   }
   return weights;

@@ -15,6 +15,7 @@ class WordPredictor {
   void read(int word);
   /// Of each word coming next, valid until the next `read`.
   std::span<const float> probabilities();
+  std::span<const float> logits() const { return logits_; }
   /// Forgets what it has read.
   void restart();
 

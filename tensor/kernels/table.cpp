@@ -13,7 +13,7 @@ extern const Table table;
 constinit const Table table{
     .name = SNUG_TARGET_NAME,
     .lanes = lanes,
-    .tiling = tiling,
+    .tiling = FloatFormat::tiling,
     .infer = infer,
     .product = product,
     .panel_columns = panel_columns,

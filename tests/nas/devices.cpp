@@ -79,7 +79,7 @@ TEST_CASE("the costed RAM is what the runtime takes") {
   const Graph graph = random_network(1);
   const Runtime runtime(graph, stand_in_weights(graph));
   CHECK(cost(graph, host_device()).peak_ram_bytes ==
-        4 * (runtime.plan().arena_floats + runtime.plan().weight_floats));
+        4 * (runtime.plan().arena_words + runtime.plan().weight_words));
 }
 
 }  // namespace snug::test

@@ -4,6 +4,7 @@
 #include <snug/nn/forward.hpp>
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/graph/models.hpp>
+#include <snug/nn/graph/simplify.hpp>
 #include <snug/nn/runtime/timing.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -27,49 +28,6 @@ std::atomic<long> allocations = 0;
 
 namespace snug::test {
 namespace {
-
-/// Any layer on any earlier one, to meet every case of fusion.
-Graph tangle(Random random) {
-  GraphBuilder net;
-  const auto channels = [&] { return random.chance(0.2F) ? random.between(15, 70) : random.between(1, 9); };
-  int x = net.input({random.between(1, 19), random.between(1, 19), channels()});
-  for (int count = random.between(1, 14); count > 0; --count) {
-    const std::string name = std::to_string(count);
-    const auto earlier = [&](bool same_channels) {
-      for (int other = random.below(net.graph.size());; ++other) {
-        const MapShape &a = net.shape(x), &b = net.shape(other);
-        if (a.height == b.height && a.width == b.width && (!same_channels || a == b)) return other;
-      }
-    };
-    Window window = Window::square(random.between(1, 7), random.chance(0.7F) ? 1 : random.between(2, 3));
-    if (random.chance(0.1F)) window.size.rows = 1;
-    if (random.chance(0.2F) && window.size.columns <= std::min(net.shape(x).height, net.shape(x).width))
-      window.padding = Padding::valid;
-    const Window dilated{window.size, window.stride, random.chance(0.2F) ? 2 : 1};
-    const Window small = Window::square(random.between(1, 3), window.stride.rows, dilated.dilation,
-                                        random.chance(0.3F) ? Padding::shifted : Padding::same);
-    switch (random.below(14)) {
-      case 0: x = net.convolution(x, name, channels(), small, {}, random.chance(0.5F)); break;
-      case 1: x = net.convolution(x, name, net.shape(x).channels); break;
-      case 2: x = net.depthwise(x, name, random.chance(0.5F) ? window : dilated); break;
-      case 3: x = net.convolution(net.depthwise(x, name + "d", dilated), name, channels()); break;
-      case 4:
-      case 5: x = net.batch_norm(x, name); break;
-      case 6: x = net.relu(x); break;
-      case 7: x = net.activation(x, static_cast<Activation>(random.below(5))); break;
-      case 8: x = net.max_pool(x, window); break;
-      case 9: x = net.average_pool(x, window); break;
-      case 10: x = net.add(earlier(true), x); break;
-      case 11: x = net.graph.append({LayerKind::add, "", {x, earlier(true), earlier(true)}}); break;
-      case 12: x = net.concatenate({earlier(false), x}); break;
-      default:
-        x = count > 2 ? net.concatenate({x, net.relu(earlier(false))})
-                      : net.linear(net.global_average(x), name, channels());
-    }
-  }
-  net.graph.add_output(x);
-  return std::move(net.graph);
-}
 
 void check_against_training(const Graph& graph, int seed) {
   CAPTURE(seed);
@@ -103,8 +61,9 @@ TEST_CASE("and on whole networks") {
 }
 
 TEST_CASE("batch norm, activations, additions and concatenations take no steps of their own") {
-  CHECK(fuse(resnet_8({})).steps.size() == 11);  // nine convolutions, the average and the classifier
-  const Plan cells = fuse(build_cell_network(enas_cells(), {}, {}, Purpose::inference));
+  CHECK(fuse(simplify(resnet_8({}))).steps.size() ==
+        11);  // nine convolutions, the average and the classifier
+  const Plan cells = fuse(simplify(build_cell_network(enas_cells(), {}, {}, Purpose::inference)));
   CHECK(std::ranges::count(cells.steps, StepKind::separable, &PlannedStep::kind) == 240);
   CHECK(std::ranges::count(cells.steps, StepKind::depthwise, &PlannedStep::kind) == 0);
   CHECK(std::ranges::count(cells.steps, StepKind::copy, &PlannedStep::kind) ==
@@ -117,14 +76,14 @@ TEST_CASE("blocks that are alive together never overlap, and the arena is within
     const Plan plan = make_plan(random_network(seed), {16, 4, {12, 12, 8, 6}});
     int faults = 0;
     for (const Block& a : plan.blocks) {
-      faults += a.offset < 0 || a.offset + a.size > plan.arena_floats;
+      faults += a.offset < 0 || a.offset + a.size > plan.arena_words;
       for (const Block* b = plan.blocks.data(); b < &a; ++b) {
         faults += a.first <= b->last && b->first <= a.last &&
                   std::max(a.offset, b->offset) < std::min(a.offset + a.size, b->offset + b->size);
       }
     }
     CHECK(faults == 0);
-    CHECK(plan.arena_floats <= lower_bound(plan.blocks) * 11 / 10);
+    CHECK(plan.arena_words <= lower_bound(plan.blocks) * 11 / 10);
   }
   const std::vector<Block> chain{{4, 0, 1}, {6, 1, 2}, {5, 2, 3}};
   CHECK(lower_bound(chain) == 11);

@@ -1,0 +1,62 @@
+/* Runs an exported model on one input and prints the time, the class and its probability, as Desai et al. do. It
+ * formats its own numbers, since printf would be larger than many a model. */
+#include "board.h"
+#include "model.h"
+
+/* `number` in units of 10^-decimals. */
+static void print_number(uint32_t number, int decimals) {
+  char digits[16], *first = digits + sizeof digits - 1;
+  *first = '\0';
+  for (int place = 0; number > 0 || place <= decimals; ++place, number /= 10) {
+    if (place == decimals && decimals > 0) *--first = '.';
+    *--first = (char)('0' + number % 10);
+  }
+  board_print(first);
+}
+
+#if MODEL_TEXT
+/* The input is tokens with a space after each. The time is the last one's. */
+static int run(uint32_t *ticks) {
+  char line[128];
+  const int length = board_read_input((uint8_t *)line, sizeof line);
+  int best = -1;
+  for (int start = 0, end = 0; end < length; ++end) {
+    if (line[end] != ' ') continue;
+    line[end] = '\0';
+    const int word = model_find_word(line + start);
+    const uint32_t before = board_ticks();
+    best = model_read_word(word);
+    *ticks = board_ticks() - before;
+    start = end + 1;
+  }
+  return best;
+}
+#else
+static int run(uint32_t *ticks) {
+  if (board_read_input(model_pixels(), MODEL_PIXEL_BYTES) != MODEL_PIXEL_BYTES) return -1;
+  const uint32_t before = board_ticks();
+  const int best = model_classify(model_pixels());
+  *ticks = board_ticks() - before;
+  return best;
+}
+#endif
+
+int main(void) {
+  const int passed = model_self_test();
+  board_print(passed ? "Self-test: passed\n" : "Self-test: FAILED\n");
+  uint32_t ticks = 0;
+  const int best = run(&ticks);
+  if (best < 0) {
+    board_print("No input of the right size\n");
+    return 2;
+  }
+  const uint32_t rate = board_ticks_per_millisecond;
+  board_print("Time: ");
+  print_number(ticks / rate * 1000 + ticks % rate * 1000 / rate, 3);
+  board_print(" ms\nClass: ");
+  board_print(model_labels[best]);
+  board_print("\nProbability: ");
+  print_number((uint32_t)(model_probability(best) * 1000 + 0.5f), 1);
+  board_print("%\n");
+  return !passed;
+}

@@ -1,0 +1,16 @@
+# snug_embed(target NAME FILE...) gives the target a header, <snug/embedded/NAME.hpp>, with each file's text in a
+# constant named like the file: step.h becomes snug::embedded::step_h.
+function(snug_embed target name)
+  set(header "// Made by cmake/embed.cmake.\n#pragma once\nnamespace snug::embedded {\n")
+  foreach(path ${ARGN})
+    cmake_path(GET path FILENAME file)
+    string(MAKE_C_IDENTIFIER ${file} constant)
+    file(READ ${path} text)
+    string(APPEND header "inline constexpr char ${constant}[] = R\"embedded(${text})embedded\";\n")
+  endforeach()
+  set(made ${PROJECT_BINARY_DIR}/embedded/snug/embedded/${name}.hpp)
+  file(WRITE ${made}.new "${header}}\n")
+  file(COPY_FILE ${made}.new ${made} ONLY_IF_DIFFERENT)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()

@@ -1,0 +1,220 @@
+#include <bit>
+
+#include <snug/nn/export/explicit_padding.hpp>
+#include <snug/nn/export/tflite_file.hpp>
+#include <snug/nn/graph/counts.hpp>
+#include <snug/nn/graph/json.hpp>
+#include <snug/nn/runtime/integer.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+namespace op {
+constexpr TfLiteOperation add{"ADD", 0, 11}, average_pool{"AVERAGE_POOL_2D", 1, 5},
+    concatenation{"CONCATENATION", 2, 10}, convolution{"CONV_2D", 3, 1, 3},
+    depthwise{"DEPTHWISE_CONV_2D", 4, 2, 3}, dequantise{"DEQUANTIZE", 6}, logistic{"LOGISTIC", 14},
+    max_pool{"MAX_POOL_2D", 17, 5}, multiply{"MUL", 18, 21}, relu{"RELU", 19}, reshape{"RESHAPE", 22, 0, 1},
+    softmax{"SOFTMAX", 25, 9}, tanh{"TANH", 28}, pad{"PAD", 34}, mean{"MEAN", 40, 27}, slice{"SLICE", 65},
+    quantise{"QUANTIZE", 114, 0, 1};
+}
+
+constexpr std::size_t most_concatenated = 10;  // in TFLite Micro
+
+TfLiteOption word(int value) { return {TfLiteOption::word, value}; }
+TfLiteOption byte(int value) { return {TfLiteOption::byte, value}; }
+
+template <class Value>
+std::string bytes_of(const std::vector<Value>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
+}
+
+class Translation {
+ public:
+  explicit Translation(const Network& network)
+      : network_(network), graph_(network.graph), readers_(graph_.readers()) {}
+
+  TfLite run(Ends ends, const std::string& metadata) {
+    const bool from_bytes = graph_.is_int8() && ends == Ends::whole;
+    TfLiteTensor pixels = like(graph_[0]);
+    if (from_bytes) pixels = {pixels.shape, TfLiteType::uint8, {1}, 0};
+    pixels.name = "pixels";
+    const int input = file_.add(pixels);
+    values_.push_back(from_bytes ? file_.apply(op::quantise, {input}, like(graph_[0])) : input);
+    for (int index = 1; index < graph_.size(); ++index) values_.push_back(translate(index));
+
+    int output = values_[graph_.outputs()[0]];
+    if (ends == Ends::bare) return file_.finish(input, output, metadata);
+    // In float32, since an int8 softmax would make classes tie.
+    TfLiteTensor row = file_[output];
+    row.shape = {1, row.shape[3]};
+    output = file_.apply(op::reshape, {output, integers({2}, row.shape)}, row);
+    if (graph_.is_int8()) output = file_.apply(op::dequantise, {output}, {row.shape});
+    output = file_.apply(op::softmax, {output}, {.shape = row.shape, .name = "probabilities"},
+                         {word(std::bit_cast<int>(1.0F))});
+    return file_.finish(input, output, metadata);
+  }
+
+ private:
+  TfLiteTensor like(const MapShape& shape, Quantisation quantisation) const {
+    std::vector<int> sizes{1, shape.height, shape.width, shape.channels};
+    if (!graph_.is_int8()) return {sizes};
+    return {sizes, TfLiteType::int8, {quantisation.scale}, quantisation.zero};
+  }
+  TfLiteTensor like(const Layer& layer) const { return like(layer.shape, layer.quantisation); }
+
+  int integers(std::vector<int> shape, const std::vector<int>& values) {
+    return file_.add({.shape = std::move(shape), .type = TfLiteType::int32, .data = bytes_of(values)});
+  }
+
+  /// Whether its only reader is a ReLU that it applies itself.
+  bool rectifies(int index) const {
+    const int reader = readers_[index].size() == 1 ? readers_[index][0] : graph_.size();
+    return reader < graph_.size() && graph_[reader].kind == LayerKind::activation &&
+           graph_[reader].activation == Activation::relu &&
+           (graph_[index].has_weights() || graph_[index].kind == LayerKind::add);
+  }
+
+  /// The weights, with the input channels last, and the bias.
+  std::vector<int> constants(int index) {
+    const Layer& layer = graph_[index];
+    const bool depthwise = layer.kind == LayerKind::depthwise;
+    const int outputs = layer.shape.channels, inputs = depthwise ? 1 : graph_.input_shape(layer).channels;
+    const Tensor stored =
+        network_.weights.at(layer.name + ".weight").reshape({outputs, inputs, layer.window.taps()});
+    const Tensor moved = (depthwise ? stored.transpose(0, 2) : stored.transpose(1, 2)).clone();
+    const std::vector<float> weights(moved.values().begin(), moved.values().end());
+    TfLiteTensor filter{{depthwise ? 1 : outputs, layer.window.size.rows, layer.window.size.columns,
+                         depthwise ? outputs : inputs}};
+    TfLiteTensor bias{{outputs}};
+    if (graph_.is_int8()) {
+      const std::span<float> scales = network_.weights.at(layer.name + ".scale").values();
+      filter = {filter.shape,
+                TfLiteType::int8,
+                {scales.begin(), scales.end()},
+                0,
+                depthwise ? 3 : 0,
+                bytes_of(std::vector<std::int8_t>(weights.begin(), weights.end()))};
+      bias.type = TfLiteType::int32;
+      for (const float scale : scales)
+        bias.scales.push_back(scale * graph_[layer.inputs[0]].quantisation.scale);
+      for (const IntegerChannel& channel : integer_channels(network_, index))
+        bias.data += bytes_of(std::vector{channel.bias});
+    } else {
+      const std::span<float> values = network_.weights.at(layer.name + ".bias").values();
+      filter.data = bytes_of(weights);
+      bias.data = bytes_of(std::vector(values.begin(), values.end()));
+    }
+    return {file_.add(filter), file_.add(bias)};
+  }
+
+  /// TFLite has no shifted window, so its input is padded and cut for a valid one.
+  int shifted(const Layer& layer, int x) {
+    const Layer& source = graph_[layer.inputs[0]];
+    const kernels::Geometry geometry = layer.window.over(source.shape);
+    const ExplicitPadding down(geometry.rows), across(geometry.columns);
+    MapShape shape{source.shape.height + down.before + down.after,
+                   source.shape.width + across.before + across.after, source.shape.channels};
+    if (shape != source.shape)
+      x = file_.apply(
+          op::pad, {x, integers({4, 2}, {0, 0, down.before, down.after, across.before, across.after, 0, 0})},
+          like(shape, source.quantisation));
+    shape = {span(geometry.rows, geometry.rows.out), span(geometry.columns, geometry.columns.out),
+             shape.channels};
+    const TfLiteTensor part = like(shape, source.quantisation);
+    return file_.apply(op::slice,
+                       {x, integers({4}, {0, down.skip, across.skip, 0}), integers({4}, part.shape)}, part);
+  }
+
+  int windowed(int index, int x) {
+    const Layer& layer = graph_[index];
+    const Window& window = layer.window;
+    if (window.padding == Padding::shifted) x = shifted(layer, x);
+    std::vector<TfLiteOption> options{byte(window.padding != Padding::same), word(window.stride.columns),
+                                      word(window.stride.rows)};
+    if (!layer.has_weights()) {
+      options.insert(options.end(), {word(window.size.columns), word(window.size.rows)});
+      return file_.apply(layer.kind == LayerKind::max_pool ? op::max_pool : op::average_pool, {x},
+                         like(layer), options);
+    }
+    const bool depthwise = layer.kind == LayerKind::depthwise;
+    if (depthwise) options.push_back(word(1));
+    options.insert(options.end(), {byte(rectifies(index)), word(window.dilation), word(window.dilation)});
+    const std::vector<int> weights = constants(index);
+    return file_.apply(depthwise ? op::depthwise : op::convolution, {x, weights[0], weights[1]}, like(layer),
+                       options);
+  }
+
+  int activation(const Layer& layer, int x) {
+    if (layer.activation == Activation::relu)
+      return rectifies(layer.inputs[0]) ? x : file_.apply(op::relu, {x}, like(layer));
+    const bool tanh = layer.activation == Activation::tanh;
+    const int y = file_.apply(tanh ? op::tanh : op::logistic, {x},
+                              like(layer.shape, tanh ? tanh_quantisation : sigmoid_quantisation));
+    if (layer.activation == Activation::swish) return file_.apply(op::multiply, {x, y}, like(layer));
+    return graph_.is_int8() ? file_.apply(op::quantise, {y}, like(layer)) : y;
+  }
+
+  int concatenation(const Layer& layer, std::vector<int> parts) {
+    while (parts.size() > 1) {
+      const auto end = parts.begin() + static_cast<Index>(std::min(parts.size(), most_concatenated));
+      MapShape shape{layer.shape.height, layer.shape.width, 0};
+      for (auto part = parts.begin(); part != end; ++part) shape.channels += file_[*part].shape[3];
+      parts[0] =
+          file_.apply(op::concatenation, {parts.begin(), end}, like(shape, layer.quantisation), {word(3)});
+      parts.erase(parts.begin() + 1, end);
+    }
+    return parts[0];
+  }
+
+  int translate(int index) {
+    const Layer& layer = graph_[index];
+    std::vector<int> in;
+    for (const int source : layer.inputs) in.push_back(values_[source]);
+    if (layer.has_weights()) return windowed(index, in[0]);
+    switch (layer.kind) {
+      case LayerKind::max_pool:
+      case LayerKind::average_pool: return windowed(index, in[0]);
+      case LayerKind::activation: return activation(layer, in[0]);
+      case LayerKind::global_average:
+        return file_.apply(op::mean, {in[0], integers({2}, {1, 2})}, like(layer), {byte(1)});
+      case LayerKind::add: return file_.apply(op::add, in, like(layer), {byte(rectifies(index))});
+      case LayerKind::concatenate: return concatenation(layer, in);
+      default: fail<InputError>("tflite cannot hold a layer of kind ", name_of(layer.kind));
+    }
+  }
+
+  const Network& network_;
+  const Graph& graph_;
+  std::vector<std::vector<int>> readers_;
+  TfLiteFile file_;
+  std::vector<int> values_;  // tensors, by layer
+};
+
+}  // namespace
+
+TfLite to_tflite(const Model& model, Ends ends) {
+  if (model.graph.task().text) fail<InputError>("tflite cannot hold a recurrent model; choose onnx or c");
+  if (count(model.graph).weight_bytes > 2'000'000'000)
+    fail<InputError>("tflite cannot hold more than 2 GB of weights");
+  const Network network =
+      ends == Ends::bare ? simplify(model.graph, model.weights) : with_normalisation(model);
+  return Translation(network).run(ends, export_metadata(model));
+}
+
+std::string to_c_array(const TfLite& model) {
+  std::string text =
+      "/* A TFLite model from snug. Its metadata, under \"snug\", has its input size, resize rule and "
+      "labels.\n * Operations:";
+  for (const std::string& operation : model.operations) text += " " + operation;
+  text +=
+      " */\n#ifndef MODEL_TFLITE_H\n#define MODEL_TFLITE_H\n\nstatic const unsigned int model_tflite_length "
+      "= " +
+      std::to_string(model.bytes.size()) +
+      ";\nstatic const unsigned char model_tflite[] __attribute__((aligned(16))) = {";
+  for (std::size_t i = 0; const unsigned char value : model.bytes)
+    text += (i++ % 24 == 0 ? "\n  " : "") + std::to_string(value) + ',';
+  return text + "\n};\n\n#endif\n";
+}
+
+}  // namespace snug

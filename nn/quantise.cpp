@@ -1,0 +1,214 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <snug/data/batches.hpp>
+#include <snug/nn/forward.hpp>
+#include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/quantise.hpp>
+#include <snug/tensor/elementwise.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+constexpr int calibration_batch = 16;
+constexpr float lowest_for_swish = -6.5F;  // a sigmoid in int8 is zero from here down
+
+/// What a layer's output was like. Extremes are the mean of each batch's, so that one odd picture does not
+/// set them.
+struct Observed {
+  float low = 0, high = 0;
+  std::vector<float> channel_low, channel_high, channel_mean;
+
+  void add(const Tensor& values, int channels, float share) {
+    std::vector<float> lows(channels), highs(channels), sums(channels);
+    const Tensor rows = values.contiguous();
+    for (const float* row = rows.data(); row < rows.data() + rows.count(); row += channels) {
+      for (int c = 0; c < channels; ++c) {
+        lows[c] = std::min(lows[c], row[c]);
+        highs[c] = std::max(highs[c], row[c]);
+        sums[c] += row[c];
+      }
+    }
+    const auto blend = [&](std::vector<float>& total, const std::vector<float>& part, float factor) {
+      total.resize(channels);
+      for (int c = 0; c < channels; ++c) total[c] += factor * part[c];
+    };
+    blend(channel_low, lows, share);
+    blend(channel_high, highs, share);
+    blend(channel_mean, sums, share * static_cast<float>(channels) / static_cast<float>(rows.count()));
+    low += share * std::ranges::min(lows);
+    high += share * std::ranges::max(highs);
+    if (!std::isfinite(std::accumulate(sums.begin(), sums.end(), 0.0F)))
+      fail<InputError>("the model's activations are not finite");
+  }
+};
+
+class Quantiser {
+ public:
+  Quantiser(const Model& model, const Subset& pictures, const QuantiseSettings& settings)
+      : model_(model),
+        pictures_(pictures),
+        settings_(settings),
+        network_(simplify(model.graph, model.weights)),
+        graph_(network_.graph),
+        readers_(graph_.readers()) {
+    for (auto& [name, tensor] : network_.weights) tensor = tensor.clone();
+    Random(0).shuffle(pictures_.indices);
+    pictures_ = pictures_.slice(0, settings.pictures);
+  }
+
+  Model run() {
+    observe();
+    if (settings_.recover) {
+      for (int index = 1; index < graph_.size(); ++index) equalise(index);
+      observe();
+    }
+    const std::vector<Quantisation> scales = choose_scales();
+    for (int index = 1; index < graph_.size(); ++index) {
+      if (graph_[index].has_weights())
+        round_weights(graph_[index], scales[graph_[index].inputs[0]].scale, scales[index].scale);
+    }
+    const Graph graph = graph_.edited([&](int index, Layer& layer) {
+      layer.type = ElementType::int8;
+      layer.quantisation = scales[index];
+    });
+    return {graph, network_.weights, model_.normalisation, model_.labels};
+  }
+
+ private:
+  void observe() {
+    const NoGradient no_gradient;
+    ParameterStore parameters(network_.weights);
+    observed_.assign(graph_.size(), {});
+    for (int start = 0; start < pictures_.size(); start += calibration_batch) {
+      const Batch batch = make_batch(pictures_.slice(start, calibration_batch), model_.normalisation);
+      const float share = static_cast<float>(batch.labels.size()) / static_cast<float>(pictures_.size());
+      const auto watch = [&](int index, const Tensor& values) {
+        observed_[index].add(values, graph_[index].shape.channels, share);
+      };
+      watch(0, batch.images);
+      forward(graph_, parameters, Variable(batch.images), {.watch = watch});
+    }
+  }
+
+  const Layer* only_reader(int index) const {
+    return readers_[index].size() == 1 && readers_[index][0] < graph_.size() ? &graph_[readers_[index][0]]
+                                                                             : nullptr;
+  }
+  static bool is(const Layer* layer, Activation kind) {
+    return layer && layer->kind == LayerKind::activation && layer->activation == kind;
+  }
+
+  /// [outputs, inputs, taps]
+  Tensor weights_of(const Layer& layer) const {
+    const Tensor& weights = network_.weights.at(layer.name + ".weight");
+    return weights.reshape({weights.size(0), weights.size(1), layer.window.taps()});
+  }
+
+  /// Where a layer feeds one other, straight or through a ReLU, each channel can be scaled up in the first
+  /// and down in the second. That is free for a depthwise reader. A dense one's weights pay for it, so there
+  /// it goes half way.
+  void equalise(int index) {
+    const Layer& layer = graph_[index];
+    const bool rectified = is(only_reader(index), Activation::relu);
+    const int between = rectified ? readers_[index][0] : index;
+    const Layer* reader = only_reader(between);
+    if (!layer.has_weights() || !reader || !reader->has_weights()) return;
+    const Observed& seen = observed_[between];
+    const bool per_channel = reader->kind == LayerKind::depthwise;
+    const float widest = std::max(-seen.low, seen.high);
+    for (int c = 0; c < layer.shape.channels && widest > 0; ++c) {
+      const float room =
+          std::clamp(widest / std::max({-seen.channel_low[c], seen.channel_high[c], 1e-20F}), 1.0F, 16.0F);
+      const float factor = per_channel ? room : std::sqrt(room);
+      const auto scale = [](const Tensor& part, float by) {
+        for_each_element([by](float& x) { x *= by; }, part);
+      };
+      scale(weights_of(layer).narrow(0, c, 1), factor);
+      scale(network_.weights.at(layer.name + ".bias").narrow(0, c, 1), factor);
+      scale(weights_of(*reader).narrow(per_channel ? 0 : 1, c, 1), 1 / factor);
+    }
+  }
+
+  /// A layer that only moves or picks values shares its scale with its inputs. The group's range then covers
+  /// what its other readers see: nothing below zero, if that is always through a ReLU.
+  std::vector<Quantisation> choose_scales() const {
+    std::vector<int> group(graph_.size());
+    std::iota(group.begin(), group.end(), 0);
+    const auto root = [&](int index) {
+      while (group[index] != index) index = group[index];
+      return index;
+    };
+    std::vector<float> floor(graph_.size());  // below which its readers see no difference
+    for (int index = graph_.size() - 1; index >= 0; --index) {
+      for (const int reader : readers_[index]) {
+        const Layer* layer = reader < graph_.size() ? &graph_[reader] : nullptr;
+        const bool passes =
+            layer && (layer->kind == LayerKind::concatenate || layer->kind == LayerKind::max_pool);
+        floor[index] = std::min(floor[index], passes                         ? floor[reader]
+                                              : is(layer, Activation::relu)  ? 0
+                                              : is(layer, Activation::swish) ? lowest_for_swish
+                                                                             : -INFINITY);
+        if (layer && layer->keeps_scale()) group[root(index)] = root(reader);
+      }
+    }
+    std::vector<std::pair<float, float>> ranges(graph_.size());
+    for (int index = 0; index < graph_.size(); ++index) {
+      auto& [low, high] = ranges[root(index)];
+      low = std::min(low, std::max(observed_[index].low, floor[index]));
+      high = std::max(high, observed_[index].high);
+    }
+    std::vector<Quantisation> scales;
+    for (int index = 0; index < graph_.size(); ++index) {
+      const auto [low, high] = ranges[root(index)];
+      const float scale = std::max(high - low, 1e-2F) / 255;
+      scales.push_back({scale, static_cast<int>(std::lround(-128 - low / scale))});
+    }
+    return scales;
+  }
+
+  void round_weights(const Layer& layer, float input_scale, float output_scale) {
+    const Tensor weights = weights_of(layer), scales = Tensor::uninitialised({weights.size(0)});
+    const std::vector<float>& means = observed_[layer.inputs[0]].channel_mean;
+    // With a single input pixel, all taps but one lie in the padding.
+    const bool corrects =
+        settings_.recover && (layer.window.taps() == 1 || graph_.input_shape(layer).pixels() >= 16);
+    for (int output = 0; output < weights.size(0); ++output) {
+      const std::span<float> row = weights.narrow(0, output, 1).values();
+      float& bias = network_.weights.at(layer.name + ".bias").data()[output];
+      const float largest = std::abs(std::ranges::max(row, {}, [](float w) { return std::abs(w); }));
+      // The other two keep the bias and the multiplier of a dead channel within 32 bits.
+      const float scale = std::max(
+          {largest / 127, std::abs(bias) / input_scale * 0x1p-28F, output_scale / input_scale * 0x1p-24F});
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        const float whole = std::round(row[i] / scale);
+        if (corrects)
+          bias += (row[i] - whole * scale) *
+                  means[layer.kind == LayerKind::depthwise ? output : i / weights.size(2)];
+        row[i] = whole;
+      }
+      scales.data()[output] = scale;
+    }
+    network_.weights[layer.name + ".scale"] = scales;
+  }
+
+  const Model& model_;
+  Subset pictures_;
+  QuantiseSettings settings_;
+  Network network_;
+  const Graph& graph_;
+  std::vector<std::vector<int>> readers_;
+  std::vector<Observed> observed_;
+};
+
+}  // namespace
+
+Model quantise(const Model& model, const Subset& pictures, const QuantiseSettings& settings) {
+  if (model.graph.is_int8()) fail<InputError>("the model is in int8 already");
+  as_int8(model.graph);  // refuses what has no int8 form
+  return Quantiser(model, pictures, settings).run();
+}
+
+}  // namespace snug

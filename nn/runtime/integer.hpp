@@ -1,0 +1,49 @@
+// The constants of int8 inference, by TFLite's rules. The runtime and the generated C both take them from
+// here, and so give the same bytes.
+#pragma once
+
+#include <array>
+
+#include <snug/nn/graph/model.hpp>
+#include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/runtime/plan.hpp>
+#include <snug/tensor/kernels/integer_table.hpp>
+
+namespace snug {
+
+using kernels::Multiplier;
+
+/// Indexed by a value plus 128.
+using ByteTable = std::array<std::int8_t, 256>;
+
+/// TFLite fixes the scales of these results.
+constexpr Quantisation sigmoid_quantisation{1.0F / 256, -128}, tanh_quantisation{1.0F / 128, 0};
+/// Of a pixel less 128.
+constexpr Quantisation pixel_quantisation{1, -128};
+
+/// One output channel of a layer: byte = zero point + multiplier * (bias + the sum of weight * (input - its
+/// zero)).
+struct IntegerChannel {
+  std::int32_t bias;
+  Multiplier multiplier;
+};
+
+std::vector<IntegerChannel> integer_channels(const Network& network, int layer);
+
+struct StepConstants {
+  StepConstants(const Network& network, const PlannedStep& step);
+
+  // Zero points, in the order of the step's stages. A ReLU raises values to theirs.
+  int input = 0, middle = 0, result = 0, residual = 0, sum = 0;
+  kernels::Addition addition{};
+  Multiplier mean{};
+  std::optional<ByteTable> table;
+};
+
+/// The simplified model behind a depthwise 1x1 layer that normalises its pixels.
+Network with_normalisation(const Model& model);
+
+/// For each channel of an int8 model, what that layer makes of a pixel.
+std::vector<ByteTable> input_tables(const Model& model);
+
+}  // namespace snug

@@ -1,0 +1,66 @@
+// Integer vectors for NEON without the dot-product instructions, which a Cortex-A53 lacks. portable.hpp
+// documents the interface.
+#pragma once
+
+#include <cstdint>
+
+#include <arm_neon.h>
+
+namespace snug::neon {
+
+using Ints = int __attribute__((vector_size(16)));
+
+inline int32x4_t raw(Ints x) { return __builtin_bit_cast(int32x4_t, x); }
+inline Ints ints(int32x4_t x) { return __builtin_bit_cast(Ints, x); }
+
+inline uint8x8_t repeated_word(const std::uint8_t* from) {
+  std::uint32_t word;
+  __builtin_memcpy(&word, from, sizeof word);
+  return vreinterpret_u8_u32(vdup_n_u32(word));
+}
+
+inline Ints load_bytes(const std::uint8_t* from) {
+  return ints(vreinterpretq_s32_u32(vmovl_u16(vget_low_u16(vmovl_u8(repeated_word(from))))));
+}
+
+inline void store_bytes(std::uint8_t* to, Ints x, int count) {
+  const int16x4_t shorts = vmovn_s32(raw(x));
+  std::uint32_t bytes = vget_lane_u32(vreinterpret_u32_s8(vmovn_s16(vcombine_s16(shorts, shorts))), 0);
+  if (count == lanes) return static_cast<void>(__builtin_memcpy(to, &bytes, sizeof bytes));
+  for (int lane = 0; lane < count; ++lane, bytes >>= 8) to[lane] = static_cast<std::uint8_t>(bytes);
+}
+
+inline Ints look_up(const std::uint8_t* table, Ints x) {
+  return Ints{table[x[0]], table[x[1]], table[x[2]], table[x[3]]};
+}
+
+inline Ints high_multiply(Ints x, Ints m) { return ints(vqrdmulhq_s32(raw(x), raw(m))); }
+
+constexpr int input_offset = 128;  // NEON multiplies only bytes of like sign
+#if defined(__aarch64__)
+constexpr int quad_tiles[] = {8, 6, 5, 4};
+#else
+constexpr int quad_tiles[] = {6, 4};
+#endif
+
+/// Each lane's first two bytes, and its last two.
+struct Quads {
+  int8x8_t first, second;
+};
+
+inline Quads input_quads(const std::uint8_t* from) {
+  const int16x4_t pairs = vreinterpret_s16_u8(veor_u8(repeated_word(from), vdup_n_u8(128)));
+  return {vreinterpret_s8_s16(vdup_lane_s16(pairs, 0)), vreinterpret_s8_s16(vdup_lane_s16(pairs, 1))};
+}
+
+inline Quads weight_quads(Ints words) {
+  return {vreinterpret_s8_s16(vmovn_s32(raw(words))), vreinterpret_s8_s16(vshrn_n_s32(raw(words), 16))};
+}
+
+/// Two products fit 16 bits, since no weight is -128.
+inline Ints add_products(Ints sum, Quads inputs, Quads weights) {
+  return ints(
+      vpadalq_s16(raw(sum), vmlal_s8(vmull_s8(inputs.first, weights.first), inputs.second, weights.second)));
+}
+
+}  // namespace snug::neon

@@ -1,0 +1,121 @@
+"""Runs snug's exports in ONNX Runtime, LiteRT and TFLite Micro, and holds their results against `snug predict`."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+from ai_edge_litert.interpreter import Interpreter
+from PIL import Image
+from safetensors import safe_open
+from tflite_micro.python.tflite_micro import runtime as micro
+
+BUILD = Path(__file__).parents[2] / "build"
+
+
+def snug(*arguments, stdin=None):
+    command = [BUILD / "snug", *arguments, "--json"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, input=stdin).stdout)
+
+
+def export(model, kind, folder):
+    snug("export", model, "--format", kind, "--out", folder / kind, "--replace")
+    return (folder / kind).read_bytes()
+
+
+def onnx_session(model, folder, labels):
+    content = export(model, "onnx", folder)
+    onnx.checker.check_model(content, full_check=True)
+    session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
+    assert json.loads(session.get_modelmeta().custom_metadata_map["snug"])["labels"] == labels
+    return session
+
+
+def tflite_runners(content):
+    lite = Interpreter(model_content=content)
+    lite.allocate_tensors()
+    tiny = micro.Interpreter.from_bytes(content, arena_size=64 << 20)
+
+    def on_litert(pixels):
+        lite.set_tensor(lite.get_input_details()[0]["index"], pixels)
+        lite.invoke()
+        return lite.get_tensor(lite.get_output_details()[0]["index"])
+
+    def on_micro(pixels):
+        tiny.set_input(pixels, 0)
+        tiny.invoke()
+        return tiny.get_output(0).copy()
+
+    return {"LiteRT": on_litert, "TFLite Micro": on_micro}
+
+
+def check_text(model, folder, labels):
+    session, words = onnx_session(model, folder, labels), ["<eos>", "unknown", "unknown", "unknown"]
+    states = {port.name: np.zeros(port.shape, np.float32) for port in session.get_inputs()[1:]}
+    for word in words:
+        feed = states | {"word": np.array([labels.index(word if word in labels else "<unk>")])}
+        probabilities, *after = session.run(["probabilities"] + [f"next_{name}" for name in states], feed)
+        states = dict(zip(states, after, strict=True))
+    expected = np.array(snug("predict", model, "--text", " ".join(words[1:]))["predictions"][0]["probabilities"])
+    error = np.abs(probabilities.ravel() - expected).max() / expected.max()
+    print(f"ONNX Runtime {error:.0e}")
+    return error < 1e-4
+
+
+def check(model, folder, cifar=None):
+    with safe_open(model, "np") as file:
+        first, labels = json.loads(file.metadata()["graph"])["layers"][0], json.loads(file.metadata()["labels"])
+    if first["name"] == "word":
+        return check_text(model, folder, labels)
+
+    int8 = first.get("type") == "int8"
+    if cifar:
+        records = np.fromfile(cifar / "test_batch.bin", np.uint8).reshape(-1, 3073)[:1000]
+        pictures = records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1).copy()
+    else:
+        pictures = np.random.default_rng(0).integers(0, 256, (3, *first["shape"]), np.uint8)
+    files = [folder / f"{index}.png" for index in range(len(pictures))]
+    for picture, path in zip(pictures, files, strict=True):
+        Image.fromarray(picture[:, :, 0] if picture.shape[2] == 1 else picture).save(path)
+    expected = np.array([each["probabilities"] for each in snug("predict", model, *files)["predictions"]])
+
+    runners = tflite_runners(export(model, "tflite", folder))
+    if not int8:
+        session = onnx_session(model, folder, labels)
+        runners["ONNX Runtime"] = lambda pixels: session.run(None, {"pixels": pixels})[0]
+    passed = True
+    for name, run in runners.items():
+        actual = np.concatenate([run(picture[None].astype(np.uint8 if int8 else np.float32)) for picture in pictures])
+        error, same = np.abs(actual - expected).max(), (actual.argmax(1) == expected.argmax(1)).mean()
+        print(f"{name} {error:.0e}" + (f", same class {same:.1%}" if cifar else ""), end="; ")
+        # LiteRT rounds once where TFLite Micro and snug round twice, and made-up weights make much of one step.
+        passed &= error < 1e-4 if not int8 else same >= 0.99 if cifar else error < (0.2 if name == "LiteRT" else 0.01)
+    print()
+    return passed
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", help="trained on CIFAR-10 (default: made-up ones)")
+    parser.add_argument("--cifar", type=Path)
+    parser.add_argument("--count", type=int, default=60)
+    options = parser.parse_args()
+    failed = []
+    for name in options.models or range(options.count):
+        with tempfile.TemporaryDirectory() as folder:
+            if not options.models:
+                subprocess.run([BUILD / "tests/snug_models", str(name), folder], check=True)
+            for model in [Path(name)] if options.models else sorted(Path(folder).glob("*.safetensors")):
+                print(name, model.stem, end=": ")
+                if not check(model, Path(folder), options.cifar):
+                    failed.append(f"{name} {model.stem}")
+    sys.exit(f"differ: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()

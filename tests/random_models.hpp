@@ -1,0 +1,58 @@
+// Whole models with made-up weights, in float32 and int8, for the checks of the exports.
+#pragma once
+
+#include <snug/nn/graph/mobilenets.hpp>
+#include <snug/nn/graph/models.hpp>
+#include <snug/nn/quantise.hpp>
+#include <snug/nn/runtime/timing.hpp>
+
+#include "random_networks.hpp"
+
+namespace snug::test {
+
+inline ImageSet noise_pictures(const MapShape& shape, int count, Random random) {
+  ImageSet set{shape, std::vector<std::uint8_t>(count * shape.count()), std::vector<int>(count)};
+  for (std::uint8_t& pixel : set.pixels) pixel = static_cast<std::uint8_t>(random.below(256));
+  return set;
+}
+
+/// A graph that does not end in a vector gets a classifier.
+inline Model with_stand_ins(const Graph& graph, Random random) {
+  GraphBuilder net{graph};
+  if (const int last = graph.outputs()[0]; graph[last].shape.pixels() > 1) {
+    net = {};
+    for (const Layer& layer : graph.layers()) net.graph.append(layer);
+    net.graph.add_output(net.linear(net.global_average(last), "classifier", 5));
+  }
+  Model model{net.graph, stand_in_weights(net.graph, random)};
+  const Task task = model.graph.task();
+  for (int c = 0; !task.text && c < task.input.channels; ++c) {
+    model.normalisation.mean.push_back(90 + 60 * random.uniform());
+    model.normalisation.deviation.push_back(50 + 30 * random.uniform());
+  }
+  for (int label = 0; label < task.classes; ++label)
+    model.labels.push_back(task.text && label < 2 ? std::string(label == 0 ? unknown_token : end_token)
+                                                  : "label " + std::to_string(label));
+  return model;
+}
+
+inline Model quantised_on_noise(const Model& model) {
+  const ImageSet pictures = noise_pictures(model.graph.task().input, 4, Random(0));
+  return quantise(model, Subset::whole(pictures));
+}
+
+/// The published networks, and then in turn a tangle, a network from a search space, a tangle and a language
+/// model.
+inline Model numbered_model(int number) {
+  Random random(number);
+  const Graph graph = number == 0       ? mobilenet(MobileNet::ultra_thin, 0.69, {})
+                      : number == 1     ? resnet_8({})
+                      : number == 2     ? mobilenet(MobileNet::v1, 0.25, {})
+                      : number == 3     ? build_cell_network(enas_cells(), {1, 8}, {}, Purpose::inference)
+                      : number % 2 == 0 ? tangle(random, 3)
+                      : number % 4 == 1 ? random_network(number / 4)
+                                        : random_language_model(random, 100, 1000);
+  return with_stand_ins(graph, random);
+}
+
+}  // namespace snug::test
