@@ -21,16 +21,51 @@ struct ByType {
 /// Instructions for each count.
 const std::map<std::string, ByType>& instruction_weights() {
   static const std::map<std::string, ByType> weights{
-      {"input_values", {1, 1}},
+      {"activations", {57.2, 6.538}},
+      {"average_outputs", {14.67, 26.12}},
+      {"average_taps", {9.113, 9.323}},
+      {"averaged_values", {8.929, 8.963}},
+      {"averages", {34.47, 19.99}},
+      {"column_inputs", {8.201, 2.308}},
+      {"copied_inputs", {3.949, 4.294}},
+      {"copied_pixels", {41.44, 47.94}},
+      {"copied_taps", {27.42, 3.795}},
+      {"copied_values", {12.32, 14.92}},
+      {"depthwise_outputs", {23.67, 44.57}},
+      {"depthwise_pixels", {80.63, 83.56}},
+      {"depthwise_quads", {33.53, 27.75}},
+      {"depthwise_rows", {11.13, 14.22}},
+      {"depthwise_taps", {29.82, 16.51}},
+      {"finished_pixels", {18.69, 10.56}},
+      {"input_values", {14.01, 10.03}},
+      {"labels", {6.648, 0}},
+      {"lone_products", {13.1, 0}},
+      {"max_outputs", {13.4, 18.78}},
+      {"max_taps", {8.927, 8.239}},
+      {"middle_outputs", {11.93, 38.45}},
+      {"padded_inputs", {2.289, 2.931}},
+      {"pool_pixels", {70.06, 87.59}},
+      {"pool_rows", {7.738, 7.106}},
+      {"product_groups", {52.01, 56.99}},
+      {"product_outputs", {10.43, 29.35}},
+      {"product_pixels", {75.15, 60.69}},
+      {"products", {17.96, 4.177}},
+      {"rectified_depthwise_taps", {30.02, 18.59}},
+      {"rectified_inputs", {10.02, 0.411}},
+      {"residuals", {12.94, 61.24}},
+      {"steps", {69.75, 235.6}},
+      {"window_pixels", {50.58, 22.06}},
+      {"window_rows", {53.48, 84.06}},
   };
   return weights;
 }
 
 /// Bytes of code that a kind of step brings with it, in the order of StepKind; those that products, depthwise
 /// layers and steps pixel by pixel have in common; and those of every firmware.
-constexpr ByType step_code[] = {{0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0},
-                                {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}};
-constexpr ByType product_code{0, 0}, depthwise_code{0, 0}, pixel_code{0, 0}, common_code{0, 0};
+constexpr ByType step_code[] = {{64, 68},   {688, 672}, {12, 12},   {52, 72}, {348, 348},
+                                {368, 392}, {168, 160}, {168, 244}, {160, 0}, {400, 0}};
+constexpr ByType product_code{696, 952}, depthwise_code{604, 628}, pixel_code{88, 84},
+    common_code{1620, 1860};
 constexpr ByType step_entry_bytes{100, 132};
 
 /// Over all outputs along an axis: their taps that lie inside the map, and the outputs that have all of them

@@ -116,8 +116,9 @@ class Writer {
   }
 
   std::string weights(const char* kind, int index, const std::vector<float>& values) {
-    return plan_.int8 ? constant("value", kind, index, std::vector<int>(values.begin(), values.end()))
-                      : constant("value", kind, index, values);
+    return plan_.int8
+               ? constant("WORD_ALIGNED value", kind, index, std::vector<int>(values.begin(), values.end()))
+               : constant("value", kind, index, values);
   }
 
   std::string channels(const char* kind, int index, int layer, int count) {

@@ -131,7 +131,6 @@ kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep
       constants.result + 128,
       constants.addition,
       constants.mean};
-  
 
   if (const int layer = step.layers.depthwise; step.has_depthwise()) {
     pack_depthwise(values_of(network, layer, ".weight"), nullptr, step, lanes, memory.packed);

@@ -116,14 +116,15 @@ inline void infer_separable(const IntegerStep& step, Range rows, float* scratch)
 }
 
 /// An average is a whole number over at most 256, so only a tie comes this near to a half. Ties round away
-/// from zero.
+/// from the signed byte 0.
 template <Pooling Kind>
 inline void infer_pool(const IntegerStep& step, Range rows, float* scratch) {
   pool_rows<Kind>(step, rows, scratch, [&](Index pixel, auto at, Vec value) {
     const int zero_point = step.input.zero - 128;
-value = value + broadcast(static_cast<float>(zero_point));
-const Vec nudge = if_less(value, zero(), broadcast(-0.501F), broadcast(0.501F));
-    write_results(step, pixel, 1, static_cast<int>(at.at), [=](int) { return to_ints(value + nudge) - zero_point; });
+    value = value + broadcast(static_cast<float>(zero_point));
+    const Vec nudge = if_less(value, zero(), broadcast(-0.501F), broadcast(0.501F));
+    write_results(step, pixel, 1, static_cast<int>(at.at),
+                  [=](int) { return to_ints(value + nudge) - zero_point; });
   });
 }
 

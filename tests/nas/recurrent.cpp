@@ -50,7 +50,7 @@ TEST_CASE("text is rewarded by equation 6, or relative to its update; an explosi
   for (SearchSettings settings : {paper_rnn_search(), short_text_search()}) {
     settings.duration.steps = {60};
     settings.episodes_per_epoch = 0;
-settings.recipe.schedule.peak *= 5;  // enough for some to explode
+    settings.recipe.schedule.peak *= 5;  // enough for some to explode
     const SearchResult result = search(problem, std::cref(corpus), settings);
     CHECK(result.finalists.at(0).costs.parameters <= 900);
     for (const Candidate& c : result.candidates) {

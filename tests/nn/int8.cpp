@@ -133,14 +133,14 @@ TEST_CASE("quantising keeps a trained model's accuracy, and its file keeps every
           doctest::skip(emulated())) {
   const ImageSet set = patterns(200, 8, 1), test = patterns(90, 8, 2);
   Recipe recipe = mobilenet_recipe();
-recipe.augmentation.shift = 0;
-const Model model = train(mobilenet(MobileNet::ultra_thin, 0.15, {set.shape, 3}), hold_out_validation(set),
+  recipe.augmentation.shift = 0;
+  const Model model = train(mobilenet(MobileNet::ultra_thin, 0.15, {set.shape, 3}), hold_out_validation(set),
                             {recipe, {.steps = {200}}})
                           .model;
   const Model small = quantise(model, Subset::whole(set));
   const float before = evaluate(model, Subset::whole(test));
   CHECK(before > 0.8);
-CHECK(evaluate(small, Subset::whole(test)) > before - 0.03);
+  CHECK(evaluate(small, Subset::whole(test)) > before - 0.03);
 
   const TemporaryFolder folder;
   save_model(small, folder / "m");

@@ -23,6 +23,9 @@ INLINE pair not_negative(pair p) { return (pair)__usat16(p, 15); }
 INLINE wide add_both(pair a, pair b, wide sum) { return __smlad(a, b, sum); }
 INLINE wide add_low(pair a, pair b, wide sum) { return __smlabb(a, b, sum); }
 INLINE wide add_high(pair a, pair b, wide sum) { return __smlatt(a, b, sum); }
+/* One instruction, where the compiler would take three. */
+#define NEXT_TWO(from, a, b) __asm__ volatile("ldrd %1, %2, [%0], #8" : "+r"(from), "=&r"(a), "=&r"(b) : : "memory")
+#define WORD_ALIGNED __attribute__((aligned(4)))
 #else
 typedef struct {
   int8_t byte[4];
@@ -44,6 +47,8 @@ INLINE pair not_negative(pair p) { return pair_of(p.low < 0 ? 0 : p.low, p.high 
 INLINE wide add_low(pair a, pair b, wide sum) { return sum + a.low * b.low; }
 INLINE wide add_high(pair a, pair b, wide sum) { return sum + a.high * b.high; }
 INLINE wide add_both(pair a, pair b, wide sum) { return add_low(a, b, add_high(a, b, sum)); }
+#define NEXT_TWO(from, a, b) (memcpy(&(a), from, 4), memcpy(&(b), (const char *)(from) + 4, 4), (from) += 8 / sizeof *(from))
+#define WORD_ALIGNED
 #endif
 
 /* A run of bytes is read in whole quads, so the arena ends with some slack. Weights of zero meet what is too much. */
@@ -93,10 +98,10 @@ APART void finish(const step *s, int pixel) {
   }
 }
 
-/* A product's inputs for two pixels: [quad][pixel][even, odd], less their zero point. */
+/* A product's inputs for two pixels: [quad][even, odd][pixel], less their zero point. */
 typedef pair *column;
 
-INLINE column column_of(const step *s, int slot) { return (pair *)s->scratch + 2 * slot; }
+INLINE column column_of(const step *s, int slot) { return (pair *)s->scratch + slot; }
 INLINE value *behind_columns(const step *s, int depth) { return (value *)s->scratch + 4 * depth; }
 
 APART column append(column to, const value *from, int count, int zero, int rectified) {
@@ -106,13 +111,13 @@ APART column append(column to, const value *from, int count, int zero, int recti
     for (; from < end; from += 4, to += 4) {
       const quad q = quad_at(from);
       to[0] = not_negative(even_plus(q, offset));
-      to[1] = not_negative(odd_plus(q, offset));
+      to[2] = not_negative(odd_plus(q, offset));
     }
   }
   for (; from < end; from += 4, to += 4) {
     const quad q = quad_at(from);
     to[0] = even_plus(q, offset);
-    to[1] = odd_plus(q, offset);
+    to[2] = odd_plus(q, offset);
   }
   return to;
 }
@@ -123,17 +128,20 @@ INLINE int middle_zero(const step *s) { return s->middle_zero; }
 APART void four_sums(const int8_t *weights, const pair *in, const pair *end, wide *sums) {
   wide a = sums[0], b = sums[1], c = a, d = b;
   do {
-    const quad first = quad_at(weights), second = quad_at(weights + 4);
-    pair x = in[0], y = in[2], w = even(first);
+    quad first, second;
+pair x, y;
+NEXT_TWO(weights, first, second);
+NEXT_TWO(in, x, y);
+pair w = even(first);
     a = add_both(x, w, a), c = add_both(y, w, c);
     w = even(second);
     b = add_both(x, w, b), d = add_both(y, w, d);
-    x = in[1], y = in[3], w = odd(first);
+    NEXT_TWO(in, x, y);
+w = odd(first);
     a = add_both(x, w, a), c = add_both(y, w, c);
     w = odd(second);
     b = add_both(x, w, b), d = add_both(y, w, d);
-    weights += 8;
-  } while ((in += 4) != end);
+    } while (in != end);
   sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
 }
 

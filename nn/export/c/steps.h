@@ -35,7 +35,8 @@ APART void gather_window(const step *s, int y, int x, column to) {
         const value *from = under(s, y, x, row, tap);
         for (int c = 0; c < channels; ++c) part[c] = from[c];
       } else {
-        for (int c = 0; c < channels; ++c) *(volatile value *)(part + c) = (value)s->input.zero;
+        volatile value *padding = part; /* or the compiler would call memset, whose size and speed are unknown */
+for (int c = 0; c < channels; ++c) padding[c] = (value)s->input.zero;
       }
     }
     to = append(to, inside && whole ? under(s, y, x, row, 0) : line, run, s->input.zero, s->input.rectified);
