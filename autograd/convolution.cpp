@@ -25,7 +25,7 @@ class PartialSums {
 
   void send_to(const Sink& sink) const {
     if (!sink) return;
-    const Tensor total = sums_.narrow(0, 0, 1).clone();
+    const Tensor total = sums_.size(0) == 1 ? sums_ : sums_.narrow(0, 0, 1).clone();
     for (int run = 1; run < sums_.size(0); ++run) total.accumulate(sums_.narrow(0, run, 1));
     sink.add(total.reshape(shape_));
   }
@@ -75,7 +75,8 @@ struct Layer {
   void backward(const kernels::Upstream* upstream, const Sink& to_depthwise, const Sink& to_weights) const {
     const MapGradient gradient(input);
     const kernels::Convolution layer = for_kernel(gradient.channels());
-    const int runs = std::min(groups().count, 8);
+    // On the smallest maps, adding up partial sums would take as long as making them.
+    const int runs = std::min(groups().count, output_shape().pixels() <= 4 ? 1 : 8);
     const int splits = std::min(threads() / std::gcd(threads(), runs), divide_up(layer.inputs, 4));
     const PartialSums d_depthwise(depthwise, runs), d_weights(weights, runs);
     parallel_for(runs * splits, [&](int task) {

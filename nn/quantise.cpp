@@ -181,7 +181,7 @@ class Quantiser {
       const float largest = std::abs(std::ranges::max(row, {}, [](float w) { return std::abs(w); }));
       // The other two keep the bias and the multiplier of a dead channel within 32 bits.
       const float scale = std::max(
-          {largest / 127, std::abs(bias) / input_scale * 0x1p-28F, output_scale / input_scale * 0x1p-24F});
+          {largest / 127, std::abs(bias) / input_scale * 0x1p-27F, output_scale / input_scale * 0x1p-24F});
       for (std::size_t i = 0; i < row.size(); ++i) {
         const float whole = std::round(row[i] / scale);
         if (corrects)

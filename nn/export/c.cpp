@@ -197,10 +197,10 @@ class Writer {
       if (integers->table) field("activate", constant("int8_t", "table", index, *integers->table));
       field("middle_zero", integers->middle);
       field("result_zero", integers->result);
-      const auto [own, other, total] = integers->addition;
+
       if (step.residual)
-        field("own",
-              fmt::format("{}, .other = {}, .total = {}", literal(own), literal(other), literal(total)));
+        field("own", fmt::format("{}, .other = {}, .total = {}", literal(integers->own),
+                                 literal(integers->other), literal(integers->total)));
       if (step.kind == StepKind::global_average) field("mean", literal(integers->mean));
     } else {
       field("activate", activation_functions[static_cast<int>(step.activation)]);

@@ -10,9 +10,9 @@ namespace {
 Multiplier multiplier_for(double factor) {
   int shift = 0;
   const auto value = std::llround(std::ldexp(std::frexp(factor, &shift), 31));
-  if (shift < -31) return {0, 0};
-  if (value == 1LL << 31) return {1 << 30, std::min(shift + 1, 30)};
-  return {static_cast<std::int32_t>(value), std::min(shift, 30)};
+  if (shift < -29) return {0, 0};
+  if (value == 1LL << 31) return {1 << 30, std::min(shift + 1, 28)};
+  return {static_cast<std::int32_t>(value), std::min(shift, 28)};
 }
 
 /// As `Rescaling` in the kernels, and then to a byte.
@@ -41,7 +41,7 @@ ByteTable activation_table(Activation kind, Quantisation in, Quantisation out) {
 Multiplier mean_multiplier(double factor, int count) {
   const Multiplier whole = multiplier_for(factor);
   const int shift =
-      std::min(static_cast<int>(std::bit_width(static_cast<unsigned>(count))) - 1, 31 + whole.shift);
+      std::min(static_cast<int>(std::bit_width(static_cast<unsigned>(count))) - 1, 29 + whole.shift);
   return {static_cast<std::int32_t>((std::int64_t{whole.value} << shift) / count), whole.shift - shift};
 }
 
@@ -56,7 +56,7 @@ std::vector<IntegerChannel> integer_channels(const Network& network, int index) 
   channels.reserve(layer.shape.channels);
   for (int c = 0; c < layer.shape.channels; ++c) {
     const double unit = input_scale * scales[c];
-    channels.push_back({static_cast<std::int32_t>(std::lround(std::clamp(bias[c] / unit, -0x1p29, 0x1p29))),
+    channels.push_back({static_cast<std::int32_t>(std::lround(std::clamp(bias[c] / unit, -0x1p28, 0x1p28))),
                         multiplier_for(unit / layer.quantisation.scale)});
   }
   return channels;
@@ -65,23 +65,24 @@ std::vector<IntegerChannel> integer_channels(const Network& network, int index) 
 StepConstants::StepConstants(const Network& network, const PlannedStep& step) {
   const auto of = [&](int layer) { return network.graph[layer].quantisation; };
   const StepLayers& layers = step.layers;
-  const Quantisation own = of(layers.result), total = of(layers.sum >= 0 ? layers.sum : layers.result);
+  const Quantisation first = of(layers.result), last = of(layers.sum >= 0 ? layers.sum : layers.result);
   input = of(layers.input).zero;
   if (step.kind == StepKind::separable) middle = of(layers.depthwise).zero;
-  result = own.zero;
-  sum = total.zero;
+  result = first.zero;
+  sum = last.zero;
   if (layers.sum >= 0) {
-    const Quantisation other = of(layers.residual);
-    const double unit = 2.0 * std::max(own.scale, other.scale);
-    residual = other.zero;
-    addition = {multiplier_for(own.scale / unit), multiplier_for(other.scale / unit),
-                multiplier_for(std::min(std::ldexp(unit, -kernels::addition_shift) / total.scale, 0.999))};
+    const Quantisation second = of(layers.residual);
+    const double unit = 2.0 * std::max(first.scale, second.scale);
+    residual = second.zero;
+    own = multiplier_for(first.scale / unit);
+    other = multiplier_for(second.scale / unit);
+    total = multiplier_for(std::min(std::ldexp(unit, -kernels::addition_shift) / last.scale, 0.999));
   }
   if (step.kind == StepKind::global_average)
-    mean = mean_multiplier(double{of(layers.input).scale} / own.scale,
+    mean = mean_multiplier(double{of(layers.input).scale} / first.scale,
                            step.geometry.rows.in * step.geometry.columns.in);
   if (step.activation != Activation::none)
-    table = activation_table(step.activation, total, of(layers.activation));
+    table = activation_table(step.activation, last, of(layers.activation));
 }
 
 Network with_normalisation(const Model& model) {

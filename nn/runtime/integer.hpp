@@ -11,7 +11,10 @@
 
 namespace snug {
 
-using kernels::Multiplier;
+/// The factor value / 2^31 * 2^shift, with value in [2^30, 2^31) or zero.
+struct Multiplier {
+  std::int32_t value, shift;
+};
 
 /// Indexed by a value plus 128.
 using ByteTable = std::array<std::int8_t, 256>;
@@ -35,7 +38,7 @@ struct StepConstants {
 
   // Zero points, in the order of the step's stages. A ReLU raises values to theirs.
   int input = 0, middle = 0, result = 0, residual = 0, sum = 0;
-  kernels::Addition addition{};
+  Multiplier own{}, other{}, total{};  // of the addition
   Multiplier mean{};
   std::optional<ByteTable> table;
 };

@@ -32,12 +32,16 @@ void for_each_output(const PlannedStep& step, int lanes, const Body& body) {
   }
 }
 
+kernels::Rescaling<std::int32_t> rescaling_for(Multiplier m, std::int32_t bias = 0, int shift_first = 0) {
+  const int right = std::max(-m.shift, 0);
+  return {bias, m.value, std::max(m.shift, 0) + shift_first + 2, right + 1, right > 0 ? 1 + (1 << right) : 1};
+}
+
 /// Channel `c` of [channels / lanes][rescale_vectors][lanes].
 void pack_rescaling(const IntegerChannel& channel, Index c, int lanes, std::int32_t* to) {
-  const auto [value, shift] = channel.multiplier;
+  const auto [bias, value, left, right, half] = rescaling_for(channel.multiplier, channel.bias);
   to += (c - c % lanes) * kernels::rescale_vectors + c % lanes;
-  for (const std::int32_t word :
-       {channel.bias, value, std::max(shift, 0), std::max(-shift, 0), shift < 0 ? 1 << (-shift - 1) : 0}) {
+  for (const std::int32_t word : {bias, value, left, right, half}) {
     std::memcpy(to, &word, sizeof word);
     to += lanes;
   }
@@ -129,8 +133,9 @@ kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep
       pixels(step.output, constants.sum),
       constants.middle + 128,
       constants.result + 128,
-      constants.addition,
-      constants.mean};
+      {rescaling_for(constants.own, 0, kernels::addition_shift),
+       rescaling_for(constants.other, 0, kernels::addition_shift), rescaling_for(constants.total)},
+      rescaling_for(constants.mean)};
 
   if (const int layer = step.layers.depthwise; step.has_depthwise()) {
     pack_depthwise(values_of(network, layer, ".weight"), nullptr, step, lanes, memory.packed);

@@ -29,7 +29,7 @@ Index scratch_words(const PlannedStep& step, int lanes, bool int8) {
   const Index padded_row = Index{std::max(x.pad + x.in, span(x, x.out))} * lanes;
   const Index padded_rows = padded_row * std::min(y.in, span(y, rows));
   const auto words = [&](Index elements) { return int8 ? (elements + 3) / 4 + lanes : elements; };
-  const Index sums = int8 ? Index{x.out} * lanes : 0;  // of one row
+  const Index sums = int8 ? Index{std::max(x.out, kernels::gathered_sums)} * lanes : 0;
   switch (step.kind) {
     case StepKind::dense:
       return words(Index{span(step.staged.rows, rows)} * step.staged.columns.in * step.inputs);
@@ -42,7 +42,7 @@ Index scratch_words(const PlannedStep& step, int lanes, bool int8) {
   }
 }
 
-void tile(PlannedStep& step, const Tiling& tiling, int threads) {
+void tile(PlannedStep& step, const Tiling& tiling, bool int8, int threads) {
   const Axis &y = step.geometry.rows, &x = step.geometry.columns;
   step.staged = {staged(y), staged(x)};
   const int vectors = divide_up(step.outputs, tiling.lanes), strips = divide_up(vectors, tiling.vectors);
@@ -50,7 +50,8 @@ void tile(PlannedStep& step, const Tiling& tiling, int threads) {
     step.strips.push_back(vectors * strip / strips);
 
   // Bands are tall enough that the rows they share are few, and short enough to stay in the cache.
-  step.bands = divide_up(y.out, std::max(8, divide_up(192, x.out)));
+  const int smaller = !int8 ? 1 : step.kind == StepKind::dense || step.kind == StepKind::pointwise ? 4 : 2;
+  step.bands = divide_up(y.out, smaller * std::max(8, divide_up(192, x.out)));
   const double work =
       1.0 * y.out * x.out * (step.has_weights() ? 1.0 * step.depth() * vectors : 1.0 * step.taps() * vectors);
   step.threads =
@@ -86,7 +87,7 @@ Plan make_plan(const Graph& graph, const Tiling& tiling, int threads) {
   plan.tiling = tiling;
   for (Block& block : plan.blocks) block.size = whole_lines(block.size);
   for (int index = 0; PlannedStep & step : plan.steps) {
-    tile(step, tiling, threads);
+    tile(step, tiling, plan.int8, threads);
     step.scratch = static_cast<int>(plan.blocks.size());
     plan.blocks.push_back(
         {whole_lines(scratch_words(step, tiling.lanes, plan.int8)) * step.threads, index, index});

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <cstdint>
+
+#include <sys/mman.h>
 
 #include <snug/nn/runtime/packing.hpp>
 #include <snug/nn/runtime/runtime.hpp>
@@ -15,7 +18,18 @@ constexpr std::align_val_t cache_line{64};
 void Runtime::Free::operator()(float* memory) const { operator delete[](memory, cache_line); }
 
 // Exactly as many bytes as planned, and from the heap, so that AddressSanitizer sees any step beyond them.
-Runtime::Memory Runtime::zeros(Index floats) { return Memory(new (cache_line) float[floats]()); }
+Runtime::Memory Runtime::zeros(Index floats) {
+  Memory memory(new (cache_line) float[floats]);
+  constexpr Index huge_page = (2 << 20) / sizeof(float);
+  if (floats >= 2 * huge_page) {
+    const auto skipped =
+        static_cast<Index>(-reinterpret_cast<std::uintptr_t>(memory.get()) / sizeof(float) % huge_page);
+    madvise(memory.get() + skipped, (floats - skipped) / huge_page * huge_page * sizeof(float),
+            MADV_HUGEPAGE);
+  }
+  std::fill_n(memory.get(), floats, 0.0F);
+  return memory;
+}
 
 Runtime::Runtime(const Graph& graph, const NamedTensors& weights, int threads)
     : kernels_(&isa()),

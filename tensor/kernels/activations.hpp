@@ -27,7 +27,19 @@ inline Vec exp(Vec x) {
   return fma(e.power, e.fraction, e.power);
 }
 
-inline Vec sigmoid(Vec x) { return broadcast(1) / (broadcast(1) + exp(zero() - x)); }
+/// 1 + e^-x, as 1 + 2^n 2^r with a polynomial of least relative error (1e-7). Adding one hides the rest,
+/// which lets this take fewer steps than `exp`.
+inline Vec one_plus_falling_exp(Vec x) {
+  const Vec power = min(broadcast(125), max(broadcast(-125), x * broadcast(-1.44269504F))),
+            rounder = broadcast(12582912);
+  const Vec n = (power + rounder) - rounder, r = power - n;
+  constexpr float coefficients[] = {9.6715129e-3F, 5.5507337e-2F, 0.24022242F, 0.69314698F, 1};
+  Vec series = broadcast(1.3264727e-3F);
+  for (const float coefficient : coefficients) series = fma(series, r, broadcast(coefficient));
+  return fma(power_of_two(n), series, broadcast(1));
+}
+
+inline Vec sigmoid(Vec x) { return broadcast(1) / one_plus_falling_exp(x); }
 
 /// From e^2x - 1, which stays accurate near zero.
 inline Vec tanh(Vec x) {
@@ -45,7 +57,7 @@ inline Vec activated(Vec x) {
   if constexpr (Kind == Activation::relu) return max(zero(), x);
   if constexpr (Kind == Activation::sigmoid) return sigmoid(x);
   if constexpr (Kind == Activation::tanh) return tanh(x);
-  if constexpr (Kind == Activation::swish) return x * sigmoid(x);
+  if constexpr (Kind == Activation::swish) return x / one_plus_falling_exp(x);
   return x;
 }
 

@@ -55,7 +55,9 @@ struct FloatFormat {
       for (int x = 0; x < in.runs_across; ++x) {
         for (Index k = y * in.down + x * in.across, end = k + in.length; k < end; ++k) {
           weights += vectors(Vectors);
-          if constexpr (Vectors > 2) prefetch(weights + ahead, 1);  // taller tiles have no register to spare
+          // Taller tiles have no register to spare for this, and a single pixel has no arithmetic to hide it
+          // behind.
+          if constexpr (Vectors > 2 && Rows > 1) prefetch(weights + ahead, 1);
           add_outer_product(
               sums, [&](int r) { return from[r][k]; }, [&](int v) { return load(weights + vectors(v)); });
         }
@@ -137,7 +139,6 @@ inline void infer_global_average(const Step& step) {
 }
 
 inline void infer(const Step& step, Range rows, float* scratch) {
-  const int width = step.geometry.columns.out;
   const Writer write{step.residual, step.output};
   switch (step.kind) {
     case StepKind::pointwise: multiply<FloatFormat>(step, rows, in_place<FloatFormat>(step, rows)); break;
@@ -152,12 +153,8 @@ inline void infer(const Step& step, Range rows, float* scratch) {
     case StepKind::global_average: infer_global_average(step); break;
   }
   if (step.activation == Activation::none) return;
-  const Index together =
-      step.output.pitch == step.outputs ? Index{rows.end - rows.begin} * width : 1;  // pixels without gaps
-  for (Index pixel = Index{rows.begin} * width; pixel < Index{rows.end} * width; pixel += together) {
-    float* values = step.output.data + pixel * step.output.pitch;
-    activate(step.activation, values, together * step.outputs, values);
-  }
+  for_each_output_run(step, rows,
+                      [&](float* values, int count) { activate(step.activation, values, count, values); });
 }
 
 }  // namespace snug::SNUG_TARGET

@@ -147,4 +147,13 @@ inline void pool_rows(const Step& step, Range rows, float* scratch, Write write)
       });
 }
 
+/// Calls `body(elements, count)` for the output `rows`, in as few runs as their gaps allow.
+template <class Step, class Body>
+inline void for_each_output_run(const Step& step, Range rows, const Body& body) {
+  const int width = step.geometry.columns.out,
+            together = step.output.pitch == step.outputs ? (rows.end - rows.begin) * width : 1;
+  for (Index pixel = Index{rows.begin} * width; pixel < Index{rows.end} * width; pixel += together)
+    body(step.output.data + pixel * step.output.pitch, together * step.outputs);
+}
+
 }  // namespace snug::SNUG_TARGET

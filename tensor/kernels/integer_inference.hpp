@@ -60,7 +60,8 @@ struct Bytes {
     const Element* from[Rows];
     SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
       from[r] = starts[r];
-      SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = Ints{};
+      SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] =
+          load(strip + vectors(Index{rescale_vectors} * v));  // the bias
     }
     const std::int32_t* weights = strip + vectors(Index{rescale_vectors} * Vectors);
     for (int y = 0; y < in.runs_down; ++y) {
@@ -91,13 +92,20 @@ struct Bytes {
 inline void infer_depthwise(const IntegerStep& step, Range rows, float* scratch) {
   const Axis x = step.geometry.columns;
   const int taps = window_taps(step.geometry);
-  auto* line = reinterpret_cast<Ints*>(scratch);
+  auto* sums = reinterpret_cast<Ints*>(scratch);
+  const int room = most(x.out, gathered_sums);
   with_stencil<7>(x, [&]<int Taps, int Stride>() {
-    for_each_window(step, rows, 0, scratch + vectors(x.out), [&](auto at, int y, const WindowRows& window) {
+    int count = 0;
+    for_each_window(step, rows, 0, scratch + vectors(room), [&](auto at, int y, const WindowRows& window) {
+      const std::int32_t* rescaling = step.depthwise_rescaling + at.at * rescale_vectors;
       depthwise_row<Taps, Stride>(window, x, step.depthwise + at.at * (1 + taps),
-                                  [=](int column, Vec sum) { line[column] = to_ints(sum); });
-      write_sums(step, Index{y} * x.out, x.out, static_cast<int>(at.at), line,
-                 step.depthwise_rescaling + at.at * rescale_vectors);
+                                  [line = sums + count, bias = load(rescaling)](int column, Vec sum) {
+                                    line[column] = to_ints(sum) + bias;
+                                  });
+      count += x.out;
+      if (y + 1 < rows.end && count + x.out <= room) return;
+      write_sums(step, Index{y + 1} * x.out - count, count, static_cast<int>(at.at), sums, rescaling);
+      count = 0;
     });
   });
 }
@@ -107,10 +115,9 @@ inline void infer_separable(const IntegerStep& step, Range rows, float* scratch)
   auto* middle = reinterpret_cast<std::uint8_t*>(scratch);
   IntegerStep first = step;
   first.outputs = pitch;
-  first.output = {middle - Index{rows.begin} * width * pitch, pitch};
-  first.result_zero = step.middle_zero;
+  first.output = {middle - Index{rows.begin} * width * pitch, pitch, 0, step.middle_zero};
   first.residual.data = nullptr;
-  first.table = nullptr;
+
   infer_depthwise(first, rows, scratch + vectors((pitch / lanes * (rows.end - rows.begin) * width + 3) / 4));
   multiply<Bytes>(step, rows, {middle, Index{pitch} * width, pitch, step.inputs});
 }
@@ -142,16 +149,16 @@ inline void infer_copy(const IntegerStep& step, Range rows) {
 inline void infer_global_average(const IntegerStep& step) {
   const int pixels = step.geometry.rows.in * step.geometry.columns.in;
   const BytePixels input = step.input;
-  const Rescaling mean(step.mean);
+  const Rescaling<Ints> mean = every_lane(step.mean);
   for (int channel = 0; channel < step.inputs; channel += lanes) {
     Ints total = every_lane(-input.zero * pixels);
     for (Index pixel = 0; pixel < pixels; ++pixel)
       total += at_least(load_bytes(input.data + pixel * input.pitch + channel), every_lane(input.floor));
-    write_results(step, 0, 1, channel, [&](int) { return mean(total); });
+    write_results(step, 0, 1, channel, [&](int) { return rescaled(total, mean); });
   }
 }
 
-inline void infer(const IntegerStep& step, Range rows, float* scratch) {
+inline void operate(const IntegerStep& step, Range rows, float* scratch) {
   switch (step.kind) {
     case StepKind::pointwise: return multiply<Bytes>(step, rows, in_place<Bytes>(step, rows));
     case StepKind::dense:
@@ -163,6 +170,13 @@ inline void infer(const IntegerStep& step, Range rows, float* scratch) {
     case StepKind::global_average: return infer_global_average(step);
     default: return infer_copy(step, rows);
   }
+}
+
+inline void infer(const IntegerStep& step, Range rows, float* scratch) {
+  operate(step, rows, scratch);
+  if (step.table)
+    for_each_output_run(step, rows,
+                        [&](std::uint8_t* bytes, int count) { look_up(step.table, bytes, count); });
 }
 
 }  // namespace snug::SNUG_TARGET

@@ -10,20 +10,22 @@
 
 namespace snug::kernels {
 
-/// The factor value / 2^31 * 2^shift, with value in [2^30, 2^31) or zero.
-struct Multiplier {
-  std::int32_t value, shift;
+/// byte = zero point + multiplier * (sum + bias), rounded twice as TFLite Micro and CMSIS-NN do: halves up in
+/// the product, then away from zero in the shift. Keeping one more bit of the product lets one addition do
+/// both:
+/// (((sum + bias) << left) * value / 2^32 + half) >> right, with a `half` that is 2 less for a negative sum.
+template <class Number>
+struct Rescaling {
+  Number bias, value, left, right, half;
 };
-
-/// A sum of two maps scales each, in steps of 2^-20, to a common unit, and then scales their total.
-constexpr int addition_shift = 20;
-struct Addition {
-  Multiplier own, other, total;
-};
-
-/// From a sum to a byte takes this many vectors for each vector of channels: the bias, the multiplier's
-/// value, its shifts to the left and to the right, and half of the divisor of the latter.
 constexpr int rescale_vectors = 5;
+constexpr int gathered_sums = 64;  // pixels that a depthwise step rescales at once, or else one row
+
+/// A sum of two maps scales each to a common unit, and then scales their total.
+constexpr int addition_shift = 20;  // bits that the operands gain first; `own` and `other` include it
+struct Addition {
+  Rescaling<std::int32_t> own, other, total;
+};
 
 struct BytePixels {
   std::uint8_t* data;  // with a vector's worth of slack behind it
@@ -39,7 +41,7 @@ struct IntegerStep {
   BytePixels input, residual, output;  // the output's zero point is the one before the table
   int middle_zero, result_zero;        // between a separable's stages, and before the residual
   Addition addition;
-  Multiplier mean;
+  Rescaling<std::int32_t> mean;
   const std::uint8_t* table;                // of an activation; may be null
   const float* depthwise;                   // as in `Step`, with no bias: floats hold these sums exactly
   const std::int32_t* depthwise_rescaling;  // [inputs / lanes][rescale_vectors][lanes]

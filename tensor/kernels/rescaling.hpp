@@ -15,41 +15,28 @@ inline Ints to_ints(Vec x) { return __builtin_convertvector(__builtin_bit_cast(F
 inline Ints every_lane(int x) { return Ints{} + x; }
 inline Ints at_least(Ints x, Ints floor) { return x > floor ? x : floor; }
 
-inline Ints to_byte_range(Ints x, Ints floor) {
-  x = at_least(x, floor);
-  return x < 255 ? x : every_lane(255);
-}
-
 inline Ints load(const std::int32_t* from) {
   Ints x;
   __builtin_memcpy(&x, from, sizeof x);
   return x;
 }
 
-/// Rounds twice, as TFLite Micro and CMSIS-NN do: halves up in the product, then away from zero in the shift.
-struct Rescaling {
-  explicit Rescaling(const std::int32_t* packed)
-      : bias(load(packed)),
-        value(load(packed + lanes)),
-        left(load(packed + vectors(2))),
-        right(load(packed + vectors(3))),
-        half(load(packed + vectors(4))) {}
-  explicit Rescaling(Multiplier m)
-      : bias{},
-        value(every_lane(m.value)),
-        left(every_lane(most(m.shift, 0))),
-        right(every_lane(most(-m.shift, 0))),
-        half(every_lane(m.shift < 0 ? 1 << (-m.shift - 1) : 0)) {}
+inline Rescaling<Ints> load_rescaling(const std::int32_t* packed) {
+  return {load(packed), load(packed + lanes), load(packed + vectors(2)), load(packed + vectors(3)),
+          load(packed + vectors(4))};
+}
 
-  Ints operator()(Ints sum) const { return rounded((sum + bias) << left); }
-  /// Without the bias and the left shift.
-  Ints rounded(Ints x) const {
-    x = high_multiply(x, value);
-    return (x + half + ((x & -right) >> 31)) >> right;
-  }
+inline Rescaling<Ints> every_lane(const Rescaling<std::int32_t>& r) {
+  return {every_lane(r.bias), every_lane(r.value), every_lane(r.left), every_lane(r.right),
+          every_lane(r.half)};
+}
 
-  Ints bias, value, left, right, half;
-};
+/// `x` includes the bias. Unless `Signed`, negative results may be a step too high, which a ReLU hides.
+template <bool Signed = true>
+inline Ints rescaled(Ints x, const Rescaling<Ints>& r) {
+  const Ints product = high_multiply(x << r.left, r.value), up = product + r.half;
+  return (Signed ? (x < 0 ? product + at_least(r.half - 2, every_lane(1)) : up) : up) >> r.right;
+}
 
 /// Writes one vector of channels, from `channel` on, of `count` pixels: `result(i)`, which lacks its zero
 /// point.
@@ -57,32 +44,47 @@ template <class Result>
 inline void write_results(const IntegerStep& step, Index pixel, int count, int channel,
                           const Result& result) {
   const int width = least(lanes, step.outputs - channel), pitch = step.output.pitch;
-  const Ints floor = every_lane(step.output.floor), zero_point = every_lane(step.result_zero);
-  const auto write = [&, to = step.output.data + pixel * pitch + channel,
-                      table = step.table](const auto& value) {
-    for (int i = 0; i < count; ++i) {
-      const Ints byte = to_byte_range(value(i), floor);
-      store_bytes(to + Index{i} * pitch, table ? look_up(table, byte) : byte, width);
-    }
+  const Ints floor = every_lane(step.output.floor), zero_point = every_lane(step.output.zero);
+  const auto write = [&, to = step.output.data + pixel * pitch + channel](const auto& value) {
+    const auto pixels = [&](int bytes) {
+      _Pragma("GCC unroll 2") for (int i = 0; i < count; ++i)
+          store_bytes(to + Index{i} * pitch, at_least(value(i) + zero_point, floor), bytes);
+    };
+    width == lanes ? pixels(lanes) : pixels(width);
   };
-  if (!step.residual.data) return write([&](int i) { return result(i) + zero_point; });
+  if (!step.residual.data) return write(result);
 
-  const Rescaling own(step.addition.own), other(step.addition.other), total(step.addition.total);
-  write([&, residual = step.residual, sum_zero = step.output.zero](int i) {
-    const Ints a = to_byte_range(result(i) + zero_point, Ints{}) - zero_point;
-    const Ints b = at_least(load_bytes(residual.data + (pixel + i) * residual.pitch + channel),
-                            every_lane(residual.floor)) -
-                   residual.zero;
-    return total.rounded(own.rounded(a << addition_shift) + other.rounded(b << addition_shift)) + sum_zero;
+  // The operand with the larger scale has a multiplier of just a half.
+  const Addition& addition = step.addition;
+  const bool own_is_half = addition.own.value == 1 << 30 && addition.own.right == 1;
+  const Rescaling<Ints> finer = every_lane(own_is_half ? addition.other : addition.own),
+                        total = every_lane(addition.total);
+  const Ints lowest = every_lane(-step.result_zero), highest = lowest + 255;
+  write([&, residual = step.residual](int i) {
+    const Ints wide = at_least(result(i), lowest), own = wide < highest ? wide : highest;
+    const Ints other = at_least(load_bytes(residual.data + (pixel + i) * residual.pitch + channel),
+                                every_lane(residual.floor)) -
+                       residual.zero;
+    return rescaled(
+        ((own_is_half ? own : other) << (addition_shift - 1)) + rescaled(own_is_half ? other : own, finer),
+        total);
   });
 }
 
-/// The same for sums in memory. One copy of it serves all tiles.
+/// The same for sums in memory, with their bias. One copy of it serves all tiles.
 [[gnu::noinline, gnu::flatten]] inline void write_sums(const IntegerStep& step, Index pixel, int count,
                                                        int channel, const Ints* sums,
-                                                       const std::int32_t* rescaling) {
-  write_results(step, pixel, count, channel,
-                [=, rescale = Rescaling(rescaling)](int i) { return rescale(sums[i]); });
+                                                       const std::int32_t* packed) {
+  const Rescaling<Ints> r = load_rescaling(packed);
+  if (!step.residual.data && step.output.floor >= step.output.zero)
+    return write_results(step, pixel, count, channel, [=](int i) { return rescaled<false>(sums[i], r); });
+  write_results(step, pixel, count, channel, [=](int i) { return rescaled(sums[i], r); });
+}
+
+/// For the instruction sets that have nothing better.
+template <class Count>
+inline void look_up(const std::uint8_t* table, std::uint8_t* bytes, Count count) {
+  for (Count i = 0; i < count; ++i) bytes[i] = table[bytes[i]];
 }
 
 }  // namespace snug::SNUG_TARGET

@@ -21,15 +21,9 @@ inline void store_bytes(std::uint8_t* to, Ints x, int count) {
   for (int lane = 0; lane < count; ++lane, bytes >>= 8) to[lane] = static_cast<std::uint8_t>(bytes);
 }
 
-inline Ints look_up(const std::uint8_t* table, Ints x) {
-  return ints(_mm256_i32gather_epi32(reinterpret_cast<const int*>(table), raw(x >> 2), 4)) >> (x << 3 & 24) &
-         255;
-}
-
 inline Ints high_multiply(Ints x, Ints m) {
-  const __m256i twice = raw(x + x), half = _mm256_set1_epi64x(1LL << 31);
-  const __m256i even = _mm256_mul_epi32(twice, raw(m)) + half;
-  const __m256i odd = _mm256_mul_epi32(_mm256_srli_epi64(twice, 32), _mm256_srli_epi64(raw(m), 32)) + half;
+  const __m256i even = _mm256_mul_epi32(raw(x), raw(m));
+  const __m256i odd = _mm256_mul_epi32(_mm256_srli_epi64(raw(x), 32), _mm256_srli_epi64(raw(m), 32));
   return ints(_mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xAA));
 }
 

@@ -24,17 +24,13 @@ inline Ints load_bytes(const std::uint8_t* from) {
 }
 
 inline void store_bytes(std::uint8_t* to, Ints x, int count) {
-  const int16x4_t shorts = vmovn_s32(raw(x));
-  std::uint32_t bytes = vget_lane_u32(vreinterpret_u32_s8(vmovn_s16(vcombine_s16(shorts, shorts))), 0);
+  const int16x4_t shorts = vqmovn_s32(raw(x));
+  std::uint32_t bytes = vget_lane_u32(vreinterpret_u32_u8(vqmovun_s16(vcombine_s16(shorts, shorts))), 0);
   if (count == lanes) return static_cast<void>(__builtin_memcpy(to, &bytes, sizeof bytes));
   for (int lane = 0; lane < count; ++lane, bytes >>= 8) to[lane] = static_cast<std::uint8_t>(bytes);
 }
 
-inline Ints look_up(const std::uint8_t* table, Ints x) {
-  return Ints{table[x[0]], table[x[1]], table[x[2]], table[x[3]]};
-}
-
-inline Ints high_multiply(Ints x, Ints m) { return ints(vqrdmulhq_s32(raw(x), raw(m))); }
+inline Ints high_multiply(Ints x, Ints m) { return ints(vqdmulhq_s32(raw(x), raw(m))) >> 1; }
 
 constexpr int input_offset = 128;  // NEON multiplies only bytes of like sign
 #if defined(__aarch64__)

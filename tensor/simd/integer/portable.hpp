@@ -12,20 +12,15 @@ using Ints = Integers;
 /// slack.
 inline Ints load_bytes(const std::uint8_t* from) { return Ints{from[0], from[1], from[2], from[3]}; }
 
-/// The first `count` lanes, which hold 0 to 255.
+/// The first `count` lanes, which are not negative. What is over 255 becomes 255.
 inline void store_bytes(std::uint8_t* to, Ints x, int count) {
-  for (int lane = 0; lane < count; ++lane) to[lane] = static_cast<std::uint8_t>(x[lane]);
+  for (int lane = 0; lane < count; ++lane)
+    to[lane] = static_cast<std::uint8_t>(x[lane] < 255 ? x[lane] : 255);
 }
 
-/// table[x], for a table of 256 bytes.
-inline Ints look_up(const std::uint8_t* table, Ints x) {
-  return Ints{table[x[0]], table[x[1]], table[x[2]], table[x[3]]};
-}
-
-/// x m / 2^31, to the nearest and halves up. x is under 2^30 in size, and m is positive.
+/// x m / 2^32, rounded down.
 inline Ints high_multiply(Ints x, Ints m) {
-  for (int lane = 0; lane < lanes; ++lane)
-    x[lane] = static_cast<int>((std::int64_t{x[lane]} * m[lane] + (1 << 30)) >> 31);
+  for (int lane = 0; lane < lanes; ++lane) x[lane] = static_cast<int>(std::int64_t{x[lane]} * m[lane] >> 32);
   return x;
 }
 
