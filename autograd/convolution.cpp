@@ -1,3 +1,4 @@
+#include <snug/autograd/small_maps.hpp>
 #include <algorithm>
 #include <numeric>
 
@@ -25,7 +26,7 @@ class PartialSums {
 
   void send_to(const Sink& sink) const {
     if (!sink) return;
-    const Tensor total = sums_.size(0) == 1 ? sums_ : sums_.narrow(0, 0, 1).clone();
+    const Tensor total = sums_.narrow(0, 0, 1).clone();
     for (int run = 1; run < sums_.size(0); ++run) total.accumulate(sums_.narrow(0, run, 1));
     sink.add(total.reshape(shape_));
   }
@@ -75,8 +76,7 @@ struct Layer {
   void backward(const kernels::Upstream* upstream, const Sink& to_depthwise, const Sink& to_weights) const {
     const MapGradient gradient(input);
     const kernels::Convolution layer = for_kernel(gradient.channels());
-    // On the smallest maps, adding up partial sums would take as long as making them.
-    const int runs = std::min(groups().count, output_shape().pixels() <= 4 ? 1 : 8);
+    const int runs = std::min(groups().count, 8);
     const int splits = std::min(threads() / std::gcd(threads(), runs), divide_up(layer.inputs, 4));
     const PartialSums d_depthwise(depthwise, runs), d_weights(weights, runs);
     parallel_for(runs * splits, [&](int task) {
@@ -127,7 +127,8 @@ FeatureMap convolve(const FeatureMap& input, const Variable& weights, const Wind
                     const Epilogue& epilogue) {
   require_shape("convolve", weights,
                 {weights.size(0), input.shape().channels, window.size.rows, window.size.columns});
-  return apply(input, {}, weights, window, epilogue);
+  if (window == Window{} && suits_small_maps(window.output(input.shape(), weights.size(0)), input.shape().channels)) return mix_small_maps(input, weights, epilogue);
+return apply(input, {}, weights, window, epilogue);
 }
 
 FeatureMap depthwise(const FeatureMap& input, const Variable& weights, const Window& window,
@@ -140,7 +141,8 @@ FeatureMap separable(const FeatureMap& input, const Variable& depthwise_weights,
                      const Variable& pointwise_weights, const Window& window, const Epilogue& epilogue) {
   require_shape("separable", depthwise_weights, depthwise_shape(input, window));
   require_shape("separable", pointwise_weights, {pointwise_weights.size(0), input.shape().channels, 1, 1});
-  return apply(input, depthwise_weights, pointwise_weights, window, epilogue);
+  if (suits_small_maps(window.output(input.shape(), pointwise_weights.size(0)), input.shape().channels)) return mix_small_maps(depthwise(input, depthwise_weights, window), pointwise_weights, epilogue);
+return apply(input, depthwise_weights, pointwise_weights, window, epilogue);
 }
 
 }  // namespace snug

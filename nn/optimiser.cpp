@@ -28,7 +28,8 @@ void for_each_slice(std::vector<Slice>& slices, Index values, const Body& body) 
   });
 }
 
-kernels::Update update_for(const OptimiserSettings& settings, float rate, float gradient_scale, int steps) {
+kernels::Update update_for(const OptimiserSettings& settings, float rate, float gradient_scale, const Slice& slice) {
+const int steps = slice.steps;
   kernels::Update update{
       rate, settings.decay, gradient_scale, settings.momentum, settings.second_momentum, 1, 1e-8F, 1, 0};
   if (settings.method == Method::momentum || settings.method == Method::nesterov) return update;
@@ -37,7 +38,10 @@ kernels::Update update_for(const OptimiserSettings& settings, float rate, float 
   };
   update.rate = rate * corrected(update.beta1, steps);
   update.second_scale = corrected(update.beta2, steps);
-  if (settings.method == Method::adamw) update.keep = 1 - rate * std::exchange(update.decay, 0);
+  if (settings.method == Method::adamw) {
+if (slice.gradient.shape().rank() > 1) update.keep = 1 - rate * update.decay;
+update.decay = 0;
+}
   if (settings.method == Method::nadam) {
     update.lead = update.rate * (1 - update.beta1);
     update.rate = rate * update.beta1 * corrected(update.beta1, steps + 1);
@@ -83,7 +87,7 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
 
   const float scale = settings_.clip > 0 && norm > settings_.clip ? settings_.clip / norm : 1;
   for_each_slice(slices, values, [&](const Slice& s) {
-    const kernels::Update update = update_for(settings_, rate, scale, s.steps);
+    const kernels::Update update = update_for(settings_, rate, scale, s);
     const float* gradient = s.gradient.data() + s.start;
     if (adam)
       return isa().adam(update, s.count, gradient, s.weights + s.start, s.first + s.start,

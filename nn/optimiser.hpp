@@ -10,7 +10,7 @@ enum class Method {
   momentum,
   nesterov,
   adam,
-  adamw,  // its decay shrinks the weights directly, by rate * decay
+  adamw,  // its decay shrinks the matrices directly, by rate * decay, and spares vectors
   nadam,  // Adam with Nesterov's look ahead (Dozat 2016), at a constant momentum
 };
 

@@ -39,7 +39,7 @@ Recipe short_text_recipe() {
           .optimiser = {.method = Method::adamw, .decay = 0.1F, .clip = 0.5F},
           .schedule = {.peak = 4e-3, .warm_up = 0.02},
           .dropout = {.words = 0.12F, .input = 0.55F, .hidden = 0.25F, .output = 0.5F},
-          .dropout_onset = 12};
+          .dropout_onset = 12, .slowness = 1, .smallness = 2};
 }
 
 Recipe darts_text_recipe() {

@@ -30,7 +30,7 @@ struct Recipe {
   /// If not 0, dropout grows from nothing. It is half of `dropout` when the epochs so far times the
   /// parameters for each word of training text come to this.
   double dropout_onset = 0;
-  float slowness = 0;  // the weight of the mean squared change of the state
+  float slowness = 0, smallness = 0;  // the weights of the state's mean squared change, and of its mean square
   /// If not 0, the weights are averaged once validation is no better than this many epochs before, and at the
   /// latest over the last quarter of the run.
   int averaging_patience = 0;

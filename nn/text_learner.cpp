@@ -75,7 +75,8 @@ float TextLearner::differentiate(const Graph& graph, const Position& /*position*
     const Variable change = narrow(states, 0, 1, pairs) - narrow(states, 0, 0, pairs);
     loss = loss + mean(change * change) * recipe_.slowness;
   }
-  loss.backward();
+  if (recipe_.smallness > 0) loss = loss + mean(states * states) * recipe_.smallness;
+loss.backward();
   return cross_entropy;
 }
 

@@ -44,11 +44,14 @@ template <class Result>
 inline void write_results(const IntegerStep& step, Index pixel, int count, int channel,
                           const Result& result) {
   const int width = least(lanes, step.outputs - channel), pitch = step.output.pitch;
-  const Ints floor = every_lane(step.output.floor), zero_point = every_lane(step.output.zero);
+  const BytePixels output = step.output;
   const auto write = [&, to = step.output.data + pixel * pitch + channel](const auto& value) {
     const auto pixels = [&](int bytes) {
-      _Pragma("GCC unroll 2") for (int i = 0; i < count; ++i)
-          store_bytes(to + Index{i} * pitch, at_least(value(i) + zero_point, floor), bytes);
+      int i = 0;
+#if defined(__AVX512BW__)
+for (; i + 4 <= count; i += 4) store_four(to + Index{i} * pitch, pitch, {value(i), value(i + 1), value(i + 2), value(i + 3)}, output.zero, output.floor, bytes);
+#endif
+      for (; i < count; ++i) store_bytes(to + Index{i} * pitch, at_least(value(i) + output.zero, every_lane(output.floor)), bytes);
     };
     width == lanes ? pixels(lanes) : pixels(width);
   };
