@@ -13,5 +13,6 @@ std::unique_ptr<Command> measure_command();
 std::unique_ptr<Command> profile_command();
 std::unique_ptr<Command> quantize_command();
 std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> fit_command();
 
 }  // namespace snug

@@ -65,6 +65,17 @@ void Measuring::check() const {
   say(fmt::format("Finalists will be timed on {} ({}).", answer.processor, answer.isa));
 }
 
+std::optional<Measurement> Measuring::time_model(const Model& model, const Objective& objective) const {
+  const Limit* limit = objective.latency_limit();
+  if (prefix.empty() && (!limit || objective.device.name != "host")) return std::nullopt;
+  for (int attempt = 1;; ++attempt) {
+    const Measurement measurement = prefix.empty()
+                                        ? measure(model.graph, model.weights, seconds_per_finalist)
+                                        : measure_through(prefix, model.graph, seconds_per_finalist, timeout);
+    if (!limit || attempt == 3 || measurement.timing.p95_ms <= limit->limit) return measurement;
+  }
+}
+
 Measuring::Choice Measuring::first_in_time(const Problem& problem,
                                            const std::vector<Architecture>& ranked) const {
   const Limit* limit = problem.objective.latency_limit();

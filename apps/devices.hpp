@@ -4,6 +4,7 @@
 #include <snug/apps/command_line.hpp>
 #include <snug/nas/feasibility.hpp>
 #include <snug/nas/measurement.hpp>
+#include <snug/nn/graph/model.hpp>
 
 namespace snug {
 
@@ -20,6 +21,10 @@ struct Measuring {
   std::vector<Option> options();
   /// Tries the command on a tiny network, so that a fault shows before the search and not after it.
   void check() const;
+
+  /// Where the device can be timed and it matters. A miss is tried twice more, since a busy machine is no
+  /// fault of the model.
+  std::optional<Measurement> time_model(const Model& model, const Objective& objective) const;
 
   struct Choice {
     std::size_t rank = 0;

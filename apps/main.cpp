@@ -30,8 +30,9 @@ int give_up(int status, const std::string& cause) {
 int run(int argc, const char* const* argv) {
   try {
     std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make : {search_command, train_command, eval_command, predict_command, inspect_command,
-                            measure_command, profile_command, quantize_command, export_command})
+    for (const auto make :
+         {fit_command, search_command, train_command, eval_command, predict_command, inspect_command,
+          measure_command, profile_command, quantize_command, export_command})
       commands.push_back(make());
     dispatch(commands, argc, argv);
     return 0;

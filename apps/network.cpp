@@ -3,6 +3,9 @@
 #include <snug/apps/network.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nas/architecture_file.hpp>
+#include <snug/nas/cell_space.hpp>
+#include <snug/nas/compact_space.hpp>
+#include <snug/nas/recurrent_space.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/genotype.hpp>
 #include <snug/nn/graph/mobilenets.hpp>
@@ -17,15 +20,15 @@ constexpr const char* named_models =
     "enas-rnn, lstm";
 constexpr int default_hidden = 256;
 
-SavedArchitecture parse_architecture(const std::string& name, std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  const std::size_t start = text.find_first_not_of(" \t\r\n");
-  if (name.ends_with(".json") || (start != std::string_view::npos && text[start] == '{'))
-    return architecture_from_json(Json::parse(text));
-  const auto genotype = parse_genotype(text);
-  if (const auto* cell = std::get_if<HighwayCell>(&genotype)) return SavedHighway{*cell, default_hidden};
-  return SavedCells{std::get<Genotype>(genotype)};
-}
+struct SavedCells {
+  Genotype genotype;
+  CellSize size;
+};
+
+struct SavedHighway {
+  HighwayCell cell;
+  int hidden = default_hidden;
+};
 
 Blueprint sized(const SavedCells& saved, const SizeOptions& options) {
   return {false, [saved, size = options.cells(saved.size)](const Task& task, Purpose purpose) {
@@ -39,6 +42,28 @@ Blueprint sized(const SavedHighway& saved, const SizeOptions& options) {
             return highway_model(saved.cell, hidden, task.classes);
           },
           darts_text_recipe};
+}
+
+Blueprint parse_architecture(const std::string& name, std::string_view text, const SizeOptions& options) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  if (!name.ends_with(".json") && (start == std::string_view::npos || text[start] != '{')) {
+    const auto genotype = parse_genotype(text);
+    const auto* cell = std::get_if<HighwayCell>(&genotype);
+    return cell ? sized(SavedHighway{*cell}, options)
+                : sized(SavedCells{std::get<Genotype>(genotype)}, options);
+  }
+  const Json json = Json::parse(text);
+  const std::unique_ptr<SearchSpace> space = space_from_json(json);
+  const Architecture choices = choices_from_json(*space, json.at("choices"));
+  if (const auto* cells = dynamic_cast<const CellSpace*>(space.get()))
+    return sized(SavedCells{cells->genotype(choices), cells->settings().size}, options);
+  if (const auto* recurrent = dynamic_cast<const RecurrentSpace*>(space.get()))
+    return sized(SavedHighway{recurrent->cell(choices), recurrent->hidden(choices)}, options);
+  options.require_none("a compact network");
+  const CompactNetwork network = dynamic_cast<const CompactSpace&>(*space).network(choices);
+  return {.build = [network](const Task& task, Purpose) { return build_compact(network, task); },
+          .heights = {network.resolution}};
 }
 
 }  // namespace
@@ -134,8 +159,7 @@ Blueprint NetworkOptions::as_published() const {
     fail<InputError>(name, ": no such file, nor a named model (", named_models, ")");
   const bool folder = std::filesystem::is_directory(name, unreadable);
   return parse_file(folder ? name + "/architecture.json" : name, [&](const std::string& text) {
-    Blueprint result =
-        std::visit([&](const auto& saved) { return sized(saved, size); }, parse_architecture(name, text));
+    Blueprint result = parse_architecture(name, text, size);
     result.build(result.text ? Task::words() : Task{},
                  Purpose::inference);  // so that a fault in its sizes names the file
     return result;
@@ -150,7 +174,7 @@ Model NetworkOptions::load(const DataOptions& data) const {
   }
   const Blueprint network = blueprint();
   if (data.path.empty()) return {network.build(data.usual_task(network.text), Purpose::inference)};
-  const Data loaded(data, network.text);
+  const Data loaded(data, network.text, network.heights);
   return {.graph = network.build(loaded.task(), Purpose::inference), .labels = loaded.labels()};
 }
 

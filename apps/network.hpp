@@ -23,6 +23,7 @@ struct Blueprint {
   bool text = false;
   std::function<Graph(const Task&, Purpose)> build;
   Recipe (*published_recipe)() = darts_recipe;
+  std::vector<int> heights;  // of its input, if the network fixes that
 };
 
 struct NetworkOptions {

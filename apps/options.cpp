@@ -6,6 +6,7 @@
 #include <snug/apps/options.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nn/mirror_test.hpp>
 #include <snug/nn/training_plan.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
@@ -54,7 +55,8 @@ std::vector<Option> RunOptions::options() {
         whole_option("--micro-batch", micro_batch, 2, 1 << 16,
                      "Pictures to run at once (default: as many as fit)"),
         option("--rate", "X", rate, parse_positive, "The peak learning rate"),
-        option("--flip", "yes|no", flip, yes, "Mirror pictures at random (default: only colour ones)"),
+        option("--flip", "yes|no", flip, yes,
+               "Mirror pictures at random (default: if that keeps their labels)"),
         option("--erase", "yes|no", erase, yes, "Put noise over a random rectangle in half of the pictures"),
         choice_option("--optimiser", {"sgd", "adam", "adamw", "nadam"}, optimiser,
                       "In place of the recipe's, with its usual rate"),
@@ -63,6 +65,20 @@ std::vector<Option> RunOptions::options() {
                       "Of a language model's matrix products (default: fp32)"),
         option("--seed", "N", seed, parse_seed, "Seeds all randomness (default: 0)"), threads_option(),
         json_option(json)}});
+}
+
+bool RunOptions::mirrors(const Data& pictures) {
+  if (flip) return *flip;
+  // A run of under a thousand steps is too short to spare the test its own.
+  const bool brief = duration.seconds > 0
+                         ? duration.seconds < 10
+                         : !duration.steps.empty() &&
+                               std::accumulate(duration.steps.begin(), duration.steps.end(), 0.0) < 1000;
+  flip = !brief && mirroring_keeps_labels(std::get<TrainingData>(pictures.examples()), 500);
+  if (!brief)
+    say(*flip ? "Mirrored pictures keep their labels, so training uses them."
+              : "Mirroring may change the labels, so training does without; --flip yes overrides that.");
+  return *flip;
 }
 
 Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
@@ -139,6 +155,7 @@ void RunOptions::describe(Summary& summary, const Recipe& recipe, const std::vec
                        {"isa", isa().name},
                        {"threads", threads()},
                        {"round_steps", fmt::format("{}", fmt::join(round_steps, ","))}});
+  if (flip) summary.json["flip"] = *flip;
   if (recipe.micro_batch > 0) summary.json["micro_batch"] = recipe.micro_batch;
   summary.row("time",
               fmt::format("{} for {} steps of {:.3g} ms ({}, {} thread{})", format_clock(clock.seconds()),

@@ -29,6 +29,8 @@ struct RunOptions {
   Stopwatch clock;
 
   std::vector<Option> options();
+  /// What --flip says, or else what a test on the pictures finds, once.
+  bool mirrors(const Data& pictures);
   /// `recipe` with what the user set.
   Recipe adjust(Recipe recipe, const Task& task) const;
   /// Splits the recipe's batch if training `largest` would take more memory than there is, and says so.

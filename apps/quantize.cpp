@@ -33,13 +33,14 @@ class Quantize final : public Command {
     const Model model = load_model(model_);
     if (model.graph.task().text || model.graph.is_int8())
       fail<InputError>(model_, ": only a float32 picture model can be quantised");
-    Data data(data_, false);
+    const MapShape& shape = model.graph[0].shape;
+    Data data(data_, false, {shape.height});
     data.load_test();
     Summary before, summary;
     data.add_test_score(before, model);
 
     settings_.recover = !plain_;
-    const Model small = quantise(model, std::get<TrainingData>(data.examples()).train, settings_);
+    const Model small = quantise(model, std::get<TrainingData>(data.examples(shape)).train, settings_);
     write_new_files({{out_, model_to_bytes(small)}});
     summary.json["float_accuracy"] = before.json["accuracy"];
     summary.row("in float32", format_score(data.task(), before.json["accuracy"]));

@@ -1,9 +1,13 @@
+#include <algorithm>
+
 #include <snug/apps/search_options.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nas/cell_space.hpp>
+#include <snug/nas/compact_space.hpp>
 #include <snug/nas/recurrent_space.hpp>
 #include <snug/nn/graph/recurrent.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/statistics.hpp>
 
 namespace snug {
 namespace {
@@ -16,6 +20,19 @@ auto range_within(int least, int most) {
     const int fewest = parse_whole(ends.front(), least, most);
     return std::pair(fewest, parse_whole(ends.back(), fewest, most));
   };
+}
+
+std::pair<Resource, double> parse_preference(const std::string& text) {
+  const std::map<std::string, Resource> known{{"latency", resources::latency()},
+                                              {"ram", resources::ram()},
+                                              {"flash", resources::flash()},
+                                              {"params", resources::parameters()},
+                                              {"macs", resources::macs()}};
+  const std::vector<std::string> parts = split(text, '=');
+  if (parts.size() != 2 || !known.contains(parts[0]))
+    fail<InputError>("expected latency, ram, flash, params or macs and a weight, such as macs=0.1; got '",
+                     text, "'");
+  return {known.at(parts[0]), parse_positive(parts[1])};
 }
 
 /// Five sizes, from the widest at which the smallest cell fits down to about half of that.
@@ -39,14 +56,19 @@ std::vector<int> hidden_sizes(const Task& task, const Objective& objective, int 
 
 }  // namespace
 
-std::vector<Option> SearchOptions::options() {
-  return join(
+std::vector<Option> SearchOptions::options(bool with_presets) {
+  const auto prefer = [this](const std::string& list) {
+    for (const std::string& item : split(list, ',')) preferences.push_back(parse_preference(item));
+  };
+  std::vector<Option> all = join(
       {budget.options(),
        size.options(),
-       {choice_option("--space", {"cells", "recurrent"}, space_name, "What to search (default: by the data)"),
+       {choice_option("--space", {"compact", "cells", "recurrent"}, space_name,
+                      "What to search (default: by the data)"),
         choice_option("--preset", {"paper-cnn", "paper-rnn"}, preset,
                       "The budget, sizes and recipe of Cassimon et al."),
-        choice_option("--strategy", {"reinforce", "random"}, strategy, "Who samples (default: reinforce)"),
+        choice_option("--strategy", {"reinforce", "random", "evolution"}, strategy,
+                      "Who samples (default: reinforce)"),
         flag("--no-limits", no_limits, "Drop the preset's constraints, and reward the score alone"),
         option("--blocks", "A-B", blocks, range_within(1, most_blocks),
                "Blocks in a convolutional cell (default: 1-7)"),
@@ -60,7 +82,20 @@ std::vector<Option> SearchOptions::options() {
         option("--entropy-weight", "X", entropy_weight, parse_number,
                "Of the controller's entropy (default: 0; paper-rnn: 1e-4)"),
         choice_option("--entropy", {"sum", "mean"}, entropy,
-                      "Over an architecture's decisions (default: sum)")}});
+                      "Over an architecture's decisions (default: sum)"),
+        {"--prefer-less", "COST=WEIGHT,...", "Soft objectives, such as latency=0.1,flash=0.05", prefer},
+        choice_option("--combine", {"linear", "chebyshev"}, combine, "The soft objectives (default: linear)"),
+        text_option("--shared-weights", "RUN", shared_weights,
+                    "Search an earlier run's space on its weights, in seconds")}});
+  if (!with_presets)
+    std::erase_if(
+        all, [](const Option& option) { return option.name == "--preset" || option.name == "--no-limits"; });
+  return all;
+}
+
+bool SearchOptions::is_compact() const {
+  return space_name == "compact" ||
+         (space_name.empty() && preset.empty() && !blocks && size.repeats == 0 && size.filters == 0);
 }
 
 bool SearchOptions::is_for_text(const DataOptions& data) const {
@@ -70,7 +105,7 @@ bool SearchOptions::is_for_text(const DataOptions& data) const {
   return preset == "paper-rnn" || space_name == "recurrent";
 }
 
-Objective SearchOptions::objective(const std::vector<std::string>& labels) const {
+Objective SearchOptions::objective(const std::vector<std::string>& labels, bool text) const {
   BudgetOptions wanted = budget;
   if (!preset.empty() && wanted.device.empty()) wanted.device = "pi3b-paper";
   if (no_limits && wanted.has_limit()) fail<InputError>("--no-limits cannot go with a limit");
@@ -79,13 +114,22 @@ Objective SearchOptions::objective(const std::vector<std::string>& labels) const
     wanted.latency = wanted.latency.value_or(preset == "paper-rnn" ? 330 : 1000);
     wanted.ram = wanted.ram.value_or(preset == "paper-rnn" ? 500e6 : 5e6);
   }
+  if (!wanted.has_limit() && preset.empty() && (takes_default_budget || (!text && is_compact()))) {
+    wanted.parameters = text ? 2e6 : 1e5;
+    if (!text) wanted.macs = 1e7;
+  }
+  if (wanted.device.empty() &&
+      std::ranges::any_of(preferences, [](const auto& p) { return p.first.unit == Unit::milliseconds; }))
+    wanted.device = "host";
   Objective result = wanted.objective(labels);
+  result.chebyshev = combine == "chebyshev";
   result.soft = {performance(accuracy_weight),
                  cache_room(cache_weight.value_or(constrained ? 1e-13 : 0), result.device)};
   return result;
 }
 
-std::unique_ptr<SearchSpace> SearchOptions::space(const Task& task, const Objective& objective) const {
+std::unique_ptr<SearchSpace> SearchOptions::space(const Task& task, const Objective& objective,
+                                                  const std::vector<int>& resolutions) const {
   const bool paper = !preset.empty();
   if (task.text ? blocks : nodes)
     fail<InputError>("--blocks is for the cells space, and --nodes for the recurrent one");
@@ -95,18 +139,38 @@ std::unique_ptr<SearchSpace> SearchOptions::space(const Task& task, const Object
     return std::make_unique<RecurrentSpace>(RecurrentSpaceSettings{
         fewest, most, hidden > 0 ? std::vector{hidden} : hidden_sizes(task, objective, fewest), paper});
   }
+  if (is_compact()) {
+    size.require_none("the compact space");
+    if (blocks) fail<InputError>("--blocks is for the cells space");
+    return std::make_unique<CompactSpace>(compact_space_around(objective, task, resolutions));
+  }
   const auto [fewest, most] = blocks.value_or(std::pair(1, 7));
   const CellSize cells = size.cells(paper ? CellSize{6, 36} : CellSize{1, 16});
-  return std::make_unique<CellSpace>(
-      CellSpaceSettings{fewest, most, {std::min(cells.repeats, 2), std::min(cells.filters, 6)}, cells});
+  return std::make_unique<CellSpace>(CellSpaceSettings{fewest, most, usual_proxy(cells), cells});
 }
 
-SearchSettings SearchOptions::settings(const Task& task) const {
+void SearchOptions::add_preferences(Objective& objective, const SearchSpace& space, const Task& task) const {
+  for (const auto& [resource, weight] : preferences) {
+    std::vector<double> used(15);
+    for (int i = 0; double& amount : used)
+      amount = resource.used(
+          cost(space.build(space.uniform(Random(i++)), task, Purpose::inference), objective.device));
+    const auto limit =
+        std::ranges::find(objective.hard, resource.name, [](const Limit& l) { return l.resource.name; });
+    objective.soft.push_back(
+        less_of(resource, weight, limit != objective.hard.end() ? limit->limit : median(used)));
+  }
+}
+
+SearchSettings SearchOptions::settings(const SearchSpace& space, const Task& task, int examples) const {
   SearchSettings result = preset == "paper-cnn"   ? paper_cnn_search()
                           : preset == "paper-rnn" ? paper_rnn_search()
                           : task.text             ? short_text_search()
-                                                  : short_search(task.input);
-  result.strategy = strategy == "random" ? StrategyKind::random : StrategyKind::reinforce;
+                          : space.has_sizes()     ? compact_search(task.input, examples)
+                                                  : short_search(task.input, examples);
+  result.strategy = strategy == "random"      ? StrategyKind::random
+                    : strategy == "evolution" ? StrategyKind::evolution
+                                              : StrategyKind::reinforce;
   if (entropy_weight) result.controller.entropy_weight = static_cast<float>(*entropy_weight);
   result.controller.mean_entropy = entropy == "mean";
   result.warm_up = warm_up.value_or(result.warm_up);

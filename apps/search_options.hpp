@@ -10,20 +10,27 @@ namespace snug {
 struct SearchOptions {
   BudgetOptions budget;
   SizeOptions size;
-  std::string space_name, preset, strategy, entropy;
+  std::string space_name, preset, strategy, entropy, combine, shared_weights;
+  std::vector<std::pair<Resource, double>> preferences;  // costs to keep low, and their weights
+  bool takes_default_budget = false;                     // even where the space needs none
   bool no_limits = false;
   std::optional<std::pair<int, int>> blocks, nodes;
   double accuracy_weight = 1;
   std::optional<double> cache_weight, entropy_weight, warm_up;
 
-  std::vector<Option> options();
+  std::vector<Option> options(bool with_presets);
   /// By the space or the preset if one is named, otherwise by the data.
   bool is_for_text(const DataOptions& data) const;
+  /// For pictures: unless something names the cells or sizes them.
+  bool is_compact() const;
   /// Profiles this machine if that is needed and has not been done.
-  Objective objective(const std::vector<std::string>& labels) const;
-  std::unique_ptr<SearchSpace> space(const Task& task, const Objective& objective) const;
+  Objective objective(const std::vector<std::string>& labels, bool text) const;
+  std::unique_ptr<SearchSpace> space(const Task& task, const Objective& objective,
+                                     const std::vector<int>& resolutions) const;
+  /// Each counts against its limit, or else against what a typical candidate uses.
+  void add_preferences(Objective& objective, const SearchSpace& space, const Task& task) const;
   /// Without a duration.
-  SearchSettings settings(const Task& task) const;
+  SearchSettings settings(const SearchSpace& space, const Task& task, int examples) const;
 };
 
 }  // namespace snug

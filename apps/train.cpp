@@ -1,38 +1,10 @@
-#include <fmt/format.h>
-
 #include <snug/apps/commands.hpp>
 #include <snug/apps/network.hpp>
-#include <snug/apps/options.hpp>
-#include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
-#include <snug/apps/units.hpp>
-#include <snug/nn/forward.hpp>
-#include <snug/nn/graph/files.hpp>
-#include <snug/nn/trainer.hpp>
+#include <snug/apps/training.hpp>
 
 namespace snug {
 namespace {
-
-constexpr const char *model_file = "model.safetensors", *metrics_file = "metrics.jsonl";
-
-/// Shows progress, and collects a line of `metrics` for each round.
-TrainingResult train_in_view(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
-                             std::string& metrics) {
-  Progress progress("training", "steps", settings.duration.seconds);
-  const auto on_step = [&](const Position& position, int steps, float loss) {
-    progress.update(position.fraction(), steps, fmt::format("loss {:.3f}", loss));
-  };
-  const auto on_round = [&](const TrainingRound& round) {
-    Json line{{"steps", round.steps}, {"epochs", round.epochs}, {"rate", round.rate}, {"loss", round.loss}};
-    if (round.validation) {
-      line[score_key(Summary::validation, graph.task())] = *round.validation;
-      progress.note(fmt::format("epoch {:5.1f}  loss {:.3f}  validation {}", round.epochs, round.loss,
-                                format_score(graph.task(), *round.validation)));
-    }
-    metrics += to_text(line) + '\n';
-  };
-  return train(graph, data, settings, {on_step, on_round});
-}
 
 class Train final : public Command {
  public:
@@ -51,26 +23,19 @@ class Train final : public Command {
 
   void run(const Given& given) override {
     const Blueprint network = network_.blueprint();
-    Data data(run_.data, network.text);
+    Data data(run_.data, network.text, network.heights);
     const double test_size = data.load_test();
     const Task& task = data.task();
     const bool paper = preset_ == "paper";
     const Graph graph = network.build(task, paper ? Purpose::training : Purpose::inference);
-    Recipe recipe = paper       ? network.published_recipe()
-                    : task.text ? short_text_recipe()
-                                : short_recipe(task.input, run_.batch);
-    recipe = run_.adjust(recipe, task);
-    run_.fit_in_memory(recipe, graph, data.size(), ForwardOptions{}.activation_bytes);
-    const TrainingSettings settings{recipe, run_.remaining(recipe.epochs), run_.seed, test_size};
-
     const Json inputs{{"data", data.checksum()}, {"graph", checksum(to_text(graph_to_json(graph)))}};
     RunFolder folder(run_.out, "train", given, inputs, {model_file, metrics_file});
     if (folder.finished()) return folder.finished()->print(run_.json);
 
-    std::string metrics;
-    const TrainingResult result = train_in_view(graph, data.examples(), settings, metrics);
+    const Recipe recipe = recipe_for(graph, data, run_, paper ? network.published_recipe : nullptr);
+    const TrainingResult result =
+        train_in_view(graph, data, {recipe, run_.remaining(recipe.epochs), run_.seed, test_size}, folder);
     save_model(result.model, folder / model_file);
-    write_file(folder / metrics_file, metrics);
 
     Summary summary;
     data.add_test_score(summary, result.model, recipe.micro_batch > 0 ? recipe.micro_batch : result.batch);

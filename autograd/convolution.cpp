@@ -1,8 +1,9 @@
-#include <snug/autograd/small_maps.hpp>
 #include <algorithm>
 #include <numeric>
 
 #include <snug/autograd/convolution.hpp>
+#include <snug/autograd/small_maps.hpp>
+#include <snug/autograd/small_work.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
@@ -48,6 +49,8 @@ struct Layer {
     return {geometry.rows.out, geometry.columns.out, weights ? weights.size(0) : input.shape().channels};
   }
 
+  int depth() const { return static_cast<int>((weights ? weights : depthwise).shape().with(0, 1).count()); }
+
   kernels::Convolution for_kernel(const kernels::Channel* channels) const {
     return {geometry, input.shape().channels, output_shape().channels,
             channels, depthwise.data(),       weights.data()};
@@ -62,6 +65,7 @@ struct Layer {
   }
 
   MapOutput forward(const Epilogue& epilogue) const {
+    const SmallWork small(input.batch(), output_shape(), depth());
     MapOutput output(input.batch(), output_shape(), epilogue, groups().count * bands());
     const std::vector<kernels::Channel> channels = input.channels();
     const kernels::Convolution layer = for_kernel(channels.data());
@@ -74,6 +78,7 @@ struct Layer {
 
   /// Tasks are runs of groups, split by input channel as far as it takes to occupy every thread alike.
   void backward(const kernels::Upstream* upstream, const Sink& to_depthwise, const Sink& to_weights) const {
+    const SmallWork small(input.batch(), output_shape(), depth());
     const MapGradient gradient(input);
     const kernels::Convolution layer = for_kernel(gradient.channels());
     const int runs = std::min(groups().count, 8);
@@ -127,8 +132,10 @@ FeatureMap convolve(const FeatureMap& input, const Variable& weights, const Wind
                     const Epilogue& epilogue) {
   require_shape("convolve", weights,
                 {weights.size(0), input.shape().channels, window.size.rows, window.size.columns});
-  if (window == Window{} && suits_small_maps(window.output(input.shape(), weights.size(0)), input.shape().channels)) return mix_small_maps(input, weights, epilogue);
-return apply(input, {}, weights, window, epilogue);
+  if (window == Window{} &&
+      suits_small_maps(window.output(input.shape(), weights.size(0)), input.shape().channels))
+    return mix_small_maps(input, weights, epilogue);
+  return apply(input, {}, weights, window, epilogue);
 }
 
 FeatureMap depthwise(const FeatureMap& input, const Variable& weights, const Window& window,
@@ -141,8 +148,9 @@ FeatureMap separable(const FeatureMap& input, const Variable& depthwise_weights,
                      const Variable& pointwise_weights, const Window& window, const Epilogue& epilogue) {
   require_shape("separable", depthwise_weights, depthwise_shape(input, window));
   require_shape("separable", pointwise_weights, {pointwise_weights.size(0), input.shape().channels, 1, 1});
-  if (suits_small_maps(window.output(input.shape(), pointwise_weights.size(0)), input.shape().channels)) return mix_small_maps(depthwise(input, depthwise_weights, window), pointwise_weights, epilogue);
-return apply(input, depthwise_weights, pointwise_weights, window, epilogue);
+  if (suits_small_maps(window.output(input.shape(), pointwise_weights.size(0)), input.shape().channels))
+    return mix_small_maps(depthwise(input, depthwise_weights, window), pointwise_weights, epilogue);
+  return apply(input, depthwise_weights, pointwise_weights, window, epilogue);
 }
 
 }  // namespace snug

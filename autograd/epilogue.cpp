@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <snug/autograd/epilogue.hpp>
+#include <snug/autograd/small_work.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
@@ -63,6 +64,7 @@ struct EpilogueBackward {
   void differentiate(const LaneMap& g, std::span<kernels::Upstream> upstream) const {
     const LaneMap& x = values->get();
     const Groups groups = g.groups();
+    const SmallWork small(groups.batch, g.shape());
     const int channels = g.shape().channels;
     std::vector<Moments> sums(static_cast<std::size_t>(groups.count) * channels);
     parallel_for(groups.count * channels, [&](int task) {

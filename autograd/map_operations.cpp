@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <snug/autograd/map_operations.hpp>
+#include <snug/autograd/small_work.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
@@ -12,6 +13,7 @@ namespace {
 template <class Task>
 void for_each_plane(const FeatureMap& map, const Task& task) {
   const Groups groups(map.batch());
+  const SmallWork small(map.batch(), map.shape());
   const int channels = map.shape().channels;
   parallel_for(groups.count * channels, [&](int i) { task(groups[i / channels], i % channels); });
 }

@@ -1,4 +1,5 @@
 #include <snug/autograd/small_maps.hpp>
+#include <snug/autograd/small_work.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/packed_matrix.hpp>
 #include <snug/tensor/threads.hpp>
@@ -9,9 +10,14 @@ namespace {
 /// A map as a matrix: a row for each channel, which holds its planes one after another.
 struct Rows {
   explicit Rows(const FeatureMap& map)
-      : groups(map.batch()), pixels(map.shape().pixels()), length(groups.count * pixels * groups.lanes), unpooled{Window{}.over(map.shape())} {}
+      : groups(map.batch()),
+        pixels(map.shape().pixels()),
+        length(groups.count * pixels * groups.lanes),
+        unpooled{Window{}.over(map.shape())} {}
 
-  float* plane(const Tensor& matrix, int row, int group) const { return matrix.data() + Index{row} * length + Index{group} * pixels * groups.lanes; }
+  float* plane(const Tensor& matrix, int row, int group) const {
+    return matrix.data() + Index{row} * length + Index{group} * pixels * groups.lanes;
+  }
 
   /// Calls `body(row, group)` for each plane of `count` rows.
   template <class Body>
@@ -30,38 +36,55 @@ struct Rows {
 
 }  // namespace
 
-bool suits_small_maps(const MapShape& output, int inputs) { return output.pixels() <= 4 && output.channels * inputs >= 8192; }
+bool suits_small_maps(const MapShape& output, int inputs) {
+  return output.pixels() <= 4 && output.channels * inputs >= 8192;
+}
 
 FeatureMap mix_small_maps(const FeatureMap& input, const Variable& weights, const Epilogue& epilogue) {
   const Rows rows(input);
   const int inputs = input.shape().channels, outputs = weights.size(0);
-  const Tensor w = weights.value().reshape({outputs, inputs}), x = Tensor::uninitialised({inputs, rows.length});
+  const MapShape shape{input.shape().height, input.shape().width, outputs};
+  const SmallWork small(input.batch(), shape, inputs);
+  const Tensor w = weights.value().reshape({outputs, inputs}),
+               x = Tensor::uninitialised({inputs, rows.length});
   const std::vector<kernels::Channel> channels = input.channels();
-  rows.for_each_plane(inputs, [&](int c, kernels::Group group) { isa().add_term(rows.unpooled, channels[c], group, rows.plane(x, c, group.index), false); });
+  rows.for_each_plane(inputs, [&](int c, kernels::Group group) {
+    isa().add_term(rows.unpooled, channels[c], group, rows.plane(x, c, group.index), false);
+  });
 
-  MapOutput output(input.batch(), {input.shape().height, input.shape().width, outputs}, epilogue, rows.groups.count);
+  MapOutput output(input.batch(), shape, epilogue, rows.groups.count);
   const LaneMap& y = output.map();
   parallel_for(threads(), [&](int thread) {
     const int first = outputs * thread / threads(), end = outputs * (thread + 1) / threads();
-    isa().product({end - first, rows.length, inputs, w.data() + Index{first} * inputs, inputs, 1, x.data(), rows.length, y.plane(first), y.channel_stride(), false});
+    isa().product({end - first, rows.length, inputs, w.data() + Index{first} * inputs, inputs, 1, x.data(),
+                   rows.length, y.plane(first), y.channel_stride(), false});
     for (int group = 0; group < rows.groups.count && output.moments(group); ++group) {
-      for (int o = first; o < end; ++o) isa().add_moments(y.plane(o, group), rows.pixels, rows.groups[group].live_lanes, output.moments(group)[o]);
+      for (int o = first; o < end; ++o)
+        isa().add_moments(y.plane(o, group), rows.pixels, rows.groups[group].live_lanes,
+                          output.moments(group)[o]);
     }
   });
 
   Nodes nodes = input.nodes();
   nodes.push_back(weights.node());
-  return output.finish(std::move(nodes), [=, source = input.for_linear_backward(), to_weights = weights.sink()](std::span<const kernels::Upstream> upstream, const LaneMap*) {
-    const Tensor dy = Tensor::uninitialised({outputs, rows.length});
-    rows.for_each_plane(outputs, [&](int o, kernels::Group group) { isa().add_term_backward(rows.unpooled, {.gradient = rows.plane(dy, o, 0)}, group, upstream[o]); });
-    if (to_weights) to_weights.add(PackedMatrix(x.transpose(), Precision::fp32).multiply(dy).reshape(to_weights.shape));
-    // Transposed, so that the weights are read along their rows, and need no packing.
-    const Tensor dx = PackedMatrix(w, Precision::fp32, 1).multiply(dy.transpose()).transpose().clone();
-    const MapGradient gradient(source);
-    rows.for_each_plane(inputs, [&](int c, kernels::Group group) {
-      if (const kernels::Channel& channel = gradient.channels()[c]; channel.gradient) isa().add_term_backward(rows.unpooled, channel, group, {rows.plane(dx, c, 0), nullptr, 1});
-    });
-  });
+  return output.finish(
+      std::move(nodes), [=, source = input.for_linear_backward(), to_weights = weights.sink()](
+                            std::span<const kernels::Upstream> upstream, const LaneMap*) {
+        const SmallWork still_small(source.batch(), shape, inputs);
+        const Tensor dy = Tensor::uninitialised({outputs, rows.length});
+        rows.for_each_plane(outputs, [&](int o, kernels::Group group) {
+          isa().add_term_backward(rows.unpooled, {.gradient = rows.plane(dy, o, 0)}, group, upstream[o]);
+        });
+        if (to_weights)
+          to_weights.add(PackedMatrix(x.transpose(), Precision::fp32).multiply(dy).reshape(to_weights.shape));
+        // Transposed, so that the weights are read along their rows, and need no packing.
+        const Tensor dx = PackedMatrix(w, Precision::fp32, 1).multiply(dy.transpose()).transpose().clone();
+        const MapGradient gradient(source);
+        rows.for_each_plane(inputs, [&](int c, kernels::Group group) {
+          if (const kernels::Channel& channel = gradient.channels()[c]; channel.gradient)
+            isa().add_term_backward(rows.unpooled, channel, group, {rows.plane(dx, c, 0), nullptr, 1});
+        });
+      });
 }
 
 }  // namespace snug

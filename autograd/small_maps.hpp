@@ -1,5 +1,6 @@
-// 1x1 convolutions on the last, tiny maps of a network. There the weights outweigh the maps, so threads share out the
-// weights and not the batch, and the weights' gradient is a plain matrix product with no sums across lanes.
+// 1x1 convolutions on the last, tiny maps of a network. There the weights outweigh the maps, so threads share
+// out the weights and not the batch, and the weights' gradient is a plain matrix product with no sums across
+// lanes.
 #pragma once
 
 #include <snug/autograd/epilogue.hpp>

@@ -56,18 +56,31 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
   const int down = random.between(-augmentation.shift, augmentation.shift);
   const int across = random.between(-augmentation.shift, augmentation.shift);
   const bool flip = augmentation.flip && random.chance(0.5F);
+  // The stored row or column that an output's is nearest to, or -1 in the padding.
+  const auto source_along = [&](int size, int shift) {
+    const float step = augmentation.zoom > 0 ? 1 + augmentation.zoom * (2 * random.uniform() - 1) : 1,
+                middle = static_cast<float>(size) / 2;
+    return [=](int at) {
+      const int source =
+          static_cast<int>(std::floor((static_cast<float>(at) + 0.5F - middle) * step + middle)) + shift;
+      return source >= 0 && source < size ? source : -1;
+    };
+  };
+  const auto source_row = source_along(shape.height, down), source_column = source_along(shape.width, across);
   const Index channels = shape.channels, row_values = shape.width * channels;
-  std::vector<int> sources(row_values, -1);  // where in a stored row each value comes from; -1 is padding
-  for (int x = std::max(0, -across); x < std::min(shape.width, shape.width - across); ++x) {
-    const int source = flip ? shape.width - 1 - (x + across) : x + across;
-    for (int c = 0; c < channels; ++c) sources[x * channels + c] = source * shape.channels + c;
+
+  std::vector<int> sources(row_values, -1);  // where in a stored row each value comes from
+  for (int x = 0; x < shape.width; ++x) {
+    const int source = source_column(x);
+    for (int c = 0; source >= 0 && c < channels; ++c)
+      sources[x * channels + c] = (flip ? shape.width - 1 - source : source) * shape.channels + c;
   }
   std::vector<std::uint8_t> row(row_values);
   for (int y = 0; y < shape.height; ++y) {
-    if (y + down < 0 || y + down >= shape.height) {
+    if (source_row(y) < 0) {
       std::ranges::fill(row, 0);
     } else {
-      std::ranges::transform(sources, row.begin(), [from = image + (y + down) * row_values](int source) {
+      std::ranges::transform(sources, row.begin(), [from = image + source_row(y) * row_values](int source) {
         return source < 0 ? std::uint8_t{0} : from[source];
       });
     }
@@ -137,14 +150,16 @@ BatchStream::BatchStream(Subset pictures, Normalisation normalisation, int batch
   if (batch_ < 1) fail("batches: cannot make batches of ", batch, " from ", pictures_.size(), " pictures");
 }
 
-Batch BatchStream::at(int step) {
+Batch BatchStream::at(int step, const MapShape& shape) {
   if (const int epoch = step / steps_per_epoch(); epoch != shuffled_epoch_) {
     shuffled_ = pictures_;
     random_.fork("order").fork(epoch).shuffle(shuffled_.indices);
     shuffled_epoch_ = epoch;
   }
-  return gather(shuffled_.slice(step % steps_per_epoch() * batch_, batch_), normalisation_, augmentation_,
-                random_.fork("augment").fork(step));
+  Augmentation scaled = augmentation_;
+  scaled.shift = divide_up(scaled.shift * shape.height, pictures_.images->shape.height);
+  return gather(shuffled_.slice(step % steps_per_epoch() * batch_, batch_).at_size(shape), normalisation_,
+                scaled, random_.fork("augment").fork(step));
 }
 
 }  // namespace snug

@@ -14,6 +14,7 @@ struct Augmentation {
   bool flip = false;  // mirror half of the pictures
   int cutout = 0;     // the side of a square, centred on a random pixel, that is set to the mean
   float erase = 0;    // the chance of noise over a rectangle of 2% to 40% of the picture (Zhong et al. 2017)
+  float zoom = 0;     // scales each side by a factor within this share of 1
 };
 
 struct Batch {
@@ -35,7 +36,9 @@ class BatchStream {
   int batch() const { return batch_; }
   /// Whole batches only: the pictures left over differ from epoch to epoch.
   int steps_per_epoch() const { return pictures_.size() / batch_; }
-  Batch at(int step);
+  /// From the pictures at the size `shape`.
+  Batch at(int step, const MapShape& shape);
+  Batch at(int step) { return at(step, pictures_.images->shape); }
 
  private:
   Subset pictures_, shuffled_;

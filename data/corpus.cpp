@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <numeric>
 #include <utility>
 
 #include <snug/data/corpus.hpp>
+#include <snug/data/folders.hpp>
 #include <snug/data/images.hpp>
 #include <snug/data/text_file.hpp>
 #include <snug/data/tokens.hpp>
@@ -18,13 +18,12 @@ namespace fs = std::filesystem;
 constexpr int fewest_tokens = 1000, fewest_held_out = 20, fewest_words = 10, prose_words = 10'000;
 constexpr std::size_t most_tokens = 500'000'000;
 
-enum Part { train, validation, test };
+constexpr Part train = train_part, validation = validation_part, test = test_part;
 using Files = std::array<std::vector<fs::path>, 3>;  // by part
 
 /// In lower case, and without ".gz".
 fs::path plain_name(const fs::path& file) {
-  std::string name = file.filename();
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string name = lower_case(file.filename());
   return name.ends_with(".gz") ? name.substr(0, name.size() - 3) : name;
 }
 
@@ -36,28 +35,8 @@ bool is_text_name(const fs::path& file) {
 
 /// As in ptb.valid.txt, wiki.train.tokens or test.txt.
 std::optional<Part> part_named_by(const fs::path& file) {
-  const std::string stem = plain_name(file).stem(), last = stem.substr(stem.find_last_of('.') + 1);
-  if (last == "train") return train;
-  if (last == "valid" || last == "validation" || last == "val" || last == "dev") return validation;
-  return last == "test" ? std::optional(test) : std::nullopt;
-}
-
-/// All under `folder` that are not hidden, in an order that does not depend on the file system.
-std::vector<fs::path> visible_files(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.') || name == "__MACOSX") {
-      entry.disable_recursion_pending();
-    } else if (std::error_code broken; entry->is_regular_file(broken)) {
-      files.push_back(entry->path());
-    }
-  }
-  if (error) fail<InputError>(folder.string(), ": ", error.message());
-  std::ranges::sort(files);
-  return files;
+  const std::string stem = plain_name(file).stem();
+  return part_named(stem.substr(stem.find_last_of('.') + 1));
 }
 
 Files find_files(const fs::path& path, std::vector<fs::path>& passed_over) {

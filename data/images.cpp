@@ -5,8 +5,10 @@
 
 #include <snug/data/formats.hpp>
 #include <snug/data/images.hpp>
+#include <snug/data/picture.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/random.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
@@ -82,6 +84,34 @@ Subset Subset::slice(int start, int count) const {
           {indices.begin() + std::min(start, size()), indices.begin() + std::min(start + count, size())}};
 }
 
+const ImageSet& ImageSet::at_size(const MapShape& wanted) const {
+  const auto found = std::ranges::find(smaller, wanted, &ImageSet::shape);
+  if (wanted != shape && found == smaller.end())
+    fail<InputError>("the model takes pictures of ", wanted, ", but these are ", shape);
+  return wanted == shape ? *this : *found;
+}
+
+ImageSet resized(const ImageSet& images, const MapShape& shape) {
+  ImageSet result{shape, std::vector<std::uint8_t>(images.size() * shape.count()), images.labels,
+                  images.classes, images.held_out};
+  parallel_for(images.size(), [&](int i) {
+    std::ranges::copy(fit_picture({images.shape, {images.image(i), images.image(i + 1)}}, shape).pixels,
+                      result.pixels.begin() + i * shape.count());
+  });
+  return result;
+}
+
+Subset Subset::balanced() const {
+  std::vector<int> counts(images->classes.size());
+  for (const int index : indices) ++counts.at(images->labels[index]);
+  Subset result{images};
+  for (const int most = std::ranges::max(counts); const int index : indices) {
+    const int own = counts[images->labels[index]];
+    result.indices.insert(result.indices.end(), std::min((most + own / 2) / own, 30), index);
+  }
+  return result;
+}
+
 TrainingData hold_out_validation(const ImageSet& images) {
   if (images.size() < 2) fail<InputError>("training needs at least 2 pictures, got ", images.size());
   const int one_in = std::min(images.size(), std::max(10, images.size() / 5000));
@@ -92,8 +122,10 @@ TrainingData hold_out_validation(const ImageSet& images) {
 
   TrainingData data{{&images}, {&images}};
   for (int position = 1; const int index : order) {
-    (position++ % one_in == 0 ? data.validation : data.train).indices.push_back(index);
+    const bool held_out = images.held_out.empty() ? position++ % one_in == 0 : images.held_out[index];
+    (held_out ? data.validation : data.train).indices.push_back(index);
   }
+  data = {data.train.balanced(), data.validation.balanced()};
   random.shuffle(data.validation.indices);  // so that any slice of it has every class
   return data;
 }

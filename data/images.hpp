@@ -17,10 +17,18 @@ struct ImageSet {
   std::vector<std::uint8_t> pixels;  // [image][height][width][channel]
   std::vector<int> labels;
   std::vector<std::string> classes;  // names, by label
+  std::vector<bool> held_out;        // for validation, where the source has decided that
+  std::vector<ImageSet> smaller;     // the same pictures at other sizes
+
+  /// This set, or the one of `smaller` with that shape.
+  const ImageSet& at_size(const MapShape& wanted) const;
 
   int size() const { return static_cast<int>(labels.size()); }
   const std::uint8_t* image(int index) const { return pixels.data() + index * shape.count(); }
 };
+
+/// Without its other sizes.
+ImageSet resized(const ImageSet& images, const MapShape& shape);
 
 enum class Split { train, test };
 
@@ -48,6 +56,9 @@ struct Subset {
   static Subset whole(const ImageSet& images);
   int size() const { return static_cast<int>(indices.size()); }
   Subset slice(int start, int count) const;
+  Subset at_size(const MapShape& shape) const { return {&images->at_size(shape), indices}; }
+  /// With the pictures of rare classes repeated, up to 30 times, to match the commonest.
+  Subset balanced() const;
 };
 
 struct TrainingData {
@@ -55,7 +66,7 @@ struct TrainingData {
 };
 
 /// Holds out a tenth of each class, at most about 5,000 pictures in all. The choice takes no seed, so a
-/// search and the training after it hold out the same pictures.
+/// search and the training after it hold out the same pictures. Both parts are `balanced`.
 TrainingData hold_out_validation(const ImageSet& images);
 
 }  // namespace snug

@@ -82,12 +82,7 @@ std::string decode_text(std::string bytes, const std::string& encoding) {
 
 std::string read_text(const std::filesystem::path& path, const std::string& encoding) {
   ByteReader file(path);
-  std::string bytes;
-  std::uint8_t block[1 << 16];
-  while (const std::size_t count = file.read(block)) {
-    if (bytes.size() + count > most_bytes) file.refuse("over the limit of 1 GB for a text file");
-    bytes.append(block, block + count);
-  }
+  std::string bytes = file.read_all(most_bytes);
   try {
     return decode_text(std::move(bytes), encoding);
   } catch (const InputError& error) {

@@ -2,6 +2,8 @@
 #include <set>
 
 #include <snug/nas/architecture_file.hpp>
+#include <snug/nas/cell_space.hpp>
+#include <snug/nas/compact_space.hpp>
 #include <snug/nas/recurrent_space.hpp>
 #include <snug/nn/graph/files.hpp>
 
@@ -45,7 +47,7 @@ Architecture choices_from_json(const SearchSpace& space, const Json& choices) {
   return architecture;
 }
 
-Json architecture_to_json(const SearchSpace& space, const Architecture& architecture) {
+Json space_to_json(const SearchSpace& space) {
   Json json{{"format", format}, {"version", version}};
   if (const auto* cells = dynamic_cast<const CellSpace*>(&space)) {
     const CellSpaceSettings& settings = cells->settings();
@@ -53,32 +55,63 @@ Json architecture_to_json(const SearchSpace& space, const Architecture& architec
                  {"blocks", {settings.fewest_blocks, settings.most_blocks}},
                  {"repeats", settings.size.repeats},
                  {"filters", settings.size.filters}});
+  } else if (const auto* compact = dynamic_cast<const CompactSpace*>(&space)) {
+    const CompactSpaceSettings& settings = compact->settings();
+    json.update({{"space", "compact"},
+                 {"resolutions", settings.resolutions},
+                 {"stem_widths", settings.stem_widths},
+                 {"stem_strides", settings.stem_strides},
+                 {"fewest_stages", settings.fewest_stages},
+                 {"deepest", settings.deepest},
+                 {"residuals", settings.residuals}});
+    for (const auto& [widths, strides] : settings.stages)
+      json["stages"].push_back({{"widths", widths}, {"strides", strides}});
   } else {
     const RecurrentSpaceSettings& settings = dynamic_cast<const RecurrentSpace&>(space).settings();
     json.update({{"space", "recurrent"},
                  {"nodes", {settings.fewest_nodes, settings.most_nodes}},
                  {"hidden", settings.hidden}});
+    if (settings.costs_cell_alone) json["costs_cell_alone"] = true;
   }
-  json["choices"] = choices_to_json(space, architecture);
   return json;
 }
 
-SavedArchitecture architecture_from_json(const Json& json) {
+std::unique_ptr<SearchSpace> space_from_json(const Json& json) {
   require_format(json, format, version);
+  const auto numbers = [](const Json& list) {
+    std::vector<int> values;
+    for (const Json& value : list) values.push_back(whole_number(value));
+    return values;
+  };
+  const auto range_end = [&](const char* key, int end) { return whole_number(json.at(key).at(end)); };
   const std::string name = json.at("space");
   if (name == "recurrent") {
-    std::vector<int> sizes;
-    for (const Json& size : json.at("hidden")) sizes.push_back(whole_number(size));
-    const RecurrentSpace space(
-        {whole_number(json.at("nodes").at(0)), whole_number(json.at("nodes").at(1)), sizes});
-    const Architecture architecture = choices_from_json(space, json.at("choices"));
-    return SavedHighway{space.cell(architecture), space.hidden(architecture)};
+    return std::make_unique<RecurrentSpace>(
+        RecurrentSpaceSettings{range_end("nodes", 0), range_end("nodes", 1), numbers(json.at("hidden")),
+                               json.value("costs_cell_alone", false)});
   }
-  if (name != "cells") fail<InputError>("unknown space '", name, "'");
-  const CellSpace space({.fewest_blocks = whole_number(json.at("blocks").at(0)),
-                         .most_blocks = whole_number(json.at("blocks").at(1)),
-                         .size = {whole_number(json.at("repeats")), whole_number(json.at("filters"))}});
-  return SavedCells{space.genotype(choices_from_json(space, json.at("choices"))), space.settings().size};
+  if (name == "cells") {
+    const CellSize size{whole_number(json.at("repeats")), whole_number(json.at("filters"))};
+    return std::make_unique<CellSpace>(
+        CellSpaceSettings{range_end("blocks", 0), range_end("blocks", 1), usual_proxy(size), size});
+  }
+  if (name != "compact") fail<InputError>("unknown space '", name, "'");
+  CompactSpaceSettings settings{numbers(json.at("resolutions")),
+                                numbers(json.at("stem_widths")),
+                                numbers(json.at("stem_strides")),
+                                {},
+                                whole_number(json.at("fewest_stages")),
+                                whole_number(json.at("deepest")),
+                                json.at("residuals")};
+  for (const Json& stage : json.at("stages"))
+    settings.stages.push_back({numbers(stage.at("widths")), numbers(stage.at("strides"))});
+  return std::make_unique<CompactSpace>(settings);
+}
+
+Json architecture_to_json(const SearchSpace& space, const Architecture& architecture) {
+  Json json = space_to_json(space);
+  json["choices"] = choices_to_json(space, architecture);
+  return json;
 }
 
 }  // namespace snug

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <snug/nas/space.hpp>
 
 namespace snug {
@@ -9,6 +11,10 @@ struct CellSpaceSettings {
   CellSize proxy{2, 6};  // searched at
   CellSize size{6, 36};  // costed and trained at
 };
+
+inline CellSize usual_proxy(const CellSize& size) {
+  return {std::min(size.repeats, 2), std::min(size.filters, 6)};
+}
 
 /// The convolutional space of Cassimon et al.: first how many blocks the normal and the reduction cell have,
 /// then for each block two inputs and two of six operations.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <snug/nas/feasibility.hpp>
 
@@ -35,12 +36,7 @@ Architecture Problem::least(const Resource& resource) const {
 Architecture find_fitting(const Problem& problem) {
   const Objective& objective = problem.objective;
   Architecture closest = descend(problem.space, [&](const Architecture& architecture) {
-    const Costs costs = problem.costs(architecture);
-    double excess = 0;
-    for (const Limit& limit : objective.hard) {
-      excess += std::max(0.0, limit.resource.used(costs) - limit.allowed()) / limit.allowed();
-    }
-    return excess;
+    return objective.excess(problem.costs(architecture));
   });
   if (objective.fits(problem.costs(closest))) return closest;
 
@@ -54,13 +50,66 @@ Architecture find_fitting(const Problem& problem) {
   throw NothingFits(std::move(shortfalls));
 }
 
+Architecture fill_budget(const Problem& problem, Architecture architecture) {
+  const SearchSpace& space = problem.space;
+  if (!space.has_sizes() || problem.objective.hard.empty()) return architecture;
+  Random random(0);
+  for (const int choice : architecture.choices) random = random.fork(choice);
+  const auto with_order = [&](Decision::Size order, int change) {
+    std::vector<int> indices;
+    for (int index = 0; const Decision& decision : space.decisions()) {
+      const int choice = architecture.choices[index];
+      if (decision.order == order && choice != Architecture::not_made && choice + change >= 0 &&
+          choice + change < decision.size())
+        indices.push_back(index);
+      ++index;
+    }
+    random.shuffle(indices);
+    return indices;
+  };
+  const auto moved = [&](int decision, int change) {
+    return space.vary(architecture, decision, architecture.choices[decision] + change, [](int) { return 0; });
+  };
+
+  // Mostly by width and depth, which leave the most of its character. A cut has to be worth making, if any
+  // is.
+  for (double excess = problem.objective.excess(problem.costs(architecture)), worth = 0.03; excess > 0;) {
+    std::vector<int> cuts = with_order(Decision::Size::adds_capacity, -1),
+                     others = with_order(Decision::Size::costs_more, -1);
+    cuts.insert(random.chance(excess > 3 ? 0.3F : 0.05F) ? cuts.begin() : cuts.end(), others.begin(),
+                others.end());
+    const double before = excess;
+    for (auto cut = cuts.begin(); cut != cuts.end() && excess == before; ++cut) {
+      const double after = problem.objective.excess(problem.costs(moved(*cut, -1)));
+      if (after > 0 && after >= before - worth * (1 + before)) continue;
+      architecture = moved(*cut, -1);
+      excess = after;
+    }
+    if (excess == before && std::exchange(worth, 0) == 0) return architecture;
+  }
+  if (std::ranges::any_of(problem.objective.soft,
+                          [](const SoftConstraint& soft) { return soft.resource.has_value(); }))
+    return architecture;
+  std::vector<bool> full(space.decisions().size());
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const int decision : with_order(Decision::Size::adds_capacity, 1)) {
+      if (full[decision] || (full[decision] = !problem.objective.fits(problem.costs(moved(decision, 1)))))
+        continue;
+      architecture = moved(decision, 1);
+      grew = true;
+    }
+  }
+  return architecture;
+}
+
 Architecture sample_fitting(const Problem& problem, const Architecture& known, Random random, int tries) {
   const SearchSpace& space = problem.space;
   const auto fits = [&](const Architecture& architecture) {
     return problem.objective.fits(problem.costs(architecture));
   };
   for (int attempt = 0; attempt < tries; ++attempt) {
-    if (Architecture drawn = space.uniform(random.fork(attempt)); fits(drawn)) return drawn;
+    if (Architecture drawn = fill_budget(problem, space.uniform(random.fork(attempt))); fits(drawn))
+      return drawn;
   }
   const Chooser any = [&](int decision) { return random.below(space.decisions()[decision].size()); };
   Architecture current = known;

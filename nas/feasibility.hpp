@@ -41,6 +41,11 @@ class NothingFits : public std::runtime_error {
 /// An architecture that meets every hard limit. Throws NothingFits.
 Architecture find_fitting(const Problem& problem);
 
+/// In a space with sizes, cuts `architecture` down until it fits and then, unless a cost is a soft objective,
+/// grows it as far as it still fits. The same architecture always gives the same result. It may not fit, if
+/// nothing near it does.
+Architecture fill_budget(const Problem& problem, Architecture architecture);
+
 /// A uniform sample among those that fit or, if `tries` draws hit none, as many steps of a random walk from
 /// `known` that never leaves them.
 Architecture sample_fitting(const Problem& problem, const Architecture& known, Random random,

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include <snug/nas/objective.hpp>
 #include <snug/tensor/error.hpp>
@@ -24,6 +26,14 @@ Resource resources::flash() { return counted("flash", Unit::bytes, &Costs::flash
 Resource resources::parameters() { return counted("parameters", Unit::count, &Costs::parameters); }
 Resource resources::macs() { return counted("MACs", Unit::count, &Costs::macs); }
 
+Resource resources::trainable_macs() {
+  return counted("MACs in the time to train", Unit::count, &Costs::macs);
+}
+
+SoftConstraint less_of(const Resource& resource, double weight, double scale) {
+  return {weight, [=](const Costs& costs, double) { return 1 - resource.used(costs) / scale; }, resource};
+}
+
 SoftConstraint performance(double weight) {
   return {weight, [](const Costs&, double proxy_score) { return proxy_score; }};
 }
@@ -46,12 +56,29 @@ bool Objective::fits(const Costs& costs) const {
   return std::ranges::all_of(hard, [&](const Limit& limit) { return limit.holds(costs); });
 }
 
+double Objective::fullness(const Costs& costs) const {
+  double largest = 0;
+  for (const Limit& limit : hard) largest = std::max(largest, limit.resource.used(costs) / limit.allowed());
+  return largest;
+}
+
+double Objective::excess(const Costs& costs) const {
+  double total = 0;
+  for (const Limit& limit : hard)
+    total += std::max(0.0, limit.resource.used(costs) - limit.allowed()) / limit.allowed();
+  return total;
+}
+
 double Objective::reward(const Costs& costs, double proxy_score) const {
   if (!fits(costs)) return 0;
-  double total = 0;
-  for (const SoftConstraint& constraint : soft)
-    total += constraint.weight * constraint.value(costs, proxy_score);
-  return total;
+  double total = 0, farthest = -std::numeric_limits<double>::infinity();
+  for (const SoftConstraint& constraint : soft) {
+    if (constraint.weight == 0) continue;
+    const double value = constraint.value(costs, proxy_score);
+    total += constraint.weight * value;
+    farthest = std::max(farthest, constraint.weight * (1 - value));
+  }
+  return chebyshev && std::isfinite(farthest) ? 1 - farthest : total;
 }
 
 }  // namespace snug

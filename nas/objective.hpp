@@ -20,6 +20,8 @@ Resource ram();
 Resource flash();
 Resource parameters();
 Resource macs();
+/// The same, as a limit that the time to train sets.
+Resource trainable_macs();
 }  // namespace resources
 
 /// A hard constraint: used + epsilon <= limit, with epsilon = margin * limit.
@@ -33,10 +35,14 @@ struct Limit {
 
 struct SoftConstraint {
   double weight = 1;
-  std::function<double(const Costs&, double proxy_score)> value;
+  std::function<double(const Costs&, double proxy_score)> value;  // 1 is ideal
+  std::optional<Resource> resource;                               // that it wants less of
 };
 
 SoftConstraint performance(double weight);
+
+/// 1 - used / scale.
+SoftConstraint less_of(const Resource& resource, double weight, double scale);
 /// Equation 5: the room that the weights leave in the first, the first two and all three cache levels,
 /// weighted by 1/3, 1/2 and 1. Negative for a network that does not fit them.
 SoftConstraint cache_room(double weight, const Device& device);
@@ -45,10 +51,15 @@ struct Objective {
   Device device;
   std::vector<Limit> hard;
   std::vector<SoftConstraint> soft{performance(1)};
+  /// Section 7.1: in place of the weighted sum, one less the largest weighted distance from an ideal.
+  bool chebyshev = false;
 
   /// Null if there is none.
   const Limit* latency_limit() const;
   bool fits(const Costs& costs) const;
+  /// The largest share of a limit that is used, and the sum of the shares by which limits are broken.
+  double fullness(const Costs& costs) const;
+  double excess(const Costs& costs) const;
   /// Equation 1: the product of the hard constraints times the weighted sum of the soft ones.
   double reward(const Costs& costs, double proxy_score) const;
 };

@@ -41,8 +41,9 @@ Graph RecurrentSpace::build(const Architecture& architecture, const Task& task, 
   return purpose == Purpose::inference && settings_.costs_cell_alone ? cell_alone(graph) : graph;
 }
 
-std::optional<Graph> RecurrentSpace::envelope(const Task& task) const {
-  return build(choose([&](int decision) { return decisions()[decision].size() - 1; }), task, Purpose::proxy);
+std::vector<Graph> RecurrentSpace::envelope(const Task& task) const {
+  return {
+      build(choose([&](int decision) { return decisions()[decision].size() - 1; }), task, Purpose::proxy)};
 }
 
 std::string RecurrentSpace::describe(const Architecture& architecture) const {

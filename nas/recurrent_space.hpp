@@ -23,7 +23,7 @@ class RecurrentSpace final : public SearchSpace {
   }
 
   Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
-  std::optional<Graph> envelope(const Task& task) const override;
+  std::vector<Graph> envelope(const Task& task) const override;
   std::string describe(const Architecture& architecture) const override;
 
  private:

@@ -3,44 +3,21 @@
 #include <numeric>
 #include <set>
 
+#include <snug/nas/evolution.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nn/trainer.hpp>
 #include <snug/nn/training_plan.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/statistics.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
 
-constexpr int finalists = 16, random_baselines = 11;
+constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, fewest_trial_steps = 100;
 
 /// The batches on which each finalist is scored: more after a longer search.
 int closing_batches(double steps) { return static_cast<int>(std::clamp(steps / 200, 1.0, 20.0)); }
-
-/// To a group that was scored on the same examples.
-void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double constant) {
-  const auto median_of = [&](const auto& value) {
-    std::vector<double> values;
-    for (const Candidate& candidate : group) {
-      if (candidate.proxy_score) values.push_back(value(candidate));
-    }
-    return values.empty() ? 0 : median(values);
-  };
-  if (constant == 0)
-    constant = std::pow(median_of([](const Candidate& c) { return c.proxy_score.value_or(0); }), 2);
-  float lowest = 0;
-  for (Candidate& candidate : group) {
-    if (!candidate.proxy_score) continue;
-    const double score = *candidate.proxy_score;
-    candidate.reward = static_cast<float>(
-        problem.objective.reward(candidate.costs, problem.task.text ? constant / (score * score) : score));
-    lowest = std::min(lowest, candidate.reward);
-  }
-  const auto typical = static_cast<float>(median_of([](const Candidate& c) { return c.reward; }));
-  for (Candidate& candidate : group) {
-    if (candidate.exploded) candidate.reward = lowest;
-    candidate.lead = candidate.reward - typical;
-  }
-}
 
 class Search {
  public:
@@ -57,18 +34,24 @@ class Search {
         strategy_(new_strategy()) {}
 
   SearchResult run() {
-    Pace pace = plan();
+    const bool trains = settings_.trained_weights.empty();
+    learner_->parameters().adopt(settings_.trained_weights);
+    Pace pace = trains ? plan() : Pace({.steps = {Pace::least_rounds}}, 1, {});
     for (int round = 0; round < pace.rounds(); ++round) {
       const int steps = pace.begin_round();
-      const bool warming_up = round < std::lround(settings_.warm_up * pace.rounds());
-      const float loss = train_weights(pace, steps, warming_up);
+      const bool warming_up = trains && round < std::lround(settings_.warm_up * pace.rounds());
+      const float loss = trains ? train_weights(pace, steps, warming_up) : NAN;
       const std::size_t first = result_.candidates.size();
-      if (!warming_up) train_strategy(round, pace.rounds(), steps);
+      if (!warming_up) train_strategy(round, pace.rounds(), trains ? steps * episodes_per_step() : 30);
       if (observer_.on_round) observer_.on_round(round, loss, std::span(result_.candidates).subspan(first));
     }
     choose_winner();
-    result_.round_steps = pace.steps_taken();
-    result_.step_ms = median(step_ms_);
+    try_finalists();
+    result_.shared_weights = learner_->parameters().wholes();
+    if (trains) {
+      result_.round_steps = pace.steps_taken();
+      result_.step_ms = median(step_ms_);
+    }
     return std::move(result_);
   }
 
@@ -77,13 +60,13 @@ class Search {
     auto learner = Learner::make(data_, settings_.recipe,
                                  {.mode = Mode::shared, .activation_bytes = settings_.activation_bytes},
                                  random_.fork("learner"));
-    if (const std::optional<Graph> envelope = problem_.space.envelope(problem_.task))
-      learner->parameters().reserve(*envelope);
+    for (const Graph& graph : problem_.space.envelope(problem_.task)) learner->parameters().reserve(graph);
     return learner;
   }
 
   std::unique_ptr<Strategy> new_strategy() const {
     if (settings_.strategy == StrategyKind::random) return std::make_unique<RandomStrategy>(problem_.space);
+    if (settings_.strategy == StrategyKind::evolution) return std::make_unique<Evolution>(problem_.space);
     return std::make_unique<Controller>(problem_.space, settings_.controller, random_.fork("controller"));
   }
 
@@ -92,12 +75,21 @@ class Search {
   }
 
   double episodes_per_step() const {
-    if (settings_.episodes_per_epoch == 0) return 1;
+    if (settings_.episodes_per_epoch == 0) return 1.0 / settings_.scoring_batches / settings_.scoring_batches;
     return static_cast<double>(settings_.episodes_per_epoch) / sizes_.steps_per_epoch;
   }
 
-  double reward_in_steps() const {
-    return sizes_.example_in_steps * std::min(sizes_.scoring_examples, sizes_.validation_examples);
+  int scoring_examples() const {
+    return std::min(sizes_.scoring_examples * settings_.scoring_batches, sizes_.validation_examples);
+  }
+  double reward_in_steps() const { return sizes_.example_in_steps * scoring_examples(); }
+  int trial_steps(double steps) const {
+    const auto own = static_cast<int>(steps * settings_.trial_share);
+    return own >= fewest_trial_steps ? own : 0;
+  }
+  /// The examples on which the finalists are ranked, and as many others for their figures.
+  int closing_examples(double steps) const {
+    return std::clamp(sizes_.validation_examples / 2, 1, sizes_.scoring_examples * closing_batches(steps));
   }
 
   Pace plan() const {
@@ -106,18 +98,25 @@ class Search {
       trial->step(proxy(sample_fitting(problem_, known_fit_, random_.fork("trial").fork(trial->steps()), 10)),
                   {});
     };
-    return {
-        settings_.duration,
-        sizes_.steps_per_epoch,
-        {trial_step, 1 + reward * episodes_per_step(),
-         [=](double steps) { return reward * closing_batches(steps) * (2 * finalists + random_baselines); }},
-        static_cast<int>(std::lround(Pace::least_rounds / (1 - settings_.warm_up)))};
+    const auto closing = [=, this](double steps) {
+      // The steps that are left once the trials have had their share.
+      steps /= 1 + settings_.trials * settings_.trial_share / (1 + reward * episodes_per_step());
+      const double scoring =
+          closing_examples(steps) * (2 * finalists + random_baselines + cheaper_candidates);
+      const int trials = trial_steps(steps) > 0 ? settings_.trials : 0;
+      return sizes_.example_in_steps * (scoring + 2 * trials * sizes_.validation_examples) +
+             trials * trial_steps(steps);
+    };
+    return {settings_.duration,
+            sizes_.steps_per_epoch,
+            {trial_step, 1 + reward * episodes_per_step(), closing},
+            static_cast<int>(std::lround(Pace::least_rounds / (1 - settings_.warm_up)))};
   }
 
   /// Weights that only serve what breaks a limit are not worth a step.
   Architecture from_strategy(const Random& random) const {
     for (int attempt = 0; attempt < 10; ++attempt) {
-      if (Architecture drawn = strategy_->sample(random.fork(attempt));
+      if (Architecture drawn = fill_budget(problem_, strategy_->sample(random.fork(attempt)));
           problem_.objective.fits(problem_.costs(drawn)))
         return drawn;
     }
@@ -150,22 +149,23 @@ class Search {
   /// Of a round's time, for showing progress.
   double weights_share() const { return 1 / (1 + reward_in_steps() * episodes_per_step()); }
 
-  void train_strategy(int round, int rounds, int steps) {
-    const int updates = std::max(
-        1, static_cast<int>(std::lround(steps * episodes_per_step() / settings_.episodes_per_update)));
+  void train_strategy(int round, int rounds, double samples) {
+    const int updates = std::max(1, static_cast<int>(std::lround(samples / settings_.episodes_per_update)));
     for (int update = 0; update < updates; ++update) {
       const Random random = random_.fork("turn").fork(round).fork(update);
       std::vector<int> examples = all_examples();
       random.fork("pictures").shuffle(examples);
-      examples.resize(std::min(sizes_.scoring_examples, sizes_.validation_examples));
+      examples.resize(scoring_examples());
 
-      std::vector<Architecture> sampled;
-      sampled.reserve(settings_.episodes_per_update);
-      for (int episode = 0; episode < settings_.episodes_per_update; ++episode)
-        sampled.push_back(strategy_->sample(random.fork(episode)));
-      std::vector<Episode> episodes;
-      for (const Candidate& candidate : assess(sampled, round, examples)) {
-        episodes.push_back({candidate.architecture, candidate.reward});
+      // The strategy is rewarded for what it proposed, by what that became within the budget.
+      std::vector<Episode> episodes(settings_.episodes_per_update);
+      std::vector<Architecture> filled(episodes.size());
+      for (int i = 0; Episode & episode : episodes)
+        episode.architecture = strategy_->sample(random.fork(i++));
+      parallel_for(settings_.episodes_per_update,
+                   [&](int i) { filled[i] = fill_budget(problem_, episodes[i].architecture); });
+      for (int i = 0; const Candidate& candidate : assess(filled, round, examples)) {
+        episodes[i++].reward = candidate.reward;
         result_.candidates.push_back(candidate);
       }
       strategy_->learn(episodes);
@@ -228,20 +228,49 @@ class Search {
     return picked;
   }
 
+  /// Candidates all fill the budget, so some that are cut to a part of it show what less would cost.
+  std::set<Architecture> cheaper_than(const Architecture& architecture) const {
+    std::set<Architecture> cheaper;
+    Problem tighter = problem_;
+    for (int i = 0; problem_.space.has_sizes() && i < cheaper_candidates; ++i) {
+      for (Limit& limit : tighter.objective.hard) limit.limit *= 0.75;
+      cheaper.insert(fill_budget(tighter, architecture));
+    }
+    return cheaper;
+  }
+
+  /// Shared weights flatter what was sampled most, so the last word goes to real training.
+  void try_finalists() {
+    const int steps = trial_steps(learner_->steps());
+    const std::span<Candidate> tried =
+        std::span(result_.finalists).first(std::min<std::size_t>(settings_.trials, result_.finalists.size()));
+    if (steps == 0 || tried.size() < 2) return;
+    for (Candidate& finalist : tried) {
+      Recipe recipe = settings_.recipe;
+      recipe.start = Start::random;
+      const Graph graph = problem_.space.build(finalist.architecture, problem_.task, Purpose::inference);
+      finalist.trial_score = train(graph, data_, {recipe, {.steps = {steps}}, settings_.seed}).validation;
+      if (observer_.on_trial) observer_.on_trial(finalist);
+    }
+    hand_out_rewards(tried, problem_, settings_.perplexity_constant, &Candidate::trial_score);
+    std::ranges::stable_sort(tried, std::greater(), &Candidate::reward);
+  }
+
   /// One batch is a noisy judge, so the finalists are scored again, all on the same examples. The best of
   /// many scores is flattering, so the figures to report then come from other examples.
   void choose_winner() {
     const std::vector<int> all = all_examples();
     const int round = result_.candidates.back().round;
-    const int count = std::clamp(sizes_.validation_examples / 2, 1,
-                                 sizes_.scoring_examples * closing_batches(learner_->steps()));
+    const int count = closing_examples(settings_.trained_weights.empty() ? learner_->steps() : 1000);
     const std::span<const int> to_choose = std::span(all).first(count),
                                to_report = std::span(all).last(count);
 
-    const std::set<Architecture> picked = pick_finalists();
+    std::set<Architecture> picked = pick_finalists();
+    picked.merge(cheaper_than(*picked.begin()));
     std::vector<Candidate> scored = assess({picked.begin(), picked.end()}, round, to_choose);
     std::erase_if(scored, [](const Candidate& finalist) { return finalist.exploded; });
     std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
+    result_.pareto_front = pareto_front(scored, problem_);
     if (has_latency_limit()) scored.push_back({problem_.least(resources::latency())});
     for (const Candidate& finalist : scored) {
       if (Candidate again = assess(finalist.architecture, round, to_report); again.proxy_score)
@@ -274,11 +303,21 @@ class Search {
 
 }  // namespace
 
-SearchSettings short_search(const MapShape& pictures) {
+SearchSettings compact_search(const MapShape& shape, int pictures) {
+  SearchSettings settings{
+      .recipe = short_recipe(shape, pictures), .warm_up = 0.5, .scoring_batches = 2, .trials = 4};
+  settings.recipe.epochs = 10;
+  settings.recipe.schedule.warm_up = 0.05;
+  settings.recipe.optimiser.decay = 1e-4F;
+  settings.controller.rate = 2e-3F;  // it gets only tens of updates in a short search
+  return settings;
+}
+
+SearchSettings short_search(const MapShape& shape, int pictures) {
   SearchSettings settings = paper_cnn_search();
   settings.recipe.epochs = 10;
   settings.recipe.schedule = {.peak = 0.1, .warm_up = 0.05};
-  settings.recipe.augmentation = short_recipe(pictures).augmentation;
+  settings.recipe.augmentation = short_recipe(shape, pictures).augmentation;
 
   settings.episodes_per_epoch = 0;
   return settings;
@@ -316,15 +355,20 @@ SearchSettings paper_rnn_search() {
 }
 
 Graph largest_proxy(const Problem& problem) {
-  if (std::optional<Graph> envelope = problem.space.envelope(problem.task)) return std::move(*envelope);
+  if (problem.task.text) return problem.space.envelope(problem.task).at(0);
   const auto proxy = [&](const Architecture& architecture) {
     return problem.space.build(architecture, problem.task, Purpose::proxy);
   };
-  return proxy(descend(problem.space, [&](const Architecture& architecture) {
+  const auto lightness = [&](const Architecture& architecture) {
     const Graph graph = proxy(architecture);
     const std::int64_t saved = TrainingPlan(graph, 1, std::numeric_limits<std::int64_t>::max()).saved_bytes;
     return 1 / static_cast<double>(saved + peak_activations(graph));
-  }));
+  };
+  if (!problem.space.has_sizes()) return proxy(descend(problem.space, lightness));
+  // Only what fits is trained, which there is a small part of the space.
+  std::vector<Architecture> drawn{find_fitting(problem)};
+  for (int i = 0; i < 40; ++i) drawn.push_back(sample_fitting(problem, drawn[0], Random(i), 3));
+  return proxy(std::ranges::min(drawn, {}, lightness));
 }
 
 SearchResult search(const Problem& problem, const Dataset& data, const SearchSettings& settings,

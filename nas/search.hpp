@@ -1,14 +1,14 @@
 // The search: shared weights and a strategy take turns, as in ENAS.
 #pragma once
 
+#include <snug/nas/candidates.hpp>
 #include <snug/nas/controller.hpp>
-#include <snug/nas/feasibility.hpp>
 #include <snug/nn/learner.hpp>
 #include <snug/nn/pace.hpp>
 
 namespace snug {
 
-enum class StrategyKind { reinforce, random };
+enum class StrategyKind { reinforce, random, evolution };
 
 struct SearchSettings {
   Recipe recipe;  // for the shared weights
@@ -23,15 +23,21 @@ struct SearchSettings {
   int episodes_per_update = 10;
   /// Lets the largest candidates of the paper's search run beside its data on a 1 GB board.
   std::int64_t activation_bytes = 320'000'000;
-  /// Text is rewarded with c / perplexity^2, which is equation 6 for c = 80. With 0, c is the square of the
-  /// median
-  /// perplexity in each update, which keeps rewards near one however good the weights are.
-  double perplexity_constant = 0;
+  double perplexity_constant = 0;  // see `hand_out_rewards`
+  int scoring_batches = 1;         // in each reward
+  /// The best finalists are each trained from scratch, for this share of the shared weights' steps, and
+  /// ranked by that.
+  int trials = 0;
+  double trial_share = 0.15;
+  /// An earlier search's. They are then not trained, and the strategy has 20 turns of 30 samples.
+  NamedTensors trained_weights;
   std::uint64_t seed = 0;
 };
 
 /// For searches of minutes.
-SearchSettings short_search(const MapShape& pictures);
+SearchSettings short_search(const MapShape& shape, int pictures);
+/// For the compact space, whose proxy is the network itself.
+SearchSettings compact_search(const MapShape& shape, int pictures);
 /// Section 4.3.2 of Cassimon et al.
 SearchSettings paper_cnn_search();
 
@@ -39,21 +45,11 @@ SearchSettings short_text_search();
 /// Section 4.2.2.
 SearchSettings paper_rnn_search();
 
-struct Candidate {
-  Architecture architecture;
-  int round = 0;
-  Costs costs;
-  bool fits = false, exploded = false;
-  std::optional<float>
-      proxy_score;  // accuracy or perplexity with shared weights, unless it does not fit or exploded
-  float reward = 0;
-  float lead = 0;  // over the median reward of those that were scored with it, on the same examples
-};
-
 struct SearchObserver {
   std::function<void(const Position&, int steps)> on_progress;
   /// With the mean loss of the weights, and the candidates of the strategy's turn: none during the warm-up.
   std::function<void(int round, float loss, std::span<const Candidate>)> on_round;
+  std::function<void(const Candidate&)> on_trial;
 };
 
 struct SearchResult {
@@ -62,6 +58,8 @@ struct SearchResult {
   std::vector<Candidate> finalists;
   float random_proxy_score = 0;  // the median of random candidates that fit, on the same examples
   std::vector<Candidate> candidates;
+  std::vector<Candidate> pareto_front;  // of the finalists and some cheaper candidates, on the same examples
+  NamedTensors shared_weights;
   std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
   double step_ms = 0;            // the median step of the shared weights
   int exploded_steps = 0;        // in which the shared weights were left alone

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include <snug/nas/space.hpp>
@@ -60,6 +61,11 @@ std::vector<std::string> SearchSpace::numbered(int first, int last) {
   std::vector<int> numbers(last - first + 1);
   std::iota(numbers.begin(), numbers.end(), first);
   return numbered(numbers);
+}
+
+bool SearchSpace::has_sizes() const {
+  return std::ranges::any_of(
+      decisions_, [](const Decision& decision) { return decision.order != Decision::Size::unordered; });
 }
 
 }  // namespace snug

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +22,10 @@ struct Decision {
 
   /// It is made only if decision `needs` chose option `needs_option` or a later one.
   int needs = -1, needs_option = 0;
+  /// Whether later options cost more, so that a candidate can be cut down to a budget, and whether they are
+  /// also just more of the same network, so that it can be grown into one.
+  enum class Size { unordered, costs_more, adds_capacity };
+  Size order = Size::unordered;
 
   int size() const { return static_cast<int>(options.size()); }
 };
@@ -44,10 +47,14 @@ class SearchSpace {
 
   const std::vector<Decision>& decisions() const { return decisions_; }
   virtual Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const = 0;
-  /// If candidates share parts of wider parameters: a graph that has each of those at its full size.
-  virtual std::optional<Graph> envelope(const Task& /*task*/) const { return std::nullopt; }
+  /// If candidates share parts of wider parameters: graphs that between them have each of those at its full
+  /// size.
+  virtual std::vector<Graph> envelope(const Task& /*task*/) const { return {}; }
   /// One line for people. By default, the options' names.
   virtual std::string describe(const Architecture& architecture) const;
+
+  /// Whether any decision is ordered by size.
+  bool has_sizes() const;
 
   /// Asks `chooser` for each decision that the earlier choices call for, in order.
   Architecture choose(const Chooser& chooser) const;

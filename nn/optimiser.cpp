@@ -9,7 +9,7 @@ namespace snug {
 namespace {
 
 constexpr Index longest_slice = 1 << 15;
-constexpr Index least_for_threads = 1 << 17;  // values; fewer are done before another thread wakes
+constexpr Index least_for_threads = 1 << 19;  // values; fewer are done before they could reach another core
 
 /// Part of one parameter: the unit of work.
 struct Slice {
@@ -28,8 +28,9 @@ void for_each_slice(std::vector<Slice>& slices, Index values, const Body& body) 
   });
 }
 
-kernels::Update update_for(const OptimiserSettings& settings, float rate, float gradient_scale, const Slice& slice) {
-const int steps = slice.steps;
+kernels::Update update_for(const OptimiserSettings& settings, float rate, float gradient_scale,
+                           const Slice& slice) {
+  const int steps = slice.steps;
   kernels::Update update{
       rate, settings.decay, gradient_scale, settings.momentum, settings.second_momentum, 1, 1e-8F, 1, 0};
   if (settings.method == Method::momentum || settings.method == Method::nesterov) return update;
@@ -39,9 +40,9 @@ const int steps = slice.steps;
   update.rate = rate * corrected(update.beta1, steps);
   update.second_scale = corrected(update.beta2, steps);
   if (settings.method == Method::adamw) {
-if (slice.gradient.shape().rank() > 1) update.keep = 1 - rate * update.decay;
-update.decay = 0;
-}
+    if (slice.gradient.shape().rank() > 1) update.keep = 1 - rate * update.decay;
+    update.decay = 0;
+  }
   if (settings.method == Method::nadam) {
     update.lead = update.rate * (1 - update.beta1);
     update.rate = rate * update.beta1 * corrected(update.beta1, steps + 1);

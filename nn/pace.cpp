@@ -9,7 +9,7 @@
 namespace snug {
 namespace {
 
-constexpr int most_rounds = 1000;
+constexpr int most_rounds = 300;
 
 int rounds_for(double steps, int steps_per_epoch, int fewest) {
   return static_cast<int>(std::clamp<double>(std::round(steps / steps_per_epoch), fewest, most_rounds));

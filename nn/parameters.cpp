@@ -54,6 +54,20 @@ const Variable& ParameterStore::get(const ParameterSpec& spec) {
   return parameter;
 }
 
+NamedTensors ParameterStore::wholes() const {
+  NamedTensors values = wholes_;
+  for (const auto& [name, parameter] : parameters_) values.emplace(name, parameter.value());
+  return values;
+}
+
+void ParameterStore::adopt(const NamedTensors& wholes) {
+  for (const auto& [name, value] : wholes) {
+    parameters_.erase(name);
+    reserved_[name] = value.shape();
+    wholes_[name] = value;
+  }
+}
+
 void ParameterStore::reserve(const Graph& graph) {
   for (const ParameterSpec& spec : graph.parameters()) {
     if (!parameters_.contains(spec.name)) reserved_.emplace(spec.name, spec.shape);

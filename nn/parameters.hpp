@@ -42,6 +42,10 @@ class ParameterStore {
   const std::map<std::string, Variable>& all() const { return parameters_; }
   /// The values that `graph` uses.
   NamedTensors values_for(const Graph& graph);
+  /// All that it has made, at full size.
+  NamedTensors wholes() const;
+  /// Takes such values over, and shares their memory.
+  void adopt(const NamedTensors& wholes);
 
  private:
   Tensor first_value(const ParameterSpec& spec) const;

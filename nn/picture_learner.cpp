@@ -25,7 +25,7 @@ Model PictureLearner::model(const Graph& graph) {
 }
 
 float PictureLearner::differentiate(const Graph& graph, const Position& position) {
-  const Batch batch = batches_.at(steps());
+  const Batch batch = batches_.at(steps(), graph[0].shape);
   options_.auxiliary = recipe_.auxiliary_weight > 0;
   options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
   const int size = batches_.batch(),
@@ -61,26 +61,40 @@ float PictureLearner::score(const Graph& graph, std::span<const int> examples) {
 float PictureLearner::score(const Graph& graph, const Subset& pictures) {
   const Mode mode = options_.mode == Mode::shared ? Mode::shared : Mode::evaluation;
   const int batch = mode == Mode::shared ? scoring_batch : std::min(batches_.batch(), evaluation_batch);
-  return accuracy(graph, settled(), pictures, normalisation_, mode,
-                  recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch);
+  return accuracy(logits(graph, settled(), pictures, normalisation_, mode,
+                         recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch),
+                  pictures);
 }
 
-float accuracy(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
-               const Normalisation& normalisation, Mode mode, int size,
-               const std::function<void(int)>& progress) {
+Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
+              const Normalisation& normalisation, Mode mode, int size,
+              const std::function<void(int)>& progress) {
   const NoGradient no_gradient;
-  int correct = 0;
+  Tensor all = Tensor::uninitialised({pictures.size(), graph.task().classes});
+  // Batches of near-equal size, since a tiny last one would have poor statistics of its own.
+  size = divide_up(pictures.size(), divide_up(pictures.size(), size) + (pictures.size() == 0));
   for (int start = 0; start < pictures.size(); start += size) {
-    const Batch batch = make_batch(pictures.slice(start, size), normalisation);
-    const Tensor logits = forward(graph, parameters, Variable(batch.images), {mode})[0].value().contiguous();
-    for (int sample = 0; const int label : batch.labels) {
-      const std::span<float> row = logits.narrow(0, sample++, 1).values();
-      const auto best = std::ranges::max_element(row);
-      correct += best - row.begin() == label && std::isfinite(*best);
-    }
-    if (progress) progress(start + static_cast<int>(batch.labels.size()));
+    const Batch batch = make_batch(pictures.slice(start, size).at_size(graph[0].shape), normalisation);
+    all.narrow(0, start, batch.images.size(0))
+        .assign(forward(graph, parameters, Variable(batch.images), {mode})[0].value());
+    if (progress) progress(start + batch.images.size(0));
   }
-  return static_cast<float>(correct) / static_cast<float>(pictures.size());
+  return all;
+}
+
+std::vector<bool> correct(const Tensor& logits, const Subset& pictures) {
+  std::vector<bool> right;
+  for (int i = 0; const int index : pictures.indices) {
+    const std::span<float> row = logits.narrow(0, i++, 1).values();
+    const auto best = std::ranges::max_element(row);
+    right.push_back(best - row.begin() == pictures.images->labels[index] && std::isfinite(*best));
+  }
+  return right;
+}
+
+float accuracy(const Tensor& logits, const Subset& pictures) {
+  const std::vector<bool> right = correct(logits, pictures);
+  return static_cast<float>(std::count(right.begin(), right.end(), true)) / static_cast<float>(right.size());
 }
 
 }  // namespace snug

@@ -23,11 +23,14 @@ class PictureLearner final : public Learner {
   BatchStream batches_;
 };
 
-/// The share of `pictures` that the network gets right, in batches of `size`. `progress` gets the number done
-/// after each batch.
-float accuracy(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
-               const Normalisation& normalisation, Mode mode, int size,
-               const std::function<void(int)>& progress = {});
+/// [pictures, classes], in batches of `size`. `progress` gets the number done after each batch.
+Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
+              const Normalisation& normalisation, Mode mode, int size,
+              const std::function<void(int)>& progress = {});
+
+/// Whether each row's largest logit is finite, and its picture's label's.
+std::vector<bool> correct(const Tensor& logits, const Subset& pictures);
+float accuracy(const Tensor& logits, const Subset& pictures);
 
 constexpr int scoring_batch = 128;    // of the paper's reward
 constexpr int evaluation_batch = 64;  // any gives the same result, and a small one stays in the caches

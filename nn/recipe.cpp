@@ -4,13 +4,15 @@
 
 namespace snug {
 
-Recipe short_recipe(const MapShape& pictures, int batch) {
-  if (batch == 0) batch = 64;
+Recipe short_recipe(const MapShape& shape, int pictures, int batch) {
+  const bool few = pictures < 10'000;
+  if (batch == 0) batch = few ? 32 : 64;
+  const int side = std::min(shape.height, shape.width);
   return {.batch = batch,
-          .optimiser = {.decay = 5e-4F, .clip = 5},
+          .optimiser = {.decay = few ? 1e-3F : 3e-4F, .clip = 5},
           .schedule = {.peak = 0.15 * std::min(batch, 256) / 64},
-          .augmentation = {.shift = std::min(pictures.height, pictures.width) / 16,
-                           .flip = pictures.channels >= 3},
+          .augmentation = few && side >= 16 ? Augmentation{.shift = side / 8, .erase = 0.5F, .zoom = 0.25F}
+                                            : Augmentation{.shift = side / 16},
           .label_smoothing = 0.1F};
 }
 
@@ -39,7 +41,9 @@ Recipe short_text_recipe() {
           .optimiser = {.method = Method::adamw, .decay = 0.1F, .clip = 0.5F},
           .schedule = {.peak = 4e-3, .warm_up = 0.02},
           .dropout = {.words = 0.12F, .input = 0.55F, .hidden = 0.25F, .output = 0.5F},
-          .dropout_onset = 12, .slowness = 1, .smallness = 2};
+          .dropout_onset = 12,
+          .slowness = 1,
+          .smallness = 2};
 }
 
 Recipe darts_text_recipe() {

@@ -30,15 +30,16 @@ struct Recipe {
   /// If not 0, dropout grows from nothing. It is half of `dropout` when the epochs so far times the
   /// parameters for each word of training text come to this.
   double dropout_onset = 0;
-  float slowness = 0, smallness = 0;  // the weights of the state's mean squared change, and of its mean square
+  float slowness = 0,
+        smallness = 0;  // the weights of the state's mean squared change, and of its mean square
   /// If not 0, the weights are averaged once validation is no better than this many epochs before, and at the
   /// latest over the last quarter of the run.
   int averaging_patience = 0;
 };
 
-/// For runs of minutes on a processor. Only colour pictures are mirrored: grey ones are often writing.
-/// The rate grows with `batch`; 0 is the default batch.
-Recipe short_recipe(const MapShape& pictures, int batch = 0);
+/// For runs of minutes on a processor. Fewer `pictures` get more augmentation and smaller batches; none is
+/// mirrored (see mirror_test.hpp). The rate grows with `batch`; 0 is the default batch.
+Recipe short_recipe(const MapShape& shape, int pictures, int batch = 0);
 
 /// The final training of DARTS (Liu et al. 2019), at the batch and epochs that Cassimon et al. used.
 Recipe darts_recipe();

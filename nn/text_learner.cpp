@@ -76,7 +76,7 @@ float TextLearner::differentiate(const Graph& graph, const Position& /*position*
     loss = loss + mean(change * change) * recipe_.slowness;
   }
   if (recipe_.smallness > 0) loss = loss + mean(states * states) * recipe_.smallness;
-loss.backward();
+  loss.backward();
   return cross_entropy;
 }
 

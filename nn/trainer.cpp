@@ -1,7 +1,9 @@
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 
+#include <snug/nn/graph/compact.hpp>
+#include <snug/nn/graph/counts.hpp>
+#include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/picture_learner.hpp>
 #include <snug/nn/runtime/classifier.hpp>
 #include <snug/nn/trainer.hpp>
@@ -20,18 +22,38 @@ bool has_stalled(const std::vector<float>& scores, int patience) {
 }
 
 /// One picture at a time on each thread, as a device would run it.
-float accuracy_in_runtime(const Model& model, const Subset& pictures) {
-  std::atomic<int> correct = 0;
+Tensor logits_in_runtime(const Model& model, const Subset& pictures) {
+  Tensor all = Tensor::uninitialised({pictures.size(), model.graph.task().classes});
   parallel_for(threads(), [&](int thread) {
     Classifier classify(model);
     for (int i = thread; i < pictures.size(); i += threads()) {
-      const int index = pictures.indices[i];
-      classify({pictures.images->image(index), static_cast<std::size_t>(pictures.images->shape.count())});
-      correct += std::ranges::max_element(classify.logits()) - classify.logits().begin() ==
-                 pictures.images->labels[index];
+      classify({pictures.images->image(pictures.indices[i]),
+                static_cast<std::size_t>(pictures.images->shape.count())});
+      std::ranges::copy(classify.logits(), &all.at({i, 0}));
     }
   });
-  return static_cast<float>(correct) / static_cast<float>(pictures.size());
+  return all;
+}
+
+double time_training(bool text) {
+  const MapShape shape{16, 16, 3};
+  const ImageSet pictures{
+      shape, std::vector<std::uint8_t>(64 * shape.count()), std::vector<int>(64), {"0", "1"}};
+  const Corpus corpus{.vocabulary = std::vector<std::string>(1000), .train = std::vector<int>(5000)};
+  const Graph graph =
+      text ? lstm_model(64, 1000)
+           : build_compact({16, 24, 1, Activation::relu, true, {{BlockKind::separable, 3, 64}}}, {shape, 2});
+  const Recipe recipe = text ? short_text_recipe() : short_recipe(shape, 1 << 20);
+  const Dataset data =
+      text ? Dataset(std::cref(corpus)) : TrainingData{Subset::whole(pictures), Subset::whole(pictures)};
+  const std::unique_ptr<Learner> learner = Learner::make(data, recipe, {Mode::training}, Random(0));
+  double quickest = INFINITY;
+  for (const Stopwatch total; learner->steps() < 2 || (learner->steps() < 20 && total.seconds() < 0.2);) {
+    const Stopwatch clock;
+    learner->step(graph, {});
+    quickest = std::min(quickest, clock.seconds());
+  }
+  return static_cast<double>(count(graph).macs) * recipe.batch * (text ? recipe.sequence : 1) / quickest;
 }
 
 }  // namespace
@@ -89,12 +111,18 @@ TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSett
           sizes.batch, pace.steps_taken(), median(step_ms)};
 }
 
-float evaluate(const Model& model, const Subset& pictures, int batch,
-               const std::function<void(int)>& progress) {
-  const ImageSet& set = *pictures.images;
-  if (set.shape != model.graph.task().input) {
-    fail<InputError>("the model takes pictures of ", model.graph.task().input, ", but these are ", set.shape);
-  }
+double training_macs_per_second(bool text) {
+  static double known[2] = {};
+  return known[text] > 0 ? known[text] : known[text] = time_training(text);
+}
+
+float evaluate(const Model& model, const Subset& pictures) {
+  return accuracy(logits(model, pictures), pictures);
+}
+
+Tensor logits(const Model& model, const Subset& pictures, int batch,
+              const std::function<void(int)>& progress) {
+  const ImageSet& set = pictures.images->at_size(model.graph.task().input);
   // Numbered classes have no names to compare, and a test split may lack the last of them.
   const auto named = [](const std::vector<std::string>& classes) { return classes[0] != "0"; };
   if (set.classes.size() > model.labels.size() ||
@@ -102,10 +130,10 @@ float evaluate(const Model& model, const Subset& pictures, int batch,
     fail<InputError>("the model's ", model.labels.size(), " classes (", model.labels[0],
                      ", ...) are not the data's ", set.classes.size(), " (", set.classes[0], ", ...)");
   }
-  if (model.graph.is_int8()) return accuracy_in_runtime(model, pictures);
+  if (model.graph.is_int8()) return logits_in_runtime(model, pictures.at_size(set.shape));
   ParameterStore parameters(model.weights);
-  return accuracy(model.graph, parameters, pictures, model.normalisation, Mode::evaluation,
-                  batch > 0 ? std::min(batch, evaluation_batch) : evaluation_batch, progress);
+  return logits(model.graph, parameters, pictures, model.normalisation, Mode::evaluation,
+                batch > 0 ? std::min(batch, evaluation_batch) : evaluation_batch, progress);
 }
 
 }  // namespace snug

@@ -39,9 +39,14 @@ struct TrainingResult {
 TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer = {});
 
-/// The share of `pictures` that `model` gets right, at most `batch` at a time. Throws an InputError if they
-/// are not of its kind.
-float evaluate(const Model& model, const Subset& pictures, int batch = 0,
-               const std::function<void(int)>& progress = {});
+/// [pictures, classes], at most `batch` at a time. Throws an InputError if they are not of the model's kind.
+Tensor logits(const Model& model, const Subset& pictures, int batch = 0,
+              const std::function<void(int)>& progress = {});
+
+/// The share of `pictures` that `model` gets right.
+float evaluate(const Model& model, const Subset& pictures);
+
+/// The forward MACs of a small network that this machine trains on in a second, timed once over a few steps.
+double training_macs_per_second(bool text);
 
 }  // namespace snug

@@ -1,4 +1,5 @@
 #include <optional>
+#include <utility>
 
 #include <tbb/global_control.h>
 #include <tbb/info.h>
@@ -26,6 +27,8 @@ struct Workers {
   tbb::global_control limit;  // lets there be more threads than cores
   tbb::task_arena arena;
 };
+
+thread_local bool one_thread = false;
 
 std::optional<Workers>& workers() {
   static std::optional<Workers> instance(std::in_place, 0);
@@ -56,7 +59,8 @@ FlushDenormals::FlushDenormals() : saved_(float_control()) { set_float_control(s
 FlushDenormals::~FlushDenormals() { set_float_control(saved_); }
 
 void set_threads(int count) { workers().emplace(count); }
-int threads() { return workers()->count; }
+int threads() { return one_thread ? 1 : workers()->count; }
+bool keep_to_one_thread(bool keep) { return std::exchange(one_thread, keep); }
 
 void parallel_for(int count, const std::function<void(int)>& task) {
   const auto run = [&](const tbb::blocked_range<int>& range) {

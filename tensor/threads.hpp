@@ -15,6 +15,9 @@ int threads();
 /// the tasks' parts in order.
 void parallel_for(int count, const std::function<void(int)>& task);
 
+/// Makes `threads` 1 for the calling thread, or stops that. Returns the setting before.
+bool keep_to_one_thread(bool keep);
+
 /// While it lives, this thread takes denormal numbers as zero: they can cost a hundred cycles each.
 class FlushDenormals {
  public:

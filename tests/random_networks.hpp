@@ -2,38 +2,22 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include <snug/nas/cell_space.hpp>
+#include <snug/nas/compact_space.hpp>
+#include <snug/nas/feasibility.hpp>
 #include <snug/nas/recurrent_space.hpp>
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/graph/recurrent.hpp>
 
 namespace snug::test {
 
-/// Stages of dense, separable or inverted-bottleneck blocks, with residuals.
+/// From the compact space, scaled to a random budget.
 inline Graph random_stages(const Task& task, Random& random) {
-  GraphBuilder net;
-  int channels = random.between(8, 40);
-  int x = net.relu(net.normalised(net.input(task.input), "stem", channels,
-                                  Window::square(3, task.input.height > 40 ? 2 : 1)));
-  for (int stages = random.between(2, 4); stages > 0; --stages) {
-    const int kind = random.below(3), size = 3 + 2 * random.below(2);
-    channels = channels * random.between(12, 22) / 10;
-    for (int blocks = random.between(1, 4), block = 0; block < blocks; ++block) {
-      const std::string name = std::to_string(net.graph.size());
-      const int stride = block == 0 ? 2 : 1;
-      int y = kind == 2
-                  ? net.relu(net.normalised(x, name + ".wide", net.shape(x).channels * random.between(2, 4)))
-                  : x;
-      if (kind > 0) y = net.depthwise(y, name + ".each", Window::square(size, stride));
-      if (kind == 2) y = net.relu(net.batch_norm(y, name + ".norm"));
-      y = net.normalised(y, name + ".mix", channels, kind == 0 ? Window::square(3, stride) : Window{});
-      if (stride == 1) y = net.add(x, y);
-      x = kind == 2 ? y : net.relu(y);
-    }
-  }
-  net.graph.add_output(net.linear(net.global_average(x), "classifier", task.classes));
-  return std::move(net.graph);
+  const Objective budget{host_device(), {{resources::macs(), 3e5 * std::pow(40, random.uniform())}}};
+  const CompactSpace space(compact_space_around(budget, task, {task.input.height}));
+  return space.build(fill_budget({space, task, budget}, space.uniform(random)), task, Purpose::inference);
 }
 
 /// Even seeds give cell networks, odd ones stages.

@@ -4,13 +4,13 @@
 
 #include <stdint.h>
 
-void board_print(const char *text);
+void board_print(const char* text);
 
 /* A clock that may wrap around, and its rate. */
 uint32_t board_ticks(void);
 extern const uint32_t board_ticks_per_millisecond;
 
 /* Fills `bytes` with a picture's pixels or a line of text, and returns how many there were. */
-int board_read_input(uint8_t *bytes, int room);
+int board_read_input(uint8_t* bytes, int room);
 
 #endif

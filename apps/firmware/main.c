@@ -1,5 +1,5 @@
-/* Runs an exported model on one input and prints the time, the class and its probability, as Desai et al. do. It
- * formats its own numbers, since printf would be larger than many a model. */
+/* Runs an exported model on one input and prints the time, the class and its probability, as Desai et al. do.
+ * It formats its own numbers, since printf would be larger than many a model. */
 #include "board.h"
 #include "model.h"
 
@@ -16,9 +16,9 @@ static void print_number(uint32_t number, int decimals) {
 
 #if MODEL_TEXT
 /* The input is tokens with a space after each. The time is the last one's. */
-static int run(uint32_t *ticks) {
+static int run(uint32_t* ticks) {
   char line[128];
-  const int length = board_read_input((uint8_t *)line, sizeof line);
+  const int length = board_read_input((uint8_t*)line, sizeof line);
   int best = -1;
   for (int start = 0, end = 0; end < length; ++end) {
     if (line[end] != ' ') continue;
@@ -32,7 +32,7 @@ static int run(uint32_t *ticks) {
   return best;
 }
 #else
-static int run(uint32_t *ticks) {
+static int run(uint32_t* ticks) {
   if (board_read_input(model_pixels(), MODEL_PIXEL_BYTES) != MODEL_PIXEL_BYTES) return -1;
   const uint32_t before = board_ticks();
   const int best = model_classify(model_pixels());

@@ -1,11 +1,11 @@
-/* Start-up and the board's functions for QEMU's Cortex-M7, through semihosting. Under `-icount shift=0` an instruction
- * takes a nanosecond, so a printed millisecond is a million instructions. */
+/* Start-up and the board's functions for QEMU's Cortex-M7, through semihosting. Under `-icount shift=0` an
+ * instruction takes a nanosecond, so a printed millisecond is a million instructions. */
 #include "board.h"
 
 extern uint32_t data_image[], data_start[], data_end[], bss_end[], stack_top[]; /* from the linker script */
 int main(void);
 
-#define REGISTER(address) (*(volatile uint32_t *)(address))
+#define REGISTER(address) (*(volatile uint32_t*)(address))
 #define TIMER_CONTROL REGISTER(0x40000000)
 #define TIMER_VALUE REGISTER(0x40000004)
 #define TIMER_RELOAD REGISTER(0x40000008)
@@ -13,9 +13,9 @@ int main(void);
 
 enum { SYS_OPEN = 1, SYS_WRITE0 = 4, SYS_READ = 6, SYS_EXIT_EXTENDED = 0x20, APPLICATION_EXIT = 0x20026 };
 
-static int call_host(int operation, const void *arguments) {
+static int call_host(int operation, const void* arguments) {
   register int r0 __asm__("r0") = operation;
-  register const void *r1 __asm__("r1") = arguments;
+  register const void* r1 __asm__("r1") = arguments;
   __asm__ volatile("bkpt 0xAB" : "+r"(r0) : "r"(r1) : "memory");
   return r0;
 }
@@ -25,12 +25,12 @@ static void stop(int status) {
   for (;;) call_host(SYS_EXIT_EXTENDED, arguments);
 }
 
-void board_print(const char *text) { call_host(SYS_WRITE0, text); }
+void board_print(const char* text) { call_host(SYS_WRITE0, text); }
 
 const uint32_t board_ticks_per_millisecond = 25000;
 uint32_t board_ticks(void) { return ~TIMER_VALUE; /* it counts down */ }
 
-int board_read_input(uint8_t *bytes, int room) {
+int board_read_input(uint8_t* bytes, int room) {
   static const char name[] = "input.bin";
   const uintptr_t to_open[] = {(uintptr_t)name, 1 /* "rb" */, sizeof name - 1};
   const int file = call_host(SYS_OPEN, to_open);
@@ -38,21 +38,21 @@ int board_read_input(uint8_t *bytes, int room) {
   return file < 0 ? 0 : room - call_host(SYS_READ, to_read);
 }
 
-/* The linker script gives the stack just the room that snug counts for it, at the start of the RAM. So a stack that
- * outgrew it would fault. */
+/* The linker script gives the stack just the room that snug counts for it, at the start of the RAM. So a
+ * stack that outgrew it would fault. */
 static void fault(void) { stop(3); }
 
 void reset(void) {
   COPROCESSOR_ACCESS |= 0xFu << 20; /* turns the FPU on */
   __asm__ volatile("dsb\n isb" ::: "memory");
-  const uint32_t *from = data_image;
-  for (volatile uint32_t *to = data_start; to < bss_end; ++to) *to = to < data_end ? *from++ : 0;
+  const uint32_t* from = data_image;
+  for (volatile uint32_t* to = data_start; to < bss_end; ++to) *to = to < data_end ? *from++ : 0;
   TIMER_RELOAD = TIMER_VALUE = ~0u;
   TIMER_CONTROL = 1;
   stop(main());
 }
 
 __attribute__((section(".vectors"), used)) static const struct {
-  uint32_t *stack;
+  uint32_t* stack;
   void (*handlers[3])(void);
 } vectors = {stack_top, {reset, fault, fault}};

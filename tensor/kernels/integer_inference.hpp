@@ -10,8 +10,8 @@ namespace snug::SNUG_TARGET {
 
 template <class Span>
 inline Vec read(const BytePixels& map, Index pixel, const Span& at) {
-  return to_floats(at_least(load_bytes(map.data + pixel * map.pitch + at.at), every_lane(map.floor)) -
-                   map.zero);
+  const Ints bytes = load_bytes(map.data + pixel * map.pitch + at.at);
+  return to_floats((map.floor > 0 ? at_least(bytes, every_lane(map.floor)) : bytes) - map.zero);
 }
 
 /// to = max(from, floor), in the widest pieces that fit. The last may overlap the one before.

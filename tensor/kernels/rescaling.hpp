@@ -39,19 +39,16 @@ inline Ints rescaled(Ints x, const Rescaling<Ints>& r) {
 }
 
 /// Writes one vector of channels, from `channel` on, of `count` pixels: `result(i)`, which lacks its zero
-/// point.
-template <class Result>
+/// point. `FromZero` skips adding it, for an output whose zero point is the lowest byte.
+template <bool FromZero = false, class Result>
 inline void write_results(const IntegerStep& step, Index pixel, int count, int channel,
                           const Result& result) {
   const int width = least(lanes, step.outputs - channel), pitch = step.output.pitch;
-  const BytePixels output = step.output;
+  const Ints floor = every_lane(step.output.floor), zero_point = every_lane(step.output.zero);
   const auto write = [&, to = step.output.data + pixel * pitch + channel](const auto& value) {
     const auto pixels = [&](int bytes) {
-      int i = 0;
-#if defined(__AVX512BW__)
-for (; i + 4 <= count; i += 4) store_four(to + Index{i} * pitch, pitch, {value(i), value(i + 1), value(i + 2), value(i + 3)}, output.zero, output.floor, bytes);
-#endif
-      for (; i < count; ++i) store_bytes(to + Index{i} * pitch, at_least(value(i) + output.zero, every_lane(output.floor)), bytes);
+      _Pragma("GCC unroll 2") for (int i = 0; i < count; ++i) store_bytes(
+          to + Index{i} * pitch, at_least(FromZero ? value(i) : value(i) + zero_point, floor), bytes);
     };
     width == lanes ? pixels(lanes) : pixels(width);
   };
@@ -68,7 +65,7 @@ for (; i + 4 <= count; i += 4) store_four(to + Index{i} * pitch, pitch, {value(i
     const Ints other = at_least(load_bytes(residual.data + (pixel + i) * residual.pitch + channel),
                                 every_lane(residual.floor)) -
                        residual.zero;
-    return rescaled(
+    return rescaled<!FromZero>(
         ((own_is_half ? own : other) << (addition_shift - 1)) + rescaled(own_is_half ? other : own, finer),
         total);
   });
@@ -79,9 +76,12 @@ for (; i + 4 <= count; i += 4) store_four(to + Index{i} * pitch, pitch, {value(i
                                                        int channel, const Ints* sums,
                                                        const std::int32_t* packed) {
   const Rescaling<Ints> r = load_rescaling(packed);
-  if (!step.residual.data && step.output.floor >= step.output.zero)
-    return write_results(step, pixel, count, channel, [=](int i) { return rescaled<false>(sums[i], r); });
-  write_results(step, pixel, count, channel, [=](int i) { return rescaled(sums[i], r); });
+  if (step.output.zero != 0)
+    return write_results(step, pixel, count, channel, [=](int i) { return rescaled(sums[i], r); });
+  if (!step.residual.data)
+    return write_results<true>(step, pixel, count, channel,
+                               [=](int i) { return rescaled<false>(sums[i], r); });
+  write_results<true>(step, pixel, count, channel, [=](int i) { return rescaled(sums[i], r); });
 }
 
 /// For the instruction sets that have nothing better.

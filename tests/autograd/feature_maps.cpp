@@ -35,8 +35,14 @@ Case draw_case(Kind kind, int seed) {
     return seed % 5 == turn ? one_of(random, large) : random.between(1, 5);
   };
   const int batch = 1 + size(0, {3, 6, 7, 8, 14, 15, 16, 32, 36});
-  const int height = size(1, {7, 8, 17, 33}), width = seed % 5 == 1 ? 9 : size(2, {7, 8, 9, 15, 16, 17, 33});
-  const int channels = size(3, {6, 7, 12, 37, 41, 98}), outputs = size(4, {6, 7, 11, 12, 13, 25});
+  // A tiny, wide map, whose 1x1 convolution runs as a matrix product.
+  const bool tiny_and_wide = seed % 25 == 15 && (kind == Kind::dense || kind == Kind::separable);
+  const int height = tiny_and_wide ? 2 : size(1, {7, 8, 17, 33}),
+            width = tiny_and_wide   ? 1 + seed % 2
+                    : seed % 5 == 1 ? 9
+                                    : size(2, {7, 8, 9, 15, 16, 17, 33});
+  const int channels = tiny_and_wide ? 91 : size(3, {6, 7, 12, 37, 41, 98}),
+            outputs = tiny_and_wide ? 91 : size(4, {6, 7, 11, 12, 13, 25});
   Case c{kind,
          {batch, height, width, channels},
          kind == Kind::dense || kind == Kind::separable ? outputs : channels};

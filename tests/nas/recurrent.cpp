@@ -22,11 +22,11 @@ TEST_CASE("the recurrent space samples its node count and hidden size, and its f
   std::set<std::pair<int, int>> seen;
   for (int seed = 0; seed < 80; ++seed) {
     const Architecture architecture = space.uniform(Random(seed));
-    const auto saved =
-        std::get<SavedHighway>(architecture_from_json(architecture_to_json(space, architecture)));
-    CHECK(highway_model(saved.cell, saved.hidden, 9) ==
+    const Json file = architecture_to_json(space, architecture);
+    const auto saved = space_from_json(file);
+    CHECK(saved->build(choices_from_json(*saved, file["choices"]), Task::words(9), Purpose::inference) ==
           space.build(architecture, Task::words(9), Purpose::inference));
-    seen.emplace(saved.cell.size(), saved.hidden);
+    seen.emplace(space.cell(architecture).size(), space.hidden(architecture));
   }
   CHECK(seen.size() == 8);
 }
@@ -50,7 +50,7 @@ TEST_CASE("text is rewarded by equation 6, or relative to its update; an explosi
   for (SearchSettings settings : {paper_rnn_search(), short_text_search()}) {
     settings.duration.steps = {60};
     settings.episodes_per_epoch = 0;
-    settings.recipe.schedule.peak *= 5;  // enough for some to explode
+    settings.recipe.schedule.peak *= settings.perplexity_constant > 0 ? 25 : 5;  // enough for some to explode
     const SearchResult result = search(problem, std::cref(corpus), settings);
     CHECK(result.finalists.at(0).costs.parameters <= 900);
     for (const Candidate& c : result.candidates) {

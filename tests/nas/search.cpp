@@ -1,6 +1,7 @@
 #include <set>
 
 #include <snug/nas/architecture_file.hpp>
+#include <snug/nas/cell_space.hpp>
 #include <snug/nas/search.hpp>
 #include <snug/nn/graph/builder.hpp>
 
@@ -17,8 +18,8 @@ TEST_CASE("the cell space samples its block counts and concatenates the loose en
     counts.insert(genotype.reduction.blocks.size());
     CHECK(std::ranges::count(architecture.choices, Architecture::not_made) ==
           4 * (8 - std::ssize(genotype.normal.blocks) - std::ssize(genotype.reduction.blocks)));
-    CHECK(std::get<SavedCells>(architecture_from_json(architecture_to_json(space, architecture))).genotype ==
-          genotype);
+    const Json file = architecture_to_json(space, architecture);
+    CHECK(choices_from_json(*space_from_json(file), file["choices"]) == architecture);
   }
   CHECK(counts == std::set<std::size_t>{2, 3, 4});
   const Edge from_0{}, from_2{CellOperation::relu, 2};
@@ -84,7 +85,7 @@ TEST_CASE("in a search the controller learns the limit, chance does not, and bot
   const ImageSet set = patterns(160, 4, 1);
   const CellSpace space({.most_blocks = 4, .proxy = {1, 2}, .size = {1, 8}});
   const Problem problem{space, {set.shape, 3}, {host_device(), {{resources::parameters(), 9000}}}};
-  SearchSettings settings = short_search(set.shape);
+  SearchSettings settings = short_search(set.shape, 20'000);
   settings.recipe.batch = 16;
   settings.duration.steps = {60};
   settings.episodes_per_epoch = 135;

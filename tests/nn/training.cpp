@@ -156,7 +156,7 @@ TEST_CASE("a step never takes more memory than was worked out, nor under half" *
 TEST_CASE("both recipes learn" * doctest::skip(emulated())) {
   const ImageSet set = patterns(200, 8, 1), test = patterns(60, 8, 2);
   const Graph graph = build_cell_network(enas_cells(), {1, 2}, {set.shape, 3}, Purpose::training);
-  for (Recipe recipe : {short_recipe(set.shape), darts_recipe()}) {
+  for (Recipe recipe : {short_recipe(set.shape, 20'000), darts_recipe()}) {
     recipe.batch = 16;
     recipe.augmentation.cutout /= 8;
     recipe.augmentation.shift /= 4;

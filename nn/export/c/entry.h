@@ -8,7 +8,7 @@ float model_logit(int label) {
 #endif
 }
 
-void model_probabilities(float *probabilities) {
+void model_probabilities(float* probabilities) {
   float peak = model_logit(0), total = 0;
   for (int i = 0; i < MODEL_LABELS; ++i) peak = model_logit(i) > peak ? model_logit(i) : peak;
   for (int i = 0; i < MODEL_LABELS; ++i) total += probabilities[i] = exponential(model_logit(i) - peak);
@@ -29,7 +29,7 @@ APART int run_steps(void) {
 }
 
 /* The self-test's input is this sequence, which takes no flash. */
-INLINE uint32_t next_number(uint32_t *state) { return (*state = *state * 1664525u + 1013904223u) >> 8; }
+INLINE uint32_t next_number(uint32_t* state) { return (*state = *state * 1664525u + 1013904223u) >> 8; }
 
 APART int is_as_expected(void) {
   for (size_t i = 0; i < sizeof expected / sizeof expected[0]; ++i) {
@@ -46,7 +46,7 @@ int model_read_word(int word) {
   return run_steps();
 }
 
-int model_find_word(const char *word) {
+int model_find_word(const char* word) {
   for (int i = 0; i < MODEL_LABELS; ++i) {
     const char *a = word, *b = model_labels[i];
     while (*a && *a == *b) ++a, ++b;
@@ -70,9 +70,9 @@ int model_self_test(void) {
 }
 #else
 /* At the end of the input's place, so that widening the pixels in order never overtakes them. */
-uint8_t *model_pixels(void) { return (uint8_t *)(INPUT + MODEL_PIXEL_BYTES) - MODEL_PIXEL_BYTES; }
+uint8_t* model_pixels(void) { return (uint8_t*)(INPUT + MODEL_PIXEL_BYTES) - MODEL_PIXEL_BYTES; }
 
-int model_classify(const uint8_t *pixels) {
+int model_classify(const uint8_t* pixels) {
   for (int i = 0, c = 0; i < MODEL_PIXEL_BYTES; ++i, c = c + 1 == MODEL_CHANNELS ? 0 : c + 1) {
 #if MODEL_INT8
     INPUT[i] = normalised[256 * c + pixels[i]];

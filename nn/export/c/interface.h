@@ -1,5 +1,5 @@
 /* The class names, or the vocabulary, in UTF-8. */
-extern const char *const model_labels[MODEL_LABELS];
+extern const char* const model_labels[MODEL_LABELS];
 
 #if MODEL_TEXT
 /* Each of these two returns the likeliest next word. Call `model_restart` first: it starts a new line. */
@@ -7,17 +7,18 @@ int model_restart(void);
 int model_read_word(int word);
 
 /* A token's number, or MODEL_UNKNOWN_WORD. */
-int model_find_word(const char *word);
+int model_find_word(const char* word);
 #else
 /* Returns the likeliest label. `pixels` is [height][width][channel], 0 to 255. */
-int model_classify(const uint8_t *pixels);
+int model_classify(const uint8_t* pixels);
 
-/* Room for a picture inside the arena, which saves a buffer. `model_classify` may be given it, and overwrites it. */
-uint8_t *model_pixels(void);
+/* Room for a picture inside the arena, which saves a buffer. `model_classify` may be given it, and overwrites
+ * it. */
+uint8_t* model_pixels(void);
 #endif
 
 /* Of the last run. `probabilities` has room for MODEL_LABELS. */
-void model_probabilities(float *probabilities);
+void model_probabilities(float* probabilities);
 float model_probability(int label);
 float model_logit(int label);
 

@@ -4,7 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Kernels stay functions of their own, so that their size and speed do not depend on the model around them. */
+/* Kernels stay functions of their own, so that their size and speed do not depend on the model around them.
+ */
 #if defined(__GNUC__) && !defined(__clang__)
 #define APART __attribute__((noipa, unused)) static
 #define INLINE __attribute__((always_inline, unused)) static inline
@@ -41,7 +42,7 @@ typedef struct {
 } axis;
 
 typedef struct {
-  value *data;
+  value* data;
   int32_t pitch;     /* from one pixel to the next */
   int16_t zero;      /* the value that stands for 0 */
   int16_t rectified; /* through a ReLU, on the way in or out */
@@ -49,17 +50,17 @@ typedef struct {
 
 /* output = activate(operation(input) + residual) */
 typedef struct step {
-  void (*run)(const struct step *);
+  void (*run)(const struct step*);
   axis rows, columns;
   int32_t inputs, outputs;
   view input, residual, output;
-  void *scratch;
-  const value *depthwise; /* [inputs / 4][tap][4] */
-  const channel *depthwise_channels;
-  const value *weights; /* as `multiply` reads them */
-  const channel *channels;
+  void* scratch;
+  const value* depthwise; /* [inputs / 4][tap][4] */
+  const channel* depthwise_channels;
+  const value* weights; /* as `multiply` reads them */
+  const channel* channels;
 #if MODEL_INT8
-  const int8_t *activate;           /* a table, by value + 128 */
+  const int8_t* activate;           /* a table, by value + 128 */
   int16_t middle_zero, result_zero; /* between a separable's stages, and before the residual */
   multiplier own, other, total;     /* of the residual's addition */
   multiplier mean;
@@ -74,7 +75,7 @@ typedef struct {
   int first, end;
 } taps;
 
-INLINE taps taps_inside(const axis *a, int output) {
+INLINE taps taps_inside(const axis* a, int output) {
   const int start = output * a->stride - a->pad, room = a->in - start;
   taps inside = {0, a->size};
   if (start < 0) inside.first = (a->dilation - 1 - start) / a->dilation;
@@ -83,7 +84,7 @@ INLINE taps taps_inside(const axis *a, int output) {
 }
 
 /* The input pixel under a tap that is inside. */
-INLINE const value *under(const step *s, int y, int x, int down, int across) {
+INLINE const value* under(const step* s, int y, int x, int down, int across) {
   const int row = y * s->rows.stride - s->rows.pad + down * s->rows.dilation;
   const int column = x * s->columns.stride - s->columns.pad + across * s->columns.dilation;
   return s->input.data + (row * s->columns.in + column) * s->input.pitch;

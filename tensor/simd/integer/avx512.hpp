@@ -19,19 +19,7 @@ inline void store_bytes(std::uint8_t* to, Ints x, int count) {
   _mm_mask_storeu_epi8(to, first_lanes(count), _mm512_cvtusepi32_epi8(raw(x)));
 }
 
-/// max(x + zero, floor) as bytes, for four pixels `pitch` apart. Narrowing them together takes fewer steps.
-inline void store_four(std::uint8_t* to, long pitch, const Ints (&x)[4], int zero, int floor, int count) {
-  const auto shorts = [&](int i) { return _mm512_adds_epi16(_mm512_packs_epi32(raw(x[i]), raw(x[i + 1])), _mm512_set1_epi16(static_cast<short>(zero))); };
-  const __m512i mixed = _mm512_max_epu8(_mm512_packus_epi16(shorts(0), shorts(2)), _mm512_set1_epi8(static_cast<char>(floor)));
-  const __m512i bytes = _mm512_permutexvar_epi32(raw(Ints{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}), mixed);
-  const __m128i pixels[] = {_mm512_castsi512_si128(bytes), _mm512_extracti32x4_epi32(bytes, 1), _mm512_extracti32x4_epi32(bytes, 2), _mm512_extracti32x4_epi32(bytes, 3)};
-  for (const __m128i pixel : pixels) {
-    count == lanes ? _mm_storeu_epi8(to, pixel) : _mm_mask_storeu_epi8(to, first_lanes(count), pixel);
-    to += pitch;
-  }
-}
-
-/// byte = table[byte]. The other instruction sets do without these two.
+/// byte = table[byte]. The other instruction sets do without this.
 inline void look_up(const std::uint8_t* table, std::uint8_t* bytes, int count) {
   for (; count > 0; count -= 32, bytes += 32) {
     const __mmask32 live = count >= 32 ? ~0U : (1U << count) - 1;

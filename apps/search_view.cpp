@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <snug/apps/search_view.hpp>
+#include <snug/apps/terminal.hpp>
+#include <snug/apps/units.hpp>
+
+namespace snug {
+namespace {
+
+std::string describe_turn(const Task& task, std::span<const Candidate> candidates) {
+  const auto fitting = static_cast<double>(std::ranges::count(candidates, true, &Candidate::fits));
+  std::string line = fmt::format("{:3.0f}% of {} samples fit",
+                                 100 * fitting / static_cast<double>(candidates.size()), candidates.size());
+  if (const auto exploded = std::ranges::count(candidates, true, &Candidate::exploded))
+    line += fmt::format(", {} exploded", exploded);
+  std::optional<float> best;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.proxy_score &&
+        (!best || (task.text ? candidate.proxy_score < best : candidate.proxy_score > best)))
+      best = candidate.proxy_score;
+  }
+  return best ? line + "  best proxy score " + format_proxy(task, *best) : line;
+}
+
+}  // namespace
+
+std::string format_proxy(const Task& task, double score) {
+  return task.text ? fmt::format("perplexity {:.1f}", score) : fmt::format("{:.3f}", score);
+}
+
+SearchResult search_in_view(const Problem& problem, const Dataset& data, const SearchSettings& settings) {
+  Progress progress("searching", "steps", settings.duration.seconds);
+  const auto on_round = [&](int round, float loss, std::span<const Candidate> candidates) {
+    progress.note(fmt::format("round {:3}  loss {}  {}", round + 1,
+                              std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
+                              candidates.empty() ? "warming up" : describe_turn(problem.task, candidates)));
+  };
+  const auto on_trial = [&](const Candidate& finalist) {
+    progress.note(fmt::format("short training gives {}: {}",
+                              format_score(problem.task, finalist.trial_score.value_or(NAN)),
+                              problem.space.describe(finalist.architecture)));
+  };
+  return search(
+      problem, data, settings,
+      {[&](const Position& at, int steps) { progress.update(at.fraction(), steps); }, on_round, on_trial});
+}
+
+Json candidate_to_json(const SearchSpace& space, const Candidate& candidate) {
+  Json line{{"round", candidate.round + 1}, {"fits", candidate.fits}, {"reward", candidate.reward}};
+  if (candidate.proxy_score) line["proxy_score"] = *candidate.proxy_score;
+  if (candidate.trial_score) line["trial_score"] = *candidate.trial_score;
+  if (candidate.exploded) line["exploded"] = true;
+  line.update(costs_to_json(candidate.costs));
+  line["genotype"] = space.describe(candidate.architecture);
+  return line;
+}
+
+void describe_search(Summary& summary, const Problem& problem, const SearchResult& result) {
+  summary.json.update({{"random_proxy_score", result.random_proxy_score},
+                       {"candidates", result.candidates.size()},
+                       {"pareto_front", Json::array()}});
+  for (const char* label = "Pareto front"; const Candidate& candidate : result.pareto_front) {
+    summary.json["pareto_front"].push_back(candidate_to_json(problem.space, candidate));
+    std::string text = "proxy score " + format_proxy(problem.task, candidate.proxy_score.value_or(0));
+    for (const Resource& resource : costs_that_count(problem.objective))
+      text +=
+          fmt::format(", {} {}", resource.name, format_amount(resource.used(candidate.costs), resource.unit));
+    summary.row(std::exchange(label, ""), text);
+  }
+  if (!problem.task.text) return;
+  const auto exploded = std::ranges::count(result.candidates, true, &Candidate::exploded);
+  summary.json.update({{"exploded", exploded}, {"exploded_steps", result.exploded_steps}});
+  summary.row("exploded", fmt::format("{} of {} samples, and {} training steps, which were left out",
+                                      exploded, result.candidates.size(), result.exploded_steps));
+}
+
+}  // namespace snug

@@ -1,0 +1,46 @@
+// The search as `snug search` and `snug fit` run it: from their options to files in a run folder.
+#pragma once
+
+#include <snug/apps/devices.hpp>
+#include <snug/apps/run_folder.hpp>
+#include <snug/apps/search_options.hpp>
+
+namespace snug {
+
+constexpr const char *architecture_file = "architecture.json", *candidates_file = "candidates.jsonl",
+                     *finalists_file = "finalists.json", *shared_weights_file = "shared-weights.safetensors";
+
+class Searching {
+ public:
+  /// Loads the data and sets up the space. With `training_seconds`, that leaves out networks that would be
+  /// too slow to train in them. Throws NothingFits.
+  Searching(const SearchOptions& options, RunOptions& run, const Measuring& measuring,
+            double training_seconds = 0);
+
+  Data& data() { return *data_; }
+  /// With the user's limits alone.
+  const Objective& objective() const { return objective_; }
+
+  struct Winner {
+    Summary summary;
+    Graph graph;
+  };
+  /// Searches, unless `folder` holds the finalists already, and times them if the limits call for that.
+  Winner run(const RunFolder& folder, const Duration& duration);
+
+ private:
+  Problem problem() const { return {*space_, data_->task(), searched_}; }
+  void load_data(const std::unique_ptr<SearchSpace>& earlier, double training_seconds);
+  void search_into(const RunFolder& folder, const Duration& duration);
+  Winner deliver(const RunFolder& folder) const;
+
+  const SearchOptions& options_;
+  RunOptions& run_;
+  const Measuring& measuring_;
+  Objective objective_, searched_;
+  std::optional<Data> data_;
+  std::unique_ptr<SearchSpace> space_;
+  NamedTensors earlier_weights_;
+};
+
+}  // namespace snug

@@ -1,0 +1,43 @@
+#include <algorithm>
+
+#include <snug/data/folders.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> visible_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  fs::path last = folder;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, error),
+       end;
+       !error && entry != end; entry.increment(error)) {
+    const std::string name = (last = entry->path()).filename();
+    if (entry.depth() > 16)
+      fail<InputError>(last.string(), ": folders nest too deeply, or a link leads in a circle");
+    if (name.starts_with('.') || name == "__MACOSX" || name == "@eaDir") {
+      entry.disable_recursion_pending();
+    } else if (std::error_code broken; !entry->is_directory(broken) && !entry->is_other(broken)) {
+      files.push_back(last);
+    }
+  }
+  if (error) fail<InputError>(last.string(), ": ", error.message());
+  std::ranges::sort(files);
+  return files;
+}
+
+std::string lower_case(std::string ascii) {
+  for (char& c : ascii) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return ascii;
+}
+
+std::optional<Part> part_named(const std::string& word) {
+  const std::string name = lower_case(word);
+  if (name == "train" || name == "training") return train_part;
+  if (name == "valid" || name == "validation" || name == "val" || name == "dev") return validation_part;
+  return name == "test" || name == "testing" ? std::optional(test_part) : std::nullopt;
+}
+
+}  // namespace snug

@@ -1,0 +1,29 @@
+// Which file of a photo folder belongs to which class and split.
+#pragma once
+
+#include <snug/data/folders.hpp>
+
+namespace snug {
+
+struct PhotoFile {
+  std::filesystem::path path;
+  int label = 0;
+  Part part = train_part;
+};
+
+struct PhotoLayout {
+  std::vector<std::string> classes;  // in NFC, and sorted
+  std::vector<PhotoFile> files;
+};
+
+/// By its extension, whether snug can decode it or not.
+bool is_picture_name(const std::filesystem::path& file);
+
+/// Throws an InputError that says how to lay the folder out.
+PhotoLayout find_photos(const std::filesystem::path& folder);
+
+constexpr const char* photo_layout_advice =
+    "give each class a folder of its own, such as photos/cat and photos/dog, with at least 3 different "
+    "pictures";
+
+}  // namespace snug

@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include <snug/nas/candidates.hpp>
+#include <snug/tensor/statistics.hpp>
+
+namespace snug {
+
+void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double constant,
+                      std::optional<float> Candidate::*score) {
+  const auto median_of = [&](const auto& value) {
+    std::vector<double> values;
+    for (const Candidate& candidate : group) {
+      if (candidate.*score) values.push_back(value(candidate));
+    }
+    return values.empty() ? 0 : median(values);
+  };
+  const auto score_of = [&](const Candidate& candidate) { return double{(candidate.*score).value_or(0)}; };
+  if (constant == 0) constant = std::pow(median_of(score_of), 2);
+  float lowest = 0;
+  for (Candidate& candidate : group) {
+    if (!(candidate.*score)) continue;
+    const double merit =
+        problem.task.text ? constant / std::pow(score_of(candidate), 2) : score_of(candidate);
+    candidate.reward = static_cast<float>(problem.objective.reward(candidate.costs, merit));
+    lowest = std::min(lowest, candidate.reward);
+  }
+  const auto typical = static_cast<float>(median_of([](const Candidate& c) { return c.reward; }));
+  for (Candidate& candidate : group) {
+    if (candidate.exploded) candidate.reward = lowest;
+    candidate.lead = candidate.reward - typical;
+  }
+}
+
+std::vector<Resource> costs_that_count(const Objective& objective) {
+  std::vector<Resource> all;
+  const auto add = [&](const Resource& resource) {
+    if (std::ranges::count(all, resource.name, &Resource::name) == 0) all.push_back(resource);
+  };
+  for (const Limit& limit : objective.hard) add(limit.resource);
+  for (const SoftConstraint& soft : objective.soft) {
+    if (soft.resource) add(*soft.resource);
+  }
+  return all.empty() ? std::vector{resources::macs(), resources::parameters()} : all;
+}
+
+std::vector<Candidate> pareto_front(std::vector<Candidate> group, const Problem& problem) {
+  const std::vector<Resource> counted = costs_that_count(problem.objective);
+  std::erase_if(group, [](const Candidate& candidate) { return !candidate.proxy_score; });
+  std::ranges::stable_sort(group, {}, [&](const Candidate& c) {
+    return std::pair(c.proxy_score.value_or(0) * (problem.task.text ? 1.0F : -1.0F),
+                     counted[0].used(c.costs));
+  });
+  std::vector<Candidate> front;
+  for (const Candidate& candidate : group) {
+    const auto costs_no_more = [&](const Candidate& better) {
+      return std::ranges::all_of(
+          counted, [&](const Resource& r) { return r.used(better.costs) <= r.used(candidate.costs); });
+    };
+    if (std::ranges::none_of(front, costs_no_more)) front.push_back(candidate);
+  }
+  return front;
+}
+
+}  // namespace snug

@@ -1,0 +1,34 @@
+// What a search knows about the architectures that it has scored, and how it compares them.
+#pragma once
+
+#include <span>
+
+#include <snug/nas/feasibility.hpp>
+
+namespace snug {
+
+struct Candidate {
+  Architecture architecture;
+  int round = 0;
+  Costs costs;
+  bool fits = false, exploded = false;
+  std::optional<float>
+      proxy_score;  // accuracy or perplexity with shared weights, unless it does not fit or exploded
+  std::optional<float> trial_score;  // a finalist's validation score after a short training of its own
+  float reward = 0;
+  float lead = 0;  // over the median reward of those that were scored with it, on the same examples
+};
+
+/// To a group that was scored on the same examples, by its `score`. Text is rewarded with c / perplexity^2.
+/// If the constant c is 0, it is the square of the group's median, which keeps rewards near one however good
+/// the weights are.
+void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double constant,
+                      std::optional<float> Candidate::*score = &Candidate::proxy_score);
+
+/// The costs that the objective limits or prefers less of; without any, MACs and parameters.
+std::vector<Resource> costs_that_count(const Objective& objective);
+
+/// Those that no other beats or equals in its proxy score and in each of those costs, best score first.
+std::vector<Candidate> pareto_front(std::vector<Candidate> group, const Problem& problem);
+
+}  // namespace snug

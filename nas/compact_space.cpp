@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <cmath>
+
+#include <snug/nas/compact_space.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+constexpr double stage_growth = 1.7;
+constexpr int widest_base = 64;
+
+/// In fours, and from 32 on in eights, which fill vectors better.
+int rounded_width(double width) {
+  const int unit = width < 32 ? 4 : 8;
+  return std::max(1, static_cast<int>(std::lround(width / unit))) * unit;
+}
+
+bool typical_fits(const Objective& objective, const Task& task, int resolution, double base, int depth) {
+  CompactNetwork network{resolution, rounded_width(base * 0.8)};
+  for (int stage = 0; stage < 4; ++stage)
+    network.stages.push_back({BlockKind::separable, depth,
+                              rounded_width(base * std::pow(stage_growth, stage)), 3,
+                              stage == 0 && resolution <= 48 ? 1 : 2});
+  return objective.fits(cost(build_compact(network, task), objective.device));
+}
+
+std::vector<int> widths_around(double width, std::initializer_list<double> factors) {
+  std::vector<int> widths;
+  for (const double factor : factors) widths.push_back(rounded_width(width * factor));
+  widths.erase(std::unique(widths.begin(), widths.end()), widths.end());
+  return widths;
+}
+
+void require_within(const std::vector<int>& values, int most, const char* what) {
+  if (values.empty() || values.size() > 64 || std::ranges::min(values) < 1 || std::ranges::max(values) > most)
+    fail<InputError>("a compact space needs 1 to 64 ", what, " of 1 to ", most);
+}
+
+}  // namespace
+
+CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(settings)) {
+  const int most = static_cast<int>(settings_.stages.size()), fewest = settings_.fewest_stages;
+  if (fewest < 1 || fewest > most || most > 32 || settings_.deepest < 1 || settings_.deepest > 32)
+    fail<InputError>("a compact space has 1 to 32 stages of 1 to 32 blocks");
+  require_within(settings_.resolutions, 4096, "resolutions");
+  require_within(settings_.stem_widths, 8192, "stem widths");
+  require_within(settings_.stem_strides, 4, "stem strides");
+
+  using enum Decision::Size;
+  int needs = -1, needed = 0;
+  const auto decide = [&](const std::string& name, const std::string& kind, std::vector<std::string> options,
+                          Decision::Size size) {
+    return declare({name, kind, std::move(options), {}, needs, needed, size});
+  };
+  decide("resolution", "resolution", numbered(settings_.resolutions), costs_more);
+  decide("activation", "activation", {"relu", "swish"}, unordered);
+  decide("stem.stride", "stride", numbered(settings_.stem_strides), costs_more);
+  decide("stem.width", "width", numbered(settings_.stem_widths), adds_capacity);
+  needs = decide("stages", "stages", numbered(fewest, most), costs_more);
+  for (int index = 0; const auto& [widths, strides] : settings_.stages) {
+    require_within(widths, 8192, "widths");
+    require_within(strides, 4, "strides");
+    const std::string stage = "stage" + std::to_string(index);
+    needed = std::max(0, ++index - fewest);
+    decide(stage + ".block", "block", {block_names.begin(), block_names.end()}, costs_more);
+    decide(stage + ".kernel", "kernel", {"3", "5"}, costs_more);
+    decide(stage + ".stride", "stride", numbered(strides), costs_more);
+    decide(stage + ".depth", "depth", numbered(1, settings_.deepest), adds_capacity);
+    decide(stage + ".width", "width", numbered(widths), adds_capacity);
+  }
+}
+
+CompactNetwork CompactSpace::network(const Architecture& architecture) const {
+  const std::vector<int>& c = architecture.choices;
+  CompactNetwork result{settings_.resolutions.at(c.at(0)), settings_.stem_widths.at(c.at(3)),
+                        settings_.stem_strides.at(c[2]), c[1] == 0 ? Activation::relu : Activation::swish,
+                        settings_.residuals};
+  for (int index = 0; index < settings_.fewest_stages + c.at(4); ++index) {
+    const int* own = &c.at(5 + 5 * index);
+    const auto& [widths, strides] = settings_.stages[index];
+    result.stages.push_back(
+        {static_cast<BlockKind>(own[0]), 1 + own[3], widths.at(own[4]), 3 + 2 * own[1], strides.at(own[2])});
+  }
+  return result;
+}
+
+Graph CompactSpace::build(const Architecture& architecture, const Task& task, Purpose /*purpose*/) const {
+  return build_compact(network(architecture), task);
+}
+
+std::vector<Graph> CompactSpace::envelope(const Task& task) const {
+  CompactNetwork largest = network(choose([&](int decision) { return decisions()[decision].size() - 1; }));
+  std::vector<Graph> graphs;
+  for (; std::ssize(largest.stages) >= settings_.fewest_stages; largest.stages.pop_back()) {
+    for (const BlockKind block : {BlockKind::separable, BlockKind::inverted, BlockKind::dense}) {
+      for (Stage& stage : largest.stages) stage.block = block;
+      graphs.push_back(build_compact(largest, task));
+    }
+  }
+  return graphs;
+}
+
+std::vector<int> resolutions_within(const Objective& objective, const Task& task,
+                                    const std::vector<int>& possible) {
+  std::vector<int> kept{possible.at(0)};
+  while (kept.size() < possible.size() && typical_fits(objective, task, possible[kept.size()], 8, 1))
+    kept.push_back(possible[kept.size()]);
+  // Where there is room to spare at the largest, small pictures only lose detail.
+  const bool roomy = kept.back() <= 32 && typical_fits(objective, task, kept.back(), 16, 2);
+  return {kept.end() - std::min<Index>(roomy ? 1 : 3, std::ssize(kept)), kept.end()};
+}
+
+CompactSpaceSettings compact_space_around(const Objective& objective, const Task& task,
+                                          const std::vector<int>& resolutions) {
+  const int middle = resolutions[resolutions.size() / 2];
+  double base = 4;
+  while (base < widest_base && typical_fits(objective, task, middle, base * 1.1, 3)) base *= 1.1;
+  CompactSpaceSettings settings{resolutions, widths_around(base, {0.4, 0.6, 0.8, 1, 1.25}), {2}};
+  if (resolutions[0] <= 48) settings.stem_strides.push_back(1);
+  for (int stage = 0, side = resolutions.back(); stage < 5 && (stage < 2 || side >= 2); ++stage, side /= 2)
+    settings.stages.push_back(
+        {widths_around(base * std::pow(stage_growth, stage), {0.6, 0.8, 1, 1.25, 1.6, 2, 2.5}),
+         stage == 0 ? std::vector{2, 1} : std::vector{2}});
+  return settings;
+}
+
+}  // namespace snug

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <snug/nas/objective.hpp>
+#include <snug/nas/space.hpp>
+#include <snug/nn/graph/compact.hpp>
+
+namespace snug {
+
+/// Every list is in order of rising cost.
+struct CompactSpaceSettings {
+  struct StageOptions {
+    std::vector<int> widths, strides;
+  };
+  std::vector<int> resolutions, stem_widths, stem_strides;
+  std::vector<StageOptions> stages;
+  int fewest_stages = 2, deepest = 6;
+  bool residuals = true;
+};
+
+/// Resolution, stem, activation and number of stages, and for each stage its block, kernel, stride, depth and
+/// width. A narrower candidate shares the leading channels of the widest, and a 3x3 kernel the centre of the
+/// 5x5.
+class CompactSpace final : public SearchSpace {
+ public:
+  explicit CompactSpace(CompactSpaceSettings settings);
+
+  const CompactSpaceSettings& settings() const { return settings_; }
+  CompactNetwork network(const Architecture& architecture) const;
+
+  Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
+  std::vector<Graph> envelope(const Task& task) const override;
+  std::string describe(const Architecture& architecture) const override {
+    return to_string(network(architecture));
+  }
+
+ private:
+  CompactSpaceSettings settings_;
+};
+
+/// Those of `possible` that are worth searching within `objective`: the three largest at which a slim network
+/// fits.
+std::vector<int> resolutions_within(const Objective& objective, const Task& task,
+                                    const std::vector<int>& possible);
+
+/// Widths around those at which a typical network just meets the limits.
+CompactSpaceSettings compact_space_around(const Objective& objective, const Task& task,
+                                          const std::vector<int>& resolutions);
+
+}  // namespace snug

@@ -1,0 +1,61 @@
+#include <algorithm>
+#include <sstream>
+
+#include <snug/nn/graph/builder.hpp>
+#include <snug/nn/graph/compact.hpp>
+
+namespace snug {
+namespace {
+
+int append_block(GraphBuilder& net, int x, const std::string& name, const Stage& stage, int stride,
+                 const CompactNetwork& network) {
+  const Window window = Window::square(stage.block == BlockKind::dense ? 3 : stage.kernel, stride);
+  const bool inverted = stage.block == BlockKind::inverted;
+  int y = x;
+  if (inverted)
+    y = net.activation(net.normalised(y, name + ".wide", 3 * net.shape(x).channels), network.activation);
+  if (stage.block != BlockKind::dense) y = net.depthwise(y, name + ".depthwise", window);
+  if (inverted) y = net.activation(net.batch_norm(y, name + ".depthwise.norm"), network.activation);
+  y = net.normalised(y, name + ".mix", stage.width, stage.block == BlockKind::dense ? window : Window{});
+  if (network.residuals && stride == 1 && net.shape(y) == net.shape(x)) y = net.add(x, y);
+  return inverted ? y : net.activation(y, network.activation);
+}
+
+}  // namespace
+
+MapShape at_resolution(const MapShape& shape, int height) {
+  return {height, std::max(1, (shape.width * height + shape.height / 2) / shape.height), shape.channels};
+}
+
+Graph build_compact(const CompactNetwork& network, const Task& task) {
+  GraphBuilder net;
+  int x = net.input(at_resolution(task.input, network.resolution));
+  x = net.activation(net.normalised(x, "stem", network.stem_width, Window::square(3, network.stem_stride)),
+                     network.activation);
+  std::string name;
+  for (int index = 0; const Stage& stage : network.stages) {
+    name = "stage" + std::to_string(index++) + "." + block_names[static_cast<int>(stage.block)];
+    for (int block = 0; block < stage.depth; ++block)
+      x = append_block(net, x, name + std::to_string(block), stage, block == 0 ? stage.stride : 1, network);
+  }
+  // Named after the last stage, so that candidates share it only where its inputs mean the same.
+  net.graph.add_output(net.linear(net.global_average(x), name + ".classifier", task.classes));
+  return std::move(net.graph);
+}
+
+std::string to_string(const CompactNetwork& network) {
+  const auto strided = [](int width, int stride) {
+    return std::to_string(width) + (stride > 1 ? "/" + std::to_string(stride) : "");
+  };
+  std::ostringstream out;
+  out << network.resolution << " px, stem " << strided(network.stem_width, network.stem_stride);
+  for (const Stage& stage : network.stages) {
+    const int kernel = stage.block == BlockKind::dense ? 3 : stage.kernel;
+    out << ", " << stage.depth << ' ' << block_names[static_cast<int>(stage.block)] << ' ' << kernel << 'x'
+        << kernel << " of " << strided(stage.width, stage.stride);
+  }
+  out << (network.activation == Activation::swish ? ", swish" : ", relu");
+  return out.str();
+}
+
+}  // namespace snug

@@ -1,0 +1,39 @@
+// Plain networks of a stem and a few stages, from layers that every export can carry.
+#pragma once
+
+#include <array>
+
+#include <snug/nn/graph/graph.hpp>
+
+namespace snug {
+
+enum class BlockKind {
+  separable,  // depthwise, 1x1
+  inverted,   // 1x1 to three times the width, depthwise, 1x1 without an activation (Sandler et al. 2018)
+  dense,      // 3x3, whatever the stage's kernel
+};
+inline constexpr std::array block_names{"separable", "inverted", "dense"};
+
+/// Its first block has the stride and changes the width.
+struct Stage {
+  BlockKind block = BlockKind::separable;
+  int depth = 1, width = 8, kernel = 3, stride = 2;
+};
+
+struct CompactNetwork {
+  int resolution = 32;  // the input's height
+  int stem_width = 8, stem_stride = 2;
+  Activation activation = Activation::relu;
+  bool residuals = true;  // around every block that keeps its input's shape
+  std::vector<Stage> stages;
+};
+
+/// `shape` at this height, with its proportions.
+MapShape at_resolution(const MapShape& shape, int height);
+
+Graph build_compact(const CompactNetwork& network, const Task& task);
+
+/// Such as "32 px, stem 16/2, 2 separable 3x3 of 24, 3 inverted 5x5 of 48/2, relu".
+std::string to_string(const CompactNetwork& network);
+
+}  // namespace snug
