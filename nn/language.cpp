@@ -29,7 +29,7 @@ Variable masked(const Variable& x, const Tensor& mask) { return mask ? x * Varia
 
 /// [steps, streams, units], with a dropped word zero wherever it stands.
 Variable embed(const Variable& words, const TextBatch& batch, float chance, const Random& random) {
-  const Variable x = reshape(take(words, batch.words), {batch.steps(), batch.streams, words.size(1)});
+  Variable x = reshape(take(words, batch.words), {batch.steps(), batch.streams, words.size(1)});
   if (chance == 0) return x;
   const Tensor mask = Tensor::uninitialised({batch.steps(), batch.streams, 1});
   std::ranges::transform(batch.words, mask.data(), [&](int word) {

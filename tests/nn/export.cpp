@@ -73,7 +73,7 @@ TEST_CASE("labels stay text in C, and a changed weight fails the self-test" * do
   model.labels = {"say \"hi\"", "back\\", "*/ #error", "what?\?/", "猫7", "line\nbreak %s", ""};
   check_c(model);
   CSource c = to_c(model);
-  c.source.insert(c.source.find("e", c.source.find("= {", c.source.find("channels_10[]"))), "e2f + 9");
+  c.source.insert(c.source.find('e', c.source.find("= {", c.source.find("channels_10[]"))), "e2f + 9");
   CHECK(build_and_run(c, "").ending() == "ended with status 1");
 }
 
