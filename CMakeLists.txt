@@ -4,6 +4,7 @@ project(snug VERSION 0.1.0 LANGUAGES CXX)
 option(SNUG_OPENBLAS "Use OpenBLAS for large matrix products" ON)
 option(SNUG_SCALAR "Also build one-lane kernels, as a yardstick" OFF)
 option(SNUG_TESTS "Build the tests" OFF)
+option(SNUG_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 option(SNUG_BENCHMARKS "Build the benchmarks" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -90,8 +91,9 @@ snug_library(nas FOLDERS nas)
 target_link_libraries(snug_nas PUBLIC snug_nn snug_export)
 set_source_files_properties(nas/measurement.cpp PROPERTIES COMPILE_DEFINITIONS SNUG_VERSION="${PROJECT_VERSION}")
 
-snug_library(apps FOLDERS apps EXCEPT apps/main.cpp)
+snug_library(apps FOLDERS apps apps/report EXCEPT apps/main.cpp)
 target_link_libraries(snug_apps PUBLIC snug_nas PRIVATE CLI11::CLI11)
+snug_embed(snug_apps report ${PROJECT_SOURCE_DIR}/apps/report/style.css)
 target_compile_definitions(snug_apps PUBLIC FMT_HEADER_ONLY=1)
 foreach(target snug_apps snug_export)
   target_compile_options(${target} PRIVATE -O1)  # nothing there is hot, and it builds in half the time

@@ -14,5 +14,6 @@ std::unique_ptr<Command> profile_command();
 std::unique_ptr<Command> quantize_command();
 std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> fit_command();
+std::unique_ptr<Command> report_command();
 
 }  // namespace snug

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/data.hpp>
+#include <snug/apps/details.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/data/folders.hpp>
@@ -89,6 +90,8 @@ void add_accuracy(Summary& summary, const Model& model, const ImageSet& test, co
   const auto [low, high] = likely_range(overall, test.size());
   summary.lines.back() += fmt::format(" of {} pictures (95% sure: {:.1f}% to {:.1f}%)",
                                       with_commas(test.size()), 100 * low, 100 * high);
+
+  add_mistakes(summary, results, test.at_size(model.graph.task().input), model.labels);
 
   std::map<int, std::pair<double, double>> by_class;  // right, and in all
   for (int i = 0; const bool right : correct(results, all)) {

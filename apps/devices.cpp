@@ -27,7 +27,7 @@ Profile profile_to(const std::filesystem::path& path, double seconds) {
   if (path.has_parent_path()) create_directories(path.parent_path(), error);
   if (error) fail<InputError>(path.parent_path().string(), ": cannot make the folder: ", error.message());
   Progress progress("profiling", "shapes", seconds);
-  Profile profile = make_profile(seconds, [&](int shapes) { progress.update(1, shapes); });
+  Profile profile = make_profile(seconds, [&](int shapes) { progress.update(0, shapes); });
   write_file(path, to_text(profile_to_json(profile), 2) + '\n');
   return profile;
 }
@@ -40,7 +40,7 @@ Device device_named(const std::string& name) {
     fail<InputError>(name, ": no such profile file, nor a named device (host, pi3b-paper, rt1060)");
   }
   const auto as_board = [](const std::string& text) {
-    const Json file = Json::parse(text);
+    const Json file = parse_json(text);
     return is_board(file) ? std::optional(board_from_json(file)) : std::nullopt;
   };
   if (const std::optional<Board> board = name == "host" ? std::nullopt : parse_file(name, as_board))

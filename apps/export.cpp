@@ -18,9 +18,12 @@ namespace {
 /// What the example firmware reads: pixels, or tokens with a space after each.
 std::string example_input(const Model& model, const std::string& example) {
   if (!model.graph.task().text) {
-    const Picture picture = parse_file(example, [&](const std::string& bytes) {
-      return fit_picture(decode_picture(bytes), model.graph.task().input);
-    });
+    const Picture picture = parse_file(
+        example,
+        [&](const std::string& bytes) {
+          return fit_picture(decode_picture(bytes), model.graph.task().input);
+        },
+        largest_data_file);
     return {picture.pixels.begin(), picture.pixels.end()};
   }
   std::string line;

@@ -35,23 +35,24 @@ class Fit final : public Command {
     if (run_.remaining(0).seconds == 0 && run_.duration.steps.empty() && run_.duration.epochs == 0)
       run_.duration.seconds = default_seconds;
     search_.takes_default_budget = true;
-    Searching searching(search_, run_, measuring_, (1 - search_share) * run_.duration.seconds);
+    RunFolder folder("fit", given, run_);
+    Searching searching(search_, run_, measuring_, folder, (1 - search_share) * run_.duration.seconds);
     Data& data = searching.data();
     const double test_size = data.load_test();
-    RunFolder folder(run_.out, "fit", given, {{"data", data.checksum()}},
-                     {model_file, architecture_file, candidates_file, finalists_file, shared_weights_file,
-                      metrics_file, float_file, onnx_file, tflite_file, c_header, c_source});
+    folder.claim({{"data", data.checksum()}},
+                 {model_file, architecture_file, candidates_file, finalists_file, shared_weights_file,
+                  metrics_file, float_file, onnx_file, tflite_file, c_header, c_source});
     if (folder.finished()) return folder.finished()->print(run_.json);
 
-    const auto [found, graph] = searching.run(folder, search_duration());
+    const auto [found, graph] = searching.run(search_duration());
     for (const std::string& line : found.lines) say(line);
 
     const bool int8 = searching.objective().device.int8;
-    const Recipe recipe = recipe_for(graph, data, run_);
+    const Recipe recipe = recipe_for(graph, data, run_, folder);
     // Quantising and exporting take about as long as scoring the validation data twice.
-    const TrainingResult trained = train_in_view(
-        graph, data, {recipe, run_.remaining(0), run_.seed, test_size * (int8 ? 2 : 1) + 2}, folder);
-    save_model(trained.model, folder / (int8 ? float_file : model_file));
+    const TrainingResult trained =
+        train_into(folder, int8 ? float_file : model_file, graph, data,
+                   {recipe, run_.remaining(0), run_.seed, test_size * (int8 ? 2 : 1) + 2});
     const Model model =
         int8 ? quantise(trained.model, std::get<TrainingData>(data.examples(graph[0].shape)).train)
              : trained.model;
@@ -61,7 +62,9 @@ class Fit final : public Command {
     Summary summary{{{"search", found.json},
                      {"genotype", found.json["genotype"]},
                      {"model", (folder / model_file).string()},
-                     {"files", files}}};
+                     {"files", files}},
+                    {},
+                    found.details};
     summary.row("network", found.json["genotype"]);
     data.add_test_score(summary, model, recipe.micro_batch);
     if (int8) {
@@ -72,12 +75,10 @@ class Fit final : public Command {
     }
     summary.add_score(Summary::validation, data.task(), trained.validation);
     check(summary, trained.model.graph, model, searching.objective());
+    summary.add_setbacks(trained.setbacks);
     run_.describe(summary, recipe, trained.round_steps, trained.step_ms);
     summary.row("files", fmt::format("{} in {}", fmt::join(files, ", "), (folder / "").string()));
-    summary.row("next", "snug predict " + shell_quoted(folder / model_file) +
-                            (data.task().text ? " --text WORDS" : " PICTURE..."));
-    folder.finish(summary);
-    summary.print(run_.json);
+    folder.finish(summary, predict_command_for(folder, data.task()));
   }
 
  private:

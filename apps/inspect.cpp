@@ -3,23 +3,14 @@
 #include <snug/apps/commands.hpp>
 #include <snug/apps/network.hpp>
 #include <snug/apps/options.hpp>
+#include <snug/apps/report/networks.hpp>
+#include <snug/apps/run_folder.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nn/graph/genotype.hpp>
 #include <snug/nn/graph/recurrent.hpp>
 
 namespace snug {
 namespace {
-
-std::string describe(const Layer& layer) {
-  if (layer.kind == LayerKind::activation) return name_of(layer.activation);
-  std::string text = name_of(layer.kind);
-  const Window& window = layer.window;
-  if (layer.kind == LayerKind::convolution || window != Window{})
-    text += fmt::format(" {}x{}", window.size.rows, window.size.columns);
-  if (window.stride != Extent{})
-    text += fmt::format("/{}", std::max(window.stride.rows, window.stride.columns));
-  return window.dilation > 1 ? text + " dilated" : text;
-}
 
 void add_layers(Summary& summary, const Graph& graph) {
   constexpr const char* columns = "{:>5}  {:<24} {:<12} {:<12} {:>11} {:>12}  {}";
@@ -60,7 +51,10 @@ class Inspect final : public Command {
   }
 
   std::vector<Option> options() override {
-    return join({network_.options(true), data_.options(false), budget_.options(), {json_option(json_)}});
+    return join({network_.options(true),
+                 data_.options(false),
+                 budget_.options(),
+                 {text_option("--svg", "FILE", svg_, "Also draw the network"), json_option(json_)}});
   }
 
   void run(const Given& /*given*/) override {
@@ -71,6 +65,11 @@ class Inspect final : public Command {
     add_layers(summary, graph);
     summary.add_costs(cost(graph, objective.device), objective);
     if (graph.task().text) add_cell(summary, graph, objective.device);
+    if (!svg_.empty()) {
+      write_new_files({{svg_, draw_network(graph)}});
+      summary.json["svg"] = svg_;
+      summary.row("drawing", svg_);
+    }
     summary.print(json_);
   }
 
@@ -78,6 +77,7 @@ class Inspect final : public Command {
   NetworkOptions network_;
   BudgetOptions budget_;
   DataOptions data_;
+  std::string svg_;
   bool json_ = false;
 };
 

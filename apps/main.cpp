@@ -1,6 +1,9 @@
+#include <csignal>
+
 #include <fmt/format.h>
 
 #include <snug/apps/commands.hpp>
+#include <snug/apps/interrupt.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nas/feasibility.hpp>
@@ -28,11 +31,12 @@ int give_up(int status, const std::string& cause) {
 }
 
 int run(int argc, const char* const* argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file past `ulimit -f` is then an error like a full disk
   try {
     std::vector<std::unique_ptr<Command>> commands;
     for (const auto make :
          {fit_command, search_command, train_command, eval_command, predict_command, inspect_command,
-          measure_command, profile_command, quantize_command, export_command})
+          measure_command, profile_command, quantize_command, export_command, report_command})
       commands.push_back(make());
     dispatch(commands, argc, argv);
     return 0;
@@ -40,6 +44,8 @@ int run(int argc, const char* const* argv) {
     return give_up(2, error.what());
   } catch (const NothingFits& error) {
     return give_up(3, explain(error));
+  } catch (const Interrupted& error) {
+    return give_up(interrupted_status, error.what());
   } catch (const std::bad_alloc&) {
     return give_up(1, "out of memory");
   } catch (const std::exception& error) {

@@ -53,7 +53,7 @@ Blueprint parse_architecture(const std::string& name, std::string_view text, con
     return cell ? sized(SavedHighway{*cell}, options)
                 : sized(SavedCells{std::get<Genotype>(genotype)}, options);
   }
-  const Json json = Json::parse(text);
+  const Json json = parse_json(text);
   const std::unique_ptr<SearchSpace> space = space_from_json(json);
   const Architecture choices = choices_from_json(*space, json.at("choices"));
   if (const auto* cells = dynamic_cast<const CellSpace*>(space.get()))

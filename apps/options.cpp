@@ -4,6 +4,7 @@
 
 #include <snug/apps/devices.hpp>
 #include <snug/apps/options.hpp>
+#include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nn/mirror_test.hpp>
@@ -63,18 +64,21 @@ std::vector<Option> RunOptions::options() {
         option("--dropout", "X", dropout, parse_number, "Scales a language model's dropout (default: 1)"),
         choice_option("--precision", {"fp32", "bf16"}, precision,
                       "Of a language model's matrix products (default: fp32)"),
+        option("--checkpoint-every", "T", checkpoint_seconds, parse_seconds,
+               "Save the run this often (default: 30s)"),
         option("--seed", "N", seed, parse_seed, "Seeds all randomness (default: 0)"), threads_option(),
         json_option(json)}});
 }
 
-bool RunOptions::mirrors(const Data& pictures) {
+bool RunOptions::mirrors(const Data& pictures, RunFolder& folder) {
   if (flip) return *flip;
   // A run of under a thousand steps is too short to spare the test its own.
   const bool brief = duration.seconds > 0
                          ? duration.seconds < 10
                          : !duration.steps.empty() &&
                                std::accumulate(duration.steps.begin(), duration.steps.end(), 0.0) < 1000;
-  flip = !brief && mirroring_keeps_labels(std::get<TrainingData>(pictures.examples()), 500);
+  const auto test = [&] { return mirroring_keeps_labels(std::get<TrainingData>(pictures.examples()), 500); };
+  flip = !brief && folder.once("flip", test).get<bool>();
   if (!brief)
     say(*flip ? "Mirrored pictures keep their labels, so training uses them."
               : "Mirroring may change the labels, so training does without; --flip yes overrides that.");
@@ -116,8 +120,8 @@ Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
   return recipe;
 }
 
-void RunOptions::fit_in_memory(Recipe& recipe, const Graph& largest, int examples,
-                               std::int64_t activation_bytes) const {
+int RunOptions::micro_batch_within_memory(const Recipe& recipe, const Graph& largest, int examples,
+                                          std::int64_t activation_bytes) const {
   const std::int64_t available =
       std::min(available_memory(), static_cast<std::int64_t>(memory.value_or(1e18)));
   const auto megabytes = [](std::int64_t bytes) {
@@ -125,18 +129,18 @@ void RunOptions::fit_in_memory(Recipe& recipe, const Graph& largest, int example
   };
   if (largest.task().text) {
     const std::int64_t needed = sequence_bytes(largest, std::min(recipe.batch * recipe.sequence, examples));
-    if (needed <= available) return;
+    if (needed <= available) return 0;
     fail<InputError>("training needs ", megabytes(needed), " of memory, and ", megabytes(available),
                      " are available; choose a smaller --hidden or --batch");
   }
   const int whole = std::min(recipe.batch, examples),
             wanted = micro_batch > 0 ? std::min(micro_batch, whole) : whole;
   const int samples = samples_that_fit(largest, wanted, activation_bytes, available);
-  if (samples < whole) recipe.micro_batch = samples;
-  if (samples == wanted) return;
-  say(fmt::format("A batch of {} would take {} of the {} available, so it runs {} pictures at a time.",
-                  wanted, megabytes(training_bytes(largest, wanted, activation_bytes)), megabytes(available),
-                  samples));
+  if (samples < wanted)
+    say(fmt::format("A batch of {} would take {} of the {} available, so it runs {} pictures at a time.",
+                    wanted, megabytes(training_bytes(largest, wanted, activation_bytes)),
+                    megabytes(available), samples));
+  return samples < whole ? samples : 0;
 }
 
 Duration RunOptions::remaining(int default_epochs) const {

@@ -15,6 +15,8 @@ namespace snug {
 Option json_option(bool& target);
 Option threads_option();
 
+class RunFolder;
+
 /// For commands that learn and leave a run folder.
 struct RunOptions {
   DataOptions data;
@@ -26,15 +28,18 @@ struct RunOptions {
   std::optional<double> rate, dropout;
   std::optional<bool> flip, erase;
   bool json = false;
+  double checkpoint_seconds = 30;
   Stopwatch clock;
 
   std::vector<Option> options();
   /// What --flip says, or else what a test on the pictures finds, once.
-  bool mirrors(const Data& pictures);
+  bool mirrors(const Data& pictures, RunFolder& folder);
   /// `recipe` with what the user set.
   Recipe adjust(Recipe recipe, const Task& task) const;
-  /// Splits the recipe's batch if training `largest` would take more memory than there is, and says so.
-  void fit_in_memory(Recipe& recipe, const Graph& largest, int examples, std::int64_t activation_bytes) const;
+  /// The micro-batch with which training `largest` stays within the memory, or 0 for the whole batch. Says so
+  /// if it is smaller than was wanted.
+  int micro_batch_within_memory(const Recipe& recipe, const Graph& largest, int examples,
+                                std::int64_t activation_bytes) const;
   /// What is left of the time limit, or else the steps or epochs, or else `default_epochs`.
   Duration remaining(int default_epochs) const;
   /// Adds the steps, the times, and how to repeat a run that went by the clock.

@@ -1,7 +1,16 @@
 #include <algorithm>
+#include <cerrno>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <snug/apps/interrupt.hpp>
+#include <snug/apps/report/page.hpp>
+#include <snug/apps/run_files.hpp>
 #include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
+#include <snug/apps/units.hpp>
 #include <snug/nn/graph/files.hpp>
 
 namespace snug {
@@ -9,65 +18,157 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* format = "snug-run";
-constexpr int version = 1;
-constexpr const char* record_file = "run.json";
-
-fs::path new_folder(const std::string& command) {
-  for (int number = 1;; ++number) {
-    if (fs::path path = "runs/" + command + "-" + std::to_string(number); !exists(path)) return path;
+/// The options that shape the result, or those that name its inputs. The latter count by their contents.
+Json options_to_json(const Given& given, bool inputs) {
+  Json options = Json::object();
+  for (const auto& [name, values] : given) {
+    const bool idle = name == "--out" || name == "--json" || name == "--threads" ||
+                      name == "--checkpoint-every" || name.starts_with("--measure-");
+    if (!idle && inputs == (name == "--data" || name == "ARCH")) options[name] = values.back();
   }
+  return options;
 }
 
-/// The options that shape the result. Files count by their contents, not by their paths.
-Json deciding_options(Given given) {
-  for (const char* name :
-       {"--out", "--json", "--threads", "--data", "ARCH", "--measure-with", "--measure-timeout"})
-    given.erase(name);
-  Json options = Json::object();
-  for (const auto& [name, values] : given) options[name] = values.back();
-  return options;
+bool same(const Json& a, const Json& b, const char* key) {
+  return to_text(a.value(key, Json())) == to_text(b.value(key, Json()));
 }
 
 }  // namespace
 
-RunFolder::RunFolder(const std::string& path, const std::string& command, const Given& given,
-                     const Json& inputs, const std::vector<std::string>& files)
-    : path_(path.empty() ? new_folder(command) : fs::path(path)),
-      record_{{"format", format},
-              {"version", version},
-              {"command", command},
-              {"options", deciding_options(given)},
-              {"inputs", inputs}} {
-  std::error_code error;
-  fs::create_directories(path_, error);
-  if (error) fail<InputError>(path_.string(), ": cannot make the run folder: ", error.message());
+bool FolderLock::take(const fs::path& folder) {
+  release();
+  descriptor_ = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  // A file system without such locks is no reason to refuse.
+  return descriptor_ < 0 || flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
 
-  const auto same_command = [&](const std::string& text) {
-    Json earlier = Json::parse(text);
-    require_format(earlier, format, version);
-    if (earlier.contains("result")) finished_ = {earlier["result"], earlier.at("summary")};
-    earlier.erase("result");
-    earlier.erase("summary");
-    return to_text(earlier) == to_text(record_);
-  };
-  const bool same = exists(path_ / record_file) && parse_file(path_ / record_file, same_command);
-  if (!same && (finished_ ||
-                std::ranges::any_of(files, [&](const std::string& file) { return exists(path_ / file); }))) {
-    fail<InputError>(path_.string(), ": holds the results of another command; choose another --out");
-  }
-  if (!exists(path_ / files.at(0))) finished_.reset();
-  if (finished_) {
-    say(path_.string() + " holds the finished results of this command.");
+void FolderLock::release() {
+  if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
+}
+
+RunFolder::RunFolder(const std::string& command, const Given& given, RunOptions& run)
+    : run_(run),
+      record_{{"format", run_format},
+              {"version", run_version},
+              {"command", command},
+              {"options", options_to_json(given, false)},
+              {"sources", options_to_json(given, true)},
+              {"inputs", nullptr},
+              {"recorded", Json::object()}},
+      checkpoints_(
+          run.clock,
+          [this] { return interrupted() || since_checkpoint_.seconds() >= run_.checkpoint_seconds; },
+          [this](const std::string& bytes) { write_checkpoint(bytes); }) {
+  if (run.out.empty()) {
+    choose_folder(true);
   } else {
-    write_file(path_ / record_file, to_text(record_, 2) + '\n');
+    open(run.out);
+  }
+  if (is_same_command()) record_["recorded"] = earlier_.value("recorded", Json::object());
+}
+
+void RunFolder::open(const fs::path& path) {
+  path_ = path;
+  if (!lock_.take(path)) fail<InputError>(path.string(), ": another snug is running in this folder");
+  std::error_code absent;
+  earlier_ = exists(path / record_file, absent) ? read_record(path) : Json::object();
+}
+
+void RunFolder::choose_folder(bool may_resume) {
+  for (int number = 1;; ++number) {
+    const fs::path path = "runs/" + record_["command"].get<std::string>() + "-" + std::to_string(number);
+    if (std::error_code absent; !exists(path, absent)) return open(path);
+    if (!may_resume) continue;
+    try {
+      open(path);
+      if (is_same_command() && same(earlier_, record_, "sources") && !earlier_.contains("result")) return;
+    } catch (const InputError&) {  // in use, or not a run that this snug can go on with
+    }
   }
 }
 
-void RunFolder::finish(const Summary& summary) {
+bool RunFolder::is_same_command() const {
+  return same(earlier_, record_, "command") && same(earlier_, record_, "options");
+}
+
+void RunFolder::claim(const Json& inputs, std::vector<std::string> files) {
+  record_["inputs"] = inputs;
+  const auto is_same_run = [&] { return is_same_command() && same(earlier_, record_, "inputs"); };
+  if (run_.out.empty() && !is_same_run()) choose_folder(false);
+  std::error_code error;
+  fs::create_directories(path_, error);
+  if (error) fail<InputError>(path_.string(), ": cannot make the run folder: ", error.message());
+  open(path_);
+
+  files.insert(files.end(), {checkpoint_file, details_file, report_file});
+  if (!is_same_run()) {
+    if (earlier_.contains("result") ||
+        std::ranges::any_of(files, [&](const std::string& file) { return exists(path_ / file); }))
+      fail<InputError>(path_.string(), ": holds the results of another command; choose another --out");
+    // Of what another run recorded, only this has had a part in the inputs.
+    Json& recorded = record_["recorded"];
+    recorded = recorded.contains(training_speed_key)
+                   ? Json{{training_speed_key, recorded[training_speed_key]}}
+                   : Json::object();
+  } else if (earlier_.contains("result") && exists(path_ / files.at(0))) {
+    finished_ = {earlier_["result"], earlier_.at("summary")};
+    return say(path_.string() + " holds the finished results of this command.");
+  }
+
+  if (exists(path_ / checkpoint_file)) {
+    const double before = run_.clock.seconds();
+    try {
+      parse_file(
+          path_ / checkpoint_file, [&](const std::string& bytes) { checkpoints_.restore(bytes); },
+          UINT64_MAX);
+    } catch (const InputError& damage) {
+      fail<InputError>(damage.what(), ". Without that file, the run starts its search or its training again");
+    }
+    say("Going on from the checkpoint in " + path_.string() + ", made after " +
+        format_clock(run_.clock.seconds() - before) + ".");
+  }
+  write_record();
+  claimed_ = true;
+  since_checkpoint_ = {};
+  delay_interrupts();
+}
+
+Json RunFolder::once(const std::string& name, const std::function<Json()>& find) {
+  if (!has_recorded(name)) record(name, find());
+  return record_["recorded"][name];
+}
+
+void RunFolder::record(const std::string& name, const Json& value) {
+  record_["recorded"][name] = value;
+  if (claimed_) write_record();
+}
+
+void RunFolder::write_record() const { write_file(path_ / record_file, to_text(record_, 2) + '\n'); }
+
+void RunFolder::write_checkpoint(const std::string& bytes) {
+  if (interrupted()) wait_for_saving();
+  try {
+    write_file(path_ / checkpoint_file, bytes);
+  } catch (const std::runtime_error& error) {
+    fail<std::runtime_error>(error.what(),
+                             ". Once that is mended, the same command goes on from the last checkpoint");
+  }
+  since_checkpoint_ = {};
+  if (interrupted())
+    fail<Interrupted>("stopped, and saved in ", path_.string(), "; the same command goes on from there");
+}
+
+void RunFolder::finish(Summary summary, const std::string& next) {
+  summary.json["report"] = (path_ / report_file).string();
+  summary.row("report", path_ / report_file);
+  summary.row("next", next);
   record_["result"] = summary.json;
   record_["summary"] = summary.lines;
-  write_file(path_ / record_file, to_text(record_, 2) + '\n');
+  write_file(path_ / details_file, to_text(summary.details) + '\n');
+  write_file(path_ / report_file, report_page(path_, parse_json(to_text(record_))));
+  write_record();
+  fs::remove(path_ / checkpoint_file);
+  summary.print(run_.json);
 }
 
 void write_new_files(const NewFiles& files, bool replace) {

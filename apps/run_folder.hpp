@@ -3,29 +3,66 @@
 #include <filesystem>
 #include <optional>
 
-#include <snug/apps/command_line.hpp>
-#include <snug/apps/summary.hpp>
+#include <snug/apps/options.hpp>
+#include <snug/nn/checkpoints.hpp>
 
 namespace snug {
 
-/// Where a search or a training leaves its files. Nothing that an earlier run left there is ever overwritten.
+/// A folder that no other process of snug can have at the same time.
+class FolderLock {
+ public:
+  FolderLock() = default;
+  ~FolderLock() { release(); }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+  /// False if another has it. The lock ends with the process, however that ends.
+  bool take(const std::filesystem::path& folder);
+  void release();
+
+ private:
+  int descriptor_ = -1;
+};
+
+/// Where a search or a training leaves its files. The same command goes on from what it finds there, and
+/// nothing that another left is ever overwritten.
 class RunFolder {
  public:
-  /// Claims `path`, or a new folder under runs/ if that is empty. `inputs` identifies what the command read.
-  /// Refuses a folder where another command, or someone else, has left any of `files`. The first of them is
-  /// the result: without it, the run counts as unfinished.
-  RunFolder(const std::string& path, const std::string& command, const Given& given, const Json& inputs,
-            const std::vector<std::string>& files);
+  /// Looks at --out, or without that for an unfinished run of this command under runs/. Makes nothing yet.
+  RunFolder(const std::string& command, const Given& given, RunOptions& run);
+
+  /// `inputs` identifies what the command read. Refuses a folder where another command, or someone else, has
+  /// left any of `files`. The first of them is the result: without it, the run counts as unfinished.
+  void claim(const Json& inputs, std::vector<std::string> files);
 
   std::filesystem::path operator/(const std::string& file) const { return path_ / file; }
   /// The result, if this same command has finished here before.
   const std::optional<Summary>& finished() const { return finished_; }
-  void finish(const Summary& summary);
+  Checkpoints* checkpoints() { return &checkpoints_; }
+
+  /// For what comes from the clock or the machine: `find` is called only if this run has not recorded it yet.
+  Json once(const std::string& name, const std::function<Json()>& find);
+  void record(const std::string& name, const Json& value);
+  bool has_recorded(const std::string& name) const { return record_.at("recorded").contains(name); }
+
+  /// Writes the report and the result, and prints that with `next`, the command to run next.
+  void finish(Summary summary, const std::string& next);
 
  private:
+  void open(const std::filesystem::path& path);
+  void choose_folder(bool may_resume);
+  bool is_same_command() const;
+  void write_record() const;
+  void write_checkpoint(const std::string& bytes);
+
+  RunOptions& run_;
   std::filesystem::path path_;
-  Json record_;
+  FolderLock lock_;
+  Json record_, earlier_;
+  bool claimed_ = false;
   std::optional<Summary> finished_;
+  Stopwatch since_checkpoint_;
+  Checkpoints checkpoints_;
 };
 
 using NewFiles = std::vector<std::pair<std::filesystem::path, std::string>>;

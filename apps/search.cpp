@@ -17,16 +17,15 @@ class Search final : public Command {
   }
 
   void run(const Given& given) override {
-    Searching searching(search_, run_, measuring_);
-    RunFolder folder(run_.out, "search", given, {{"data", searching.data().checksum()}},
-                     {architecture_file, candidates_file, finalists_file, shared_weights_file});
+    RunFolder folder("search", given, run_);
+    Searching searching(search_, run_, measuring_, folder);
+    folder.claim({{"data", searching.data().checksum()}},
+                 {architecture_file, candidates_file, finalists_file, shared_weights_file});
     if (folder.finished()) return folder.finished()->print(run_.json);
 
-    Summary summary = searching.run(folder, run_.remaining(0)).summary;
-    summary.row("next", "snug train " + shell_quoted(folder / architecture_file) + " --data " +
-                            shell_quoted(run_.data.path));
-    folder.finish(summary);
-    summary.print(run_.json);
+    folder.finish(
+        searching.run(run_.remaining(0)).summary,
+        "snug train " + shell_quoted(folder / architecture_file) + " --data " + shell_quoted(run_.data.path));
   }
 
  private:

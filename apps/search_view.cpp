@@ -15,36 +15,43 @@ std::string describe_turn(const Task& task, std::span<const Candidate> candidate
                                  100 * fitting / static_cast<double>(candidates.size()), candidates.size());
   if (const auto exploded = std::ranges::count(candidates, true, &Candidate::exploded))
     line += fmt::format(", {} exploded", exploded);
-  std::optional<float> best;
-  for (const Candidate& candidate : candidates) {
-    if (candidate.proxy_score &&
-        (!best || (task.text ? candidate.proxy_score < best : candidate.proxy_score > best)))
-      best = candidate.proxy_score;
-  }
-  return best ? line + "  best proxy score " + format_proxy(task, *best) : line;
+  BestScore best(task);
+  for (const Candidate& candidate : candidates) best.add(candidate.proxy_score);
+  return line + best.text("best proxy score");
 }
 
 }  // namespace
 
 std::string format_proxy(const Task& task, double score) {
-  return task.text ? fmt::format("perplexity {:.1f}", score) : fmt::format("{:.3f}", score);
+  return task.text ? fmt::format("perplexity {:.1f}", score) : format_score(task, score);
 }
 
 SearchResult search_in_view(const Problem& problem, const Dataset& data, const SearchSettings& settings) {
-  Progress progress("searching", "steps", settings.duration.seconds);
+  std::optional<Progress> progress(std::in_place, "searching", "steps", settings.duration.seconds);
+  BestScore best_proxy(problem.task), best_trial(problem.task);
+  bool trying = false;
+  const auto on_progress = [&](const Position& at, int steps) {
+    progress->update(at.fraction(), steps, best_proxy.text("best proxy"));
+  };
   const auto on_round = [&](int round, float loss, std::span<const Candidate> candidates) {
-    progress.note(fmt::format("round {:3}  loss {}  {}", round + 1,
-                              std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
-                              candidates.empty() ? "warming up" : describe_turn(problem.task, candidates)));
+    for (const Candidate& candidate : candidates) best_proxy.add(candidate.proxy_score);
+    progress->note(fmt::format("round {:3}  loss {}  {}", round + 1,
+                               std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
+                               candidates.empty() ? "warming up" : describe_turn(problem.task, candidates)));
+  };
+  const auto on_trial_step = [&](double fraction, int steps) {
+    if (!std::exchange(trying, true)) progress.emplace("finalists", "steps");
+    progress->update(fraction, steps, best_trial.text("best"));
   };
   const auto on_trial = [&](const Candidate& finalist) {
-    progress.note(fmt::format("short training gives {}: {}",
-                              format_score(problem.task, finalist.trial_score.value_or(NAN)),
-                              problem.space.describe(finalist.architecture)));
+    best_trial.add(finalist.trial_score);
+    progress->note(fmt::format("short training gives {}: {}",
+                               format_score(problem.task, finalist.trial_score.value_or(NAN)),
+                               problem.space.describe(finalist.architecture)));
   };
-  return search(
-      problem, data, settings,
-      {[&](const Position& at, int steps) { progress.update(at.fraction(), steps); }, on_round, on_trial});
+  return search(problem, data, settings,
+                {on_progress, on_round, on_trial_step, on_trial,
+                 [&](const std::string& news) { progress->note(news); }});
 }
 
 Json candidate_to_json(const SearchSpace& space, const Candidate& candidate) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/details.hpp>
 #include <snug/apps/search_view.hpp>
 #include <snug/apps/searching.hpp>
 #include <snug/apps/terminal.hpp>
@@ -29,29 +30,25 @@ std::string size_of(const SearchSpace& space, const Architecture& winner) {
                : "";
 }
 
-/// The most MACs at which `examples` can be trained on in `seconds`, as a power of two so that it seldom
-/// varies.
-double trainable_macs(bool text, double examples, double seconds) {
-  return std::exp2(std::round(std::log2(training_macs_per_second(text) * seconds / examples)));
-}
-
 }  // namespace
 
 Searching::Searching(const SearchOptions& options, RunOptions& run, const Measuring& measuring,
-                     double training_seconds)
-    : options_(options), run_(run), measuring_(measuring) {
+                     RunFolder& folder, double training_seconds)
+    : options_(options), run_(run), measuring_(measuring), folder_(folder) {
   std::unique_ptr<SearchSpace> earlier;
   std::string earlier_data;
   if (!options.shared_weights.empty()) {
-    parse_file(std::filesystem::path(options.shared_weights) / shared_weights_file,
-               [&](const std::string& bytes) {
-                 TensorFile file = from_safetensors(bytes);
-                 const Json about = Json::parse(file.metadata["snug"]);
-                 require_format(about, weights_format, 1);
-                 earlier = space_from_json(about.at("space"));
-                 earlier_data = to_text(about.at("data"));
-                 earlier_weights_ = std::move(file.tensors);
-               });
+    parse_file(
+        std::filesystem::path(options.shared_weights) / shared_weights_file,
+        [&](const std::string& bytes) {
+          TensorFile file = from_safetensors(bytes);
+          const Json about = parse_json(file.metadata["snug"]);
+          require_format(about, weights_format, 1);
+          earlier = space_from_json(about.at("space"));
+          earlier_data = to_text(about.at("data"));
+          earlier_weights_ = std::move(file.tensors);
+        },
+        largest_data_file);
   }
   load_data(earlier, training_seconds);
   if (earlier && earlier_data != to_text(data_->checksum()))
@@ -78,9 +75,11 @@ void Searching::load_data(const std::unique_ptr<SearchSpace>& earlier, double tr
     if (run_.duration.seconds > 0)
       run_.duration.seconds += profiling.seconds();  // a first profile is not the run's time
     if (training_seconds == 0 || earlier || !(text || options_.is_compact())) return;
-    // About 25 epochs, or 3 of text. The floor is what the smallest networks take.
-    const double macs =
-        trainable_macs(text, text ? 3.0 * examples : std::max(25.0 * examples, 1.5e5), training_seconds);
+    // About 25 epochs, or 3 of text, as a power of two so that it seldom varies. The floor is what the
+    // smallest networks take.
+    const double speed = folder_.once(training_speed_key, [=] { return training_macs_per_second(text); });
+    const double seen = text ? 3.0 * examples : std::max(25.0 * examples, 1.5e5);
+    const double macs = std::exp2(std::round(std::log2(speed * training_seconds / seen)));
     searched_.hard.push_back({resources::trainable_macs(), std::max(macs, text ? 4e6 : 5e5)});
   };
 
@@ -101,29 +100,38 @@ void Searching::load_data(const std::unique_ptr<SearchSpace>& earlier, double tr
   }
 }
 
-Searching::Winner Searching::run(const RunFolder& folder, const Duration& duration) {
+Searching::Winner Searching::run(const Duration& duration) {
+  const Json space = checksum(to_text(space_to_json(*space_)));
+  if (folder_.once("space", [&] { return space; }) != space)
+    fail<InputError>((folder_ / "").string(),
+                     ": the device or its profile has changed since this search began; choose another --out");
   if (!measuring_.prefix.empty()) measuring_.check();
-  if (exists(folder / finalists_file)) {
+  if (exists(folder_ / finalists_file)) {
     say("The search in this folder is done; going on with its finalists.");
   } else {
-    search_into(folder, duration);
+    search_and_save(duration);
   }
-  return deliver(folder);
+  return deliver();
 }
 
 /// Everything is on disk before any finalist is timed, since that can fail.
-void Searching::search_into(const RunFolder& folder, const Duration& duration) {
+void Searching::search_and_save(const Duration& duration) {
   const Stopwatch clock;
   const Problem wanted = problem();
   SearchSettings settings = options_.settings(*space_, wanted.task, data_->size());
-  if (options_.preset.empty() && !wanted.task.text) settings.recipe.augmentation.flip = run_.mirrors(*data_);
+  if (options_.preset.empty() && !wanted.task.text)
+    settings.recipe.augmentation.flip = run_.mirrors(*data_, folder_);
   settings.recipe = run_.adjust(settings.recipe, wanted.task);
-  run_.fit_in_memory(settings.recipe, largest_proxy(wanted), data_->size(), settings.activation_bytes);
+  settings.recipe.micro_batch = folder_.once("search_micro_batch", [&] {
+    return run_.micro_batch_within_memory(settings.recipe, largest_proxy(wanted), data_->size(),
+                                          settings.activation_bytes);
+  });
   settings.duration = duration;
   if (duration.seconds > 0) settings.duration.seconds = std::max(duration.seconds - clock.seconds(), 1e-3);
   if (duration.seconds == 0 && duration.steps.empty() && duration.epochs == 0)
     settings.duration.epochs = settings.recipe.epochs;
   settings.seed = run_.seed;
+  settings.checkpoints = folder_.checkpoints();
   settings.trained_weights = earlier_weights_;
   const SearchResult result = search_in_view(wanted, data_->examples(), settings);
 
@@ -136,6 +144,9 @@ void Searching::search_into(const RunFolder& folder, const Duration& duration) {
                                   {"choices", choices_to_json(*space_, finalist.architecture)}});
     if (finalist.trial_score) saved["finalists"].back()["trial_score"] = *finalist.trial_score;
   }
+  for (const auto& [steps, loss, entropy] : result.rounds)
+    saved["rounds"].push_back(
+        {{"steps", steps}, {"loss", loss}, {"entropy", entropy ? Json(*entropy) : Json()}});
   std::string lines;
   for (const Candidate& candidate : result.candidates)
     lines += to_text(candidate_to_json(*space_, candidate)) + '\n';
@@ -143,27 +154,32 @@ void Searching::search_into(const RunFolder& folder, const Duration& duration) {
                    {"version", 1},
                    {"space", space_to_json(*space_)},
                    {"data", data_->checksum()}};
-  write_file(folder / shared_weights_file,
+  write_file(folder_ / shared_weights_file,
              to_safetensors({result.shared_weights, {{"snug", to_text(about)}}}));
-  write_file(folder / candidates_file, lines);
-  write_file(folder / finalists_file, to_text(saved, 2) + '\n');
+  write_file(folder_ / candidates_file, lines);
+  write_file(folder_ / finalists_file, to_text(saved, 2) + '\n');
 }
 
-Searching::Winner Searching::deliver(const RunFolder& folder) const {
+Searching::Winner Searching::deliver() const {
   const Task& task = data_->task();
   std::vector<Architecture> finalists;
   std::vector<double> scores;
-  const Summary run = parse_file(folder / finalists_file, [&](const std::string& text) {
-    const Json saved = Json::parse(text);
+  const Summary run = parse_file(folder_ / finalists_file, [&](const std::string& text) {
+    const Json saved = parse_json(text);
     for (const Json& finalist : saved.at("finalists")) {
       finalists.push_back(choices_from_json(*space_, finalist.at("choices")));
       scores.push_back(finalist.at("proxy_score"));
     }
     return Summary{saved.at("result"), saved.at("summary")};
   });
-  const auto [rank, measurement] = measuring_.first_in_time(problem(), finalists);
+  std::optional<Measurement> measurement;
+  const std::size_t rank = folder_.once("finalist", [&] {
+    const Measuring::Choice choice = measuring_.first_in_time(problem(), finalists);
+    measurement = choice.measurement;
+    return choice.rank;
+  });
   const Architecture& winner = finalists.at(rank);
-  const std::string path = folder / architecture_file;
+  const std::string path = folder_ / architecture_file;
   write_file(path, to_text(architecture_to_json(*space_, winner), 2) + '\n');
 
   Summary summary{run.json};
@@ -183,7 +199,13 @@ Searching::Winner Searching::deliver(const RunFolder& folder) const {
                        {"genotype", space_->describe(winner)},
                        {"architecture", path},
                        {"seconds", run_.clock.seconds()}});
-  return {summary, space_->build(winner, task, Purpose::inference)};
+  const Graph graph = space_->build(winner, task, Purpose::inference);
+  const auto* cells = dynamic_cast<const CellSpace*>(space_.get());
+  add_baseline(summary, graph, objective_.device,
+               cells ? std::optional(cells->settings().size) : std::nullopt);
+  summary.details["graph"] = graph_to_json(graph);
+  summary.row("file", path);
+  return {summary, graph};
 }
 
 }  // namespace snug

@@ -2,19 +2,17 @@
 #pragma once
 
 #include <snug/apps/devices.hpp>
+#include <snug/apps/run_files.hpp>
 #include <snug/apps/run_folder.hpp>
 #include <snug/apps/search_options.hpp>
 
 namespace snug {
 
-constexpr const char *architecture_file = "architecture.json", *candidates_file = "candidates.jsonl",
-                     *finalists_file = "finalists.json", *shared_weights_file = "shared-weights.safetensors";
-
 class Searching {
  public:
   /// Loads the data and sets up the space. With `training_seconds`, that leaves out networks that would be
   /// too slow to train in them. Throws NothingFits.
-  Searching(const SearchOptions& options, RunOptions& run, const Measuring& measuring,
+  Searching(const SearchOptions& options, RunOptions& run, const Measuring& measuring, RunFolder& folder,
             double training_seconds = 0);
 
   Data& data() { return *data_; }
@@ -25,18 +23,20 @@ class Searching {
     Summary summary;
     Graph graph;
   };
-  /// Searches, unless `folder` holds the finalists already, and times them if the limits call for that.
-  Winner run(const RunFolder& folder, const Duration& duration);
+  /// Searches, unless the folder, which must be claimed, holds the finalists already, and times them if the
+  /// limits call for that.
+  Winner run(const Duration& duration);
 
  private:
   Problem problem() const { return {*space_, data_->task(), searched_}; }
   void load_data(const std::unique_ptr<SearchSpace>& earlier, double training_seconds);
-  void search_into(const RunFolder& folder, const Duration& duration);
-  Winner deliver(const RunFolder& folder) const;
+  void search_and_save(const Duration& duration);
+  Winner deliver() const;
 
   const SearchOptions& options_;
   RunOptions& run_;
   const Measuring& measuring_;
+  RunFolder& folder_;
   Objective objective_, searched_;
   std::optional<Data> data_;
   std::unique_ptr<SearchSpace> space_;

@@ -28,25 +28,30 @@ void Summary::add_costs(const Costs& costs, const Objective& objective) {
   const Device& device = objective.device;
   json.update(costs_to_json(costs));
   json["device"] = device.name;
-  const auto show = [&](const Resource& resource, const std::string& source) {
+  Json& shown = details["costs"] = Json::array();
+  const auto show = [&](const Resource& resource, const char* key, const std::string& source) {
     std::string text = format_amount(resource.used(costs), resource.unit);
+    Json entry{{"name", resource.name}, {"key", key}, {"used", resource.used(costs)}, {"source", source}};
     for (const Limit& limit : objective.hard) {
       if (limit.resource.name != resource.name) continue;
       text += " of " + format_amount(limit.limit, resource.unit);
       if (limit.margin > 0) text += fmt::format(" less {:g}%", 100 * limit.margin);
       if (!limit.holds(costs)) text += ": over the limit";
+      entry["allowed"] = limit.allowed();
     }
     row(resource.name, text + " (" + source + ")");
+    entry["text"] = text;
+    shown.push_back(entry);
   };
-  show(resources::parameters(), "exact");
-  show(resources::macs(), "exact");
-  show(resources::flash(), device.flash_source);
-  show(resources::ram(), device.ram_source);
+  show(resources::parameters(), "parameters", "exact");
+  show(resources::macs(), "macs", "exact");
+  show(resources::flash(), "flash_bytes", device.flash_source);
+  show(resources::ram(), "peak_ram_bytes", device.ram_source);
   if (costs.instructions)
     row("instructions", format_amount(*costs.instructions, Unit::count) + " (estimated)");
   if (costs.latency_ms) {
     json["latency_source"] = "estimated";
-    show(resources::latency(), "estimated for " + device.name);
+    show(resources::latency(), "latency_ms", "estimated for " + device.name);
   }
   if (!objective.hard.empty()) json["fits"] = objective.fits(costs);
 }
@@ -60,6 +65,16 @@ void Summary::add_measurement(const Measurement& measurement) {
   row("on", measurement.processor + " (" + measurement.isa + ")");
   if (measurement.sensors.throttled)
     row("throttled", "the processor was held back, so these times are too long");
+}
+
+void Summary::add_setbacks(int count) {
+  if (count == 0) return;
+  json["setbacks"] = count;
+  row("setbacks", fmt::format("{}, each for a loss that was not finite; the rate was lowered", count));
+}
+
+void BestScore::add(std::optional<float> score) {
+  if (score && (!best_ || (task_.text ? *score < *best_ : *score > *best_))) best_ = score;
 }
 
 std::string score_key(Summary::Part part, const Task& task) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
@@ -21,13 +22,18 @@ std::size_t terminal_width() {
 
 std::string printable(const std::string& text) {
   std::string shown;
-  unsigned char previous = 0;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool second_set =
-        std::exchange(previous, byte) == 0xC2 && byte >= 0x80 && byte < 0xA0;  // U+0080 to U+009F
-    if (second_set) shown.pop_back();
-    shown += byte < 0x20 || byte == 0x7F || second_set ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  for (std::size_t at = 0; at < text.size();) {
+    const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data() + at);
+    utf8proc_int32_t code = 0;
+    const auto length = utf8proc_iterate(bytes, static_cast<utf8proc_ssize_t>(text.size() - at), &code);
+    const bool turns_direction = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    if (length < 1 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC) {
+      shown += fmt::format("\\x{:02x}", length < 1 ? bytes[0] : code);
+    } else {
+      shown += turns_direction || code == 0xFFFE || code == 0xFFFF ? fmt::format("\\u{:04x}", code)
+                                                                   : text.substr(at, length);
+    }
+    at += length < 1 ? 1 : length;
   }
   return shown;
 }
@@ -56,15 +62,19 @@ void Progress::erase() {
 
 void Progress::update(double fraction, int units_done, const std::string& detail) {
   const double now = clock_.seconds();
-  if (now - shown_at_ < (interactive_ ? 0.1 : 30) || fraction <= 0) return;
+  if (!first_) first_ = {now, fraction, units_done};  // a resumed run does not start from nothing
+  if (now - std::max(shown_at_, first_->seconds) < (interactive_ ? 0.1 : 30)) return;
+  const double elapsed = now - first_->seconds, rate = (units_done - first_->units) / elapsed;
+  const bool by_clock = seconds_ > 0 && first_->fraction < 0.01;
+  if (!by_clock && fraction <= first_->fraction) return;
+  const double left =
+      by_clock ? std::max(seconds_ - now, 0.0) : elapsed * (1 - fraction) / (fraction - first_->fraction);
+  if (by_clock) fraction = std::min(now / seconds_, 1.0);
   shown_at_ = now;
-  if (seconds_ > 0) fraction = std::min(now / seconds_, 1.0);
-  const double rate = units_done / now;
-  const std::string figures =
-      fmt::format("{:3.0f}%  {:.{}f} {}/s  {} left  {}", 100 * fraction, rate, rate < 100 ? 1 : 0, unit_,
-                  format_clock(now * (1 - fraction) / fraction), detail);
+  const std::string figures = fmt::format("{:3.0f}%  {} left{}  {:.{}f} {}/s", 100 * fraction,
+                                          format_clock(left), detail, rate, rate < 100 ? 1 : 0, unit_);
   if (!interactive_) return say(label_ + " " + figures);
-  constexpr int width = 20;
+  constexpr int width = 16;
   const std::string line = fmt::format(
       "{} [{:<{}}] {}", label_, std::string(static_cast<std::size_t>(fraction * width), '#'), width, figures);
   std::cerr << '\r' + line.substr(0, terminal_width() - 1) + "\033[K";

@@ -1,13 +1,15 @@
 // Progress and messages. They go to standard error, which leaves standard output to the results.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <snug/tensor/stopwatch.hpp>
 
 namespace snug {
 
-/// With control characters shown as escapes, so that text from a file cannot drive the terminal.
+/// With control characters, changes of direction and bytes that are not UTF-8 shown as escapes, so that text
+/// from a file cannot drive the terminal.
 std::string printable(const std::string& text);
 /// As one word of a shell command.
 std::string shell_quoted(const std::string& text);
@@ -23,12 +25,20 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
+  /// `detail` starts with its own spaces.
   void update(double fraction, int units_done, const std::string& detail = "");
   /// A line that stays, above the bar.
   void note(const std::string& line);
 
  private:
+  struct Point {
+    double seconds, fraction;
+    int units;
+  };
+
   void erase();
+
+  std::optional<Point> first_;
 
   std::string label_, unit_;
   bool interactive_, drawn_ = false;

@@ -1,6 +1,6 @@
 #include <snug/apps/commands.hpp>
+#include <snug/apps/details.hpp>
 #include <snug/apps/network.hpp>
-#include <snug/apps/terminal.hpp>
 #include <snug/apps/training.hpp>
 
 namespace snug {
@@ -23,31 +23,31 @@ class Train final : public Command {
 
   void run(const Given& given) override {
     const Blueprint network = network_.blueprint();
+    RunFolder folder("train", given, run_);
     Data data(run_.data, network.text, network.heights);
     const double test_size = data.load_test();
     const Task& task = data.task();
     const bool paper = preset_ == "paper";
     const Graph graph = network.build(task, paper ? Purpose::training : Purpose::inference);
     const Json inputs{{"data", data.checksum()}, {"graph", checksum(to_text(graph_to_json(graph)))}};
-    RunFolder folder(run_.out, "train", given, inputs, {model_file, metrics_file});
+    folder.claim(inputs, {model_file, metrics_file});
     if (folder.finished()) return folder.finished()->print(run_.json);
 
-    const Recipe recipe = recipe_for(graph, data, run_, paper ? network.published_recipe : nullptr);
-    const TrainingResult result =
-        train_in_view(graph, data, {recipe, run_.remaining(recipe.epochs), run_.seed, test_size}, folder);
-    save_model(result.model, folder / model_file);
+    const Recipe recipe = recipe_for(graph, data, run_, folder, paper ? network.published_recipe : nullptr);
+    const TrainingResult result = train_into(folder, model_file, graph, data,
+                                             {recipe, run_.remaining(recipe.epochs), run_.seed, test_size});
 
     Summary summary;
     data.add_test_score(summary, result.model, recipe.micro_batch > 0 ? recipe.micro_batch : result.batch);
     summary.add_score(Summary::validation, task, result.validation);
     const Objective host{host_device()};
     summary.add_costs(cost(result.model.graph, host.device), host);
+    add_baseline(summary, result.model.graph, host.device);
+    summary.add_setbacks(result.setbacks);
     run_.describe(summary, recipe, result.round_steps, result.step_ms);
     summary.json.update({{"batch", result.batch}, {"model", (folder / model_file).string()}});
-    summary.row("next", "snug predict " + shell_quoted(folder / model_file) +
-                            (task.text ? " --text WORDS" : " PICTURE..."));
-    folder.finish(summary);
-    summary.print(run_.json);
+    summary.row("model", folder / model_file);
+    folder.finish(summary, predict_command_for(folder, task));
   }
 
  private:

@@ -6,36 +6,77 @@
 
 namespace snug {
 
-Recipe recipe_for(const Graph& graph, const Data& data, RunOptions& run, Recipe (*published)()) {
+namespace {
+
+std::string to_lines(std::span<const TrainingRound> rounds, const Task& task) {
+  std::string lines;
+  for (const TrainingRound& round : rounds) {
+    Json line{{"steps", round.steps}, {"epochs", round.epochs}, {"rate", round.rate}, {"loss", round.loss}};
+    if (round.validation) line[score_key(Summary::validation, task)] = *round.validation;
+    lines += to_text(line) + '\n';
+  }
+  return lines;
+}
+
+TrainingResult train_in_view(const Graph& graph, const Data& data, const TrainingSettings& settings,
+                             const RunFolder& folder) {
+  const Task task = graph.task();
+  Progress progress("training", "steps", settings.duration.seconds);
+  BestScore best(task);
+  Stopwatch since_metrics;
+  const auto on_step = [&](const Position& position, int steps, float loss) {
+    progress.update(position.fraction(), steps, fmt::format("{}  loss {:.3f}", best.text("best"), loss));
+  };
+  const auto on_round = [&](std::span<const TrainingRound> rounds) {
+    for (const TrainingRound& round : rounds) best.add(round.validation);
+    if (const TrainingRound& last = rounds.back(); last.validation)
+      progress.note(fmt::format("epoch {:5.1f}  loss {:.3f}  validation {}", last.epochs, last.loss,
+                                format_score(task, *last.validation)));
+    if (since_metrics.seconds() < 10) return;
+    write_file(folder / metrics_file, to_lines(rounds, task));  // for a report in the meantime
+    since_metrics = {};
+  };
+  return train(graph, data.examples(graph[0].shape), settings,
+               {on_step, on_round, [&](const std::string& news) { progress.note(news); }});
+}
+
+}  // namespace
+
+Recipe recipe_for(const Graph& graph, const Data& data, RunOptions& run, RunFolder& folder,
+                  Recipe (*published)()) {
   const Task task = graph.task();
   Recipe recipe = published   ? published()
                   : task.text ? short_text_recipe()
                               : short_recipe(task.input, data.size(), run.batch);
   recipe = run.adjust(recipe, task);  // first, so that a wrong option is refused before the mirror test
-  if (!published && !task.text) recipe.augmentation.flip = run.mirrors(data);
-  run.fit_in_memory(recipe, graph, data.size(), ForwardOptions{}.activation_bytes);
+  if (!published && !task.text) recipe.augmentation.flip = run.mirrors(data, folder);
+  recipe.micro_batch = folder.once("micro_batch", [&] {
+    return run.micro_batch_within_memory(recipe, graph, data.size(), ForwardOptions{}.activation_bytes);
+  });
   return recipe;
 }
 
-TrainingResult train_in_view(const Graph& graph, const Data& data, const TrainingSettings& settings,
-                             const RunFolder& folder) {
-  Progress progress("training", "steps", settings.duration.seconds);
-  std::string metrics;
-  const auto on_step = [&](const Position& position, int steps, float loss) {
-    progress.update(position.fraction(), steps, fmt::format("loss {:.3f}", loss));
-  };
-  const auto on_round = [&](const TrainingRound& round) {
-    Json line{{"steps", round.steps}, {"epochs", round.epochs}, {"rate", round.rate}, {"loss", round.loss}};
-    if (round.validation) {
-      line[score_key(Summary::validation, graph.task())] = *round.validation;
-      progress.note(fmt::format("epoch {:5.1f}  loss {:.3f}  validation {}", round.epochs, round.loss,
-                                format_score(graph.task(), *round.validation)));
-    }
-    metrics += to_text(line) + '\n';
-  };
-  TrainingResult result = train(graph, data.examples(graph[0].shape), settings, {on_step, on_round});
-  write_file(folder / metrics_file, metrics);
-  return result;
+TrainingResult train_into(RunFolder& folder, const std::string& name, const Graph& graph, const Data& data,
+                          TrainingSettings settings) {
+  if (!exists(folder / name) || !folder.has_recorded("training")) {
+    settings.checkpoints = folder.checkpoints();
+    const TrainingResult result = train_in_view(graph, data, settings, folder);
+    write_file(folder / metrics_file, to_lines(result.rounds, graph.task()));
+    save_model(result.model, folder / name);
+    folder.record("training", {{"validation", result.validation},
+                               {"batch", result.batch},
+                               {"round_steps", result.round_steps},
+                               {"step_ms", result.step_ms},
+                               {"setbacks", result.setbacks}});
+  }
+  const Json done = folder.once("training", {});
+  return {load_model(folder / name), done.at("validation"), done.at("batch"),
+          done.at("round_steps"),    done.at("step_ms"),    {},
+          done.at("setbacks")};
+}
+
+std::string predict_command_for(const RunFolder& folder, const Task& task) {
+  return "snug predict " + shell_quoted(folder / model_file) + (task.text ? " --text WORDS" : " PICTURE...");
 }
 
 }  // namespace snug

@@ -1,19 +1,21 @@
 // Training as `snug train` and `snug fit` run it.
 #pragma once
 
-#include <snug/apps/options.hpp>
+#include <snug/apps/run_files.hpp>
 #include <snug/apps/run_folder.hpp>
 #include <snug/nn/trainer.hpp>
 
 namespace snug {
 
-constexpr const char *model_file = "model.safetensors", *metrics_file = "metrics.jsonl";
-
 /// The recipe for short runs on `data`, or else `published`, with the user's options and within the memory.
-Recipe recipe_for(const Graph& graph, const Data& data, RunOptions& run, Recipe (*published)() = nullptr);
+Recipe recipe_for(const Graph& graph, const Data& data, RunOptions& run, RunFolder& folder,
+                  Recipe (*published)() = nullptr);
 
-/// Trains with a progress bar, and writes the metrics into `folder`.
-TrainingResult train_in_view(const Graph& graph, const Data& data, const TrainingSettings& settings,
-                             const RunFolder& folder);
+/// Trains with a progress bar into the model file `name` of `folder`, unless an earlier process has done so.
+/// The result has no rounds: those are in the metrics.
+TrainingResult train_into(RunFolder& folder, const std::string& name, const Graph& graph, const Data& data,
+                          TrainingSettings settings);
+
+std::string predict_command_for(const RunFolder& folder, const Task& task);
 
 }  // namespace snug

@@ -1,8 +1,9 @@
 // CIFAR's binary files: records of label bytes and then 32x32 planes of red, green and blue.
-#include <fstream>
+#include <sstream>
 
 #include <snug/data/byte_reader.hpp>
 #include <snug/data/formats.hpp>
+#include <snug/data/text_file.hpp>
 
 namespace snug {
 namespace {
@@ -24,10 +25,10 @@ bool is_named(const std::string& file, const std::string& name) {
 /// One name a line, or numbers where the file is absent.
 std::vector<std::string> class_names(const fs::path& path, int classes) {
   std::vector<std::string> names;
-  std::ifstream file(path);
-  for (int label = 0; !file.is_open() && label < classes; ++label) names.push_back(std::to_string(label));
+  const bool named = exists(path);
+  std::istringstream file(named ? read_text(path, "") : "");
+  for (int label = 0; !named && label < classes; ++label) names.push_back(std::to_string(label));
   for (std::string line; std::getline(file >> std::ws, line);) {
-    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
     line.erase(line.find_last_not_of(" \t\r") + 1);
     if (!line.empty()) names.push_back(line);
   }

@@ -38,6 +38,7 @@ IdxArray read_array(ByteReader& file, int lowest_rank, int highest_rank) {
     array.sizes.push_back(static_cast<int>(size));
     count *= static_cast<double>(size);
   }
+  if (count > 16e9) file.refuse("its header promises ", count / 1e9, " GB, which is over the limit of 16 GB");
   // Memory grows with what the file holds, not with what its header claims.
   while (static_cast<double>(array.values.size()) < count) {
     const std::size_t had = array.values.size();

@@ -92,8 +92,10 @@ const ImageSet& ImageSet::at_size(const MapShape& wanted) const {
 }
 
 ImageSet resized(const ImageSet& images, const MapShape& shape) {
-  ImageSet result{shape, std::vector<std::uint8_t>(images.size() * shape.count()), images.labels,
-                  images.classes, images.held_out};
+  ImageSet result{shape,           std::vector<std::uint8_t>(images.size() * shape.count()),
+                  images.labels,   images.classes,
+                  images.held_out, {},
+                  images.files};
   parallel_for(images.size(), [&](int i) {
     std::ranges::copy(fit_picture({images.shape, {images.image(i), images.image(i + 1)}}, shape).pixels,
                       result.pixels.begin() + i * shape.count());

@@ -19,6 +19,7 @@ struct ImageSet {
   std::vector<std::string> classes;  // names, by label
   std::vector<bool> held_out;        // for validation, where the source has decided that
   std::vector<ImageSet> smaller;     // the same pictures at other sizes
+  std::vector<std::string> files;    // by picture, where each had its own
 
   /// This set, or the one of `smaller` with that shape.
   const ImageSet& at_size(const MapShape& wanted) const;

@@ -17,10 +17,11 @@ namespace fs = std::filesystem;
 constexpr std::size_t most_classes = 20'000;
 
 /// macOS writes an accent as a character of its own.
-std::string composed(const std::string& name) {
+std::string class_name(const fs::path& folder) {
   const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> text(
-      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), std::free);
-  return text ? reinterpret_cast<const char*>(text.get()) : name;
+      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(folder.filename().c_str())), std::free);
+  if (!text) fail<InputError>(folder.string(), ": its name is not UTF-8, so it cannot be a label; rename it");
+  return reinterpret_cast<const char*>(text.get());
 }
 
 std::vector<fs::path> visible_folders(const fs::path& folder) {
@@ -63,7 +64,7 @@ PhotoLayout find_photos(const fs::path& folder) {
   for (const fs::path& parent : split ? above : std::vector{folder}) {
     const Part part = split ? part_named(parent.filename()).value_or(train_part) : train_part;
     for (const fs::path& own : visible_folders(parent)) {
-      std::vector<PhotoFile>& files = by_class[composed(own.filename())];
+      std::vector<PhotoFile>& files = by_class[class_name(own)];
       for (const fs::path& file : visible_files(own)) {
         if (is_picture_name(file)) files.push_back({file, 0, part});
       }

@@ -102,6 +102,7 @@ ImageSet gather(std::vector<Photo>& photos, bool test, const std::vector<int>& s
       const Picture picture = fit_picture(std::exchange(photo.sizes[size], {}), set.shape);
       set.pixels.insert(set.pixels.end(), picture.pixels.begin(), picture.pixels.end());
       set.labels.push_back(photo.file.label);
+      if (test) set.files.push_back(photo.file.path.filename());
       set.held_out.push_back(photo.file.part == validation_part);
     }
   }

@@ -6,6 +6,7 @@
 
 #include <libexif/exif-data.h>
 #include <stb/stb_image.h>
+#include <stb/stb_image_write.h>
 
 #include <snug/data/picture.hpp>
 #include <snug/tensor/error.hpp>
@@ -126,6 +127,10 @@ Picture decode_picture(std::string_view bytes) {
         static_cast<int>(std::min(std::llabs(shape.height), most_pixels + 1));  // negative in a top-down BMP
     require_size(shape.width, shape.height);
     if (bmp) require_whole_bmp(bytes, shape.width, shape.height);
+    // A JPEG has at least a bit for each 8x8 block, and deflate shrinks a bit a pixel at most 1,032 times.
+    if (Index{shape.width} * shape.height / (jpeg ? 8 * 64 : 8 * 1032) > size)
+      fail<InputError>("truncated: ", size, " bytes cannot hold a picture of ", shape.width, "x",
+                       shape.height);
   }
   const std::unique_ptr<unsigned char, void (*)(void*)> stored(
       stbi_load_from_memory(data_of(bytes), size, &shape.width, &shape.height, &shape.channels, 0),
@@ -137,6 +142,16 @@ Picture decode_picture(std::string_view bytes) {
                            : "PNG",
                      " (", stbi_failure_reason(), ")");
   return upright_on_white(stored.get(), shape, jpeg ? orientation(bytes) : 1);
+}
+
+std::string encode_jpeg(const Picture& picture) {
+  std::string bytes;
+  const auto append = [](void* to, void* data, int size) {
+    static_cast<std::string*>(to)->append(static_cast<const char*>(data), size);
+  };
+  stbi_write_jpg_to_func(append, &bytes, picture.shape.width, picture.shape.height, picture.shape.channels,
+                         picture.pixels.data(), 95);
+  return bytes;
 }
 
 Picture fit_picture(const Picture& picture, const MapShape& shape) {

@@ -18,6 +18,8 @@ struct Picture {
 /// was transparent. Throws an InputError with the cause.
 Picture decode_picture(std::string_view bytes);
 
+std::string encode_jpeg(const Picture& picture);
+
 /// Cuts the largest centred part with the proportions of `shape`, and gives each output pixel the mean of the
 /// area that it covers. Colour becomes grey as 0.299 R + 0.587 G + 0.114 B.
 Picture fit_picture(const Picture& picture, const MapShape& shape);

@@ -1,9 +1,29 @@
 #include <algorithm>
 
 #include <snug/nas/candidates.hpp>
+#include <snug/nn/state.hpp>
 #include <snug/tensor/statistics.hpp>
 
 namespace snug {
+
+void Candidate::keep(const State& state) {
+  state("architecture", architecture);
+  state("round", round);
+  state("fits", fits);
+  state("exploded", exploded);
+  state("proxy_score", proxy_score);
+  state("trial_score", trial_score);
+  state("reward", reward);
+  state("lead", lead);
+  state("parameters", costs.parameters);
+  state("stored_values", costs.stored_values);
+  state("macs", costs.macs);
+  state("weight_bytes", costs.weight_bytes);
+  state("flash_bytes", costs.flash_bytes);
+  state("peak_ram_bytes", costs.peak_ram_bytes);
+  state("latency_ms", costs.latency_ms);
+  state("instructions", costs.instructions);
+}
 
 void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double constant,
                       std::optional<float> Candidate::*score) {

@@ -17,6 +17,8 @@ struct Candidate {
   std::optional<float> trial_score;  // a finalist's validation score after a short training of its own
   float reward = 0;
   float lead = 0;  // over the median reward of those that were scored with it, on the same examples
+
+  void keep(const State& state);
 };
 
 /// To a group that was scored on the same examples, by its `score`. Text is rewarded with c / perplexity^2.

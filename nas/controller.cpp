@@ -145,15 +145,25 @@ void Controller::learn(std::span<const Episode> episodes) {
   float mean_reward = 0;
   for (const Episode& episode : episodes) mean_reward += share * episode.reward;
   const float baseline = baseline_.value_or(mean_reward);
+  float mean_entropy = 0;
   for (const Episode& episode : episodes) {
     const auto [log_probability, entropy] = score(episode.architecture);
+    mean_entropy += share * entropy.value().item();
     Variable gain = log_probability * (episode.reward - baseline);
     if (settings_.entropy_weight != 0) gain = gain + entropy * settings_.entropy_weight;
     (gain * -share).backward();
   }
   optimiser_.step(parameters_, settings_.rate);
+  entropy_ = mean_entropy;
   baseline_ = std::lerp(mean_reward, baseline,
                         std::pow(settings_.baseline_decay, static_cast<float>(episodes.size())));
+}
+
+void Controller::keep(const State& state) {
+  state("parameters", parameters_);
+  state("optimiser", optimiser_);
+  state("baseline", baseline_);
+  state("entropy", entropy_);
 }
 
 }  // namespace snug

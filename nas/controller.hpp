@@ -28,6 +28,8 @@ class Controller final : public Strategy {
   Architecture sample(Random random) override;
   /// One update, along the mean of (reward - baseline) * d log p(architecture).
   void learn(std::span<const Episode> episodes) override;
+  std::optional<float> entropy() const override { return entropy_; }
+  void keep(const State& state) override;
 
   struct Score {
     Variable log_probability, entropy;
@@ -41,8 +43,8 @@ class Controller final : public Strategy {
   /// Every option of every kind has a number: its row in the embedding and its column in the head.
   struct Numbering {
     explicit Numbering(const SearchSpace& space);
-    std::vector<int> first_option;  // by decision
-    int options = 0, fixed_inputs = 0;
+    std::vector<int> first_option;      // by decision
+    int options = 0, fixed_inputs = 1;  // a spare row, where an empty table could not be saved
   };
 
   /// The decisions made so far, and the option number that each of their steps read.
@@ -61,7 +63,7 @@ class Controller final : public Strategy {
   Lstm lstm_;
   Linear head_, key_, query_, attention_;
   Optimiser optimiser_;
-  std::optional<float> baseline_;
+  std::optional<float> baseline_, entropy_;
 };
 
 }  // namespace snug

@@ -14,6 +14,7 @@ class Evolution final : public Strategy {
 
   Architecture sample(Random random) override;
   void learn(std::span<const Episode> episodes) override;
+  void keep(const State& state) override { state("population", population_); }
 
  private:
   const SearchSpace& space_;

@@ -26,7 +26,7 @@ Measurement read_answer(const Finished& process) {
     fail<std::runtime_error>(process.status == 0 ? "gave no measurement" : process.ending(),
                              said.empty() ? "" : ": ", said);
   }
-  const Json json = Json::parse(process.output.substr(start, process.output.find('\n', start) - start));
+  const Json json = parse_json(process.output.substr(start, process.output.find('\n', start) - start));
   if (const std::string theirs = json.at("release"); theirs != release) {
     fail<std::runtime_error>("is snug version ", theirs, ", and this is ", release);
   }
@@ -85,7 +85,7 @@ Measurement measure_through(const std::string& prefix, const Graph& graph, doubl
 std::string serve_measurement(const std::string& request) {
   Json answer{{"format", "snug-measurement"}, {"release", release}};
   try {
-    if (const Json json = Json::parse(request); json.at("release") == release) {
+    if (const Json json = parse_json(request); json.at("release") == release) {
       const Graph graph = graph_from_json(json.at("graph"));
       answer.update(measurement_to_json(
           measure(graph, stand_in_weights(graph), std::clamp<double>(json.at("seconds"), 0, 60))));

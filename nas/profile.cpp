@@ -96,7 +96,7 @@ Json profile_to_json(const Profile& profile) {
 }
 
 Profile load_profile(const std::filesystem::path& path) {
-  return parse_file(path, [](const std::string& text) { return profile_from_json(Json::parse(text)); });
+  return parse_file(path, [](const std::string& text) { return profile_from_json(parse_json(text)); });
 }
 
 }  // namespace snug

@@ -5,6 +5,7 @@
 
 #include <snug/nas/evolution.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nn/recovery.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/nn/training_plan.hpp>
 #include <snug/tensor/error.hpp>
@@ -15,6 +16,7 @@ namespace snug {
 namespace {
 
 constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, fewest_trial_steps = 100;
+constexpr int most_explosions_in_a_row = 20;  // fewer can be the candidates' own fault
 
 /// The batches on which each finalist is scored: more after a longer search.
 int closing_batches(double steps) { return static_cast<int>(std::clamp(steps / 200, 1.0, 20.0)); }
@@ -31,31 +33,52 @@ class Search {
         random_(settings.seed),
         learner_(new_learner()),
         sizes_(learner_->sizes()),
-        strategy_(new_strategy()) {}
+        strategy_(new_strategy()),
+        pace_(trains() ? plan() : Pace({.steps = {Pace::least_rounds}}, 1, {})),
+        recovery_(*learner_, most_explosions_in_a_row, observer.on_setback) {}
 
   SearchResult run() {
-    const bool trains = settings_.trained_weights.empty();
     learner_->parameters().adopt(settings_.trained_weights);
-    Pace pace = trains ? plan() : Pace({.steps = {Pace::least_rounds}}, 1, {});
-    for (int round = 0; round < pace.rounds(); ++round) {
-      const int steps = pace.begin_round();
-      const bool warming_up = trains && round < std::lround(settings_.warm_up * pace.rounds());
-      const float loss = trains ? train_weights(pace, steps, warming_up) : NAN;
-      const std::size_t first = result_.candidates.size();
-      if (!warming_up) train_strategy(round, pace.rounds(), trains ? steps * episodes_per_step() : 30);
-      if (observer_.on_round) observer_.on_round(round, loss, std::span(result_.candidates).subspan(first));
+    const Checkpoints::Loop loop(settings_.checkpoints, "search",
+                                 [this](const State& state) { keep(state); });
+    learner_->set_pause([&] { loop.offer(); });
+    for (; !pace_.done(); pace_.end_round()) {
+      const int updates = updates_in_round();
+      for (; trains() && !pace_.round_done(); loop.offer()) train_weights();
+      for (; update_ < updates; loop.offer()) train_strategy(updates);
+      end_round();
     }
-    choose_winner();
+    if (result_.finalists.empty()) choose_winner();
     try_finalists();
     result_.shared_weights = learner_->parameters().wholes();
-    if (trains) {
-      result_.round_steps = pace.steps_taken();
-      result_.step_ms = median(step_ms_);
+    if (trains()) {
+      result_.round_steps = pace_.steps_taken();
+      result_.step_ms = pace_.step_ms();
     }
     return std::move(result_);
   }
 
  private:
+  bool trains() const { return settings_.trained_weights.empty(); }
+  bool warming_up() const {
+    return trains() && pace_.round() < std::lround(settings_.warm_up * pace_.rounds());
+  }
+
+  void keep(const State& state) {
+    state("learner", *learner_);
+    state("strategy", *strategy_);
+    state("pace", pace_);
+    state("recovery", recovery_);
+    state("update", update_);
+    state("known_fit", known_fit_);
+    state("rounds", result_.rounds);
+    state("candidates", result_.candidates);
+    state("finalists", result_.finalists);
+    state("pareto_front", result_.pareto_front);
+    state("random_proxy_score", result_.random_proxy_score);
+    state("exploded_steps", result_.exploded_steps);
+  }
+
   std::unique_ptr<Learner> new_learner() const {
     auto learner = Learner::make(data_, settings_.recipe,
                                  {.mode = Mode::shared, .activation_bytes = settings_.activation_bytes},
@@ -123,55 +146,60 @@ class Search {
     return sample_fitting(problem_, known_fit_, random, 10);
   }
 
-  /// Each step trains one sampled path. Returns the mean loss.
-  float train_weights(const Pace& pace, int steps, bool warming_up) {
-    float loss_sum = 0;
-    int learned = 0;
-    for (int step = 0; step < steps; ++step) {
-      const Stopwatch clock;
-      const Random random = random_.fork("path").fork(learner_->steps());
-      known_fit_ = warming_up ? sample_fitting(problem_, known_fit_, random, 10) : from_strategy(random);
-      Position position = pace.position(step);
-      if (const float loss = learner_->step(proxy(known_fit_), position); std::isnan(loss)) {
-        ++result_.exploded_steps;
-      } else {
-        loss_sum += loss;
-        ++learned;
-      }
-      step_ms_.push_back(1000 * clock.seconds());
-      if (!warming_up)
-        position.round = std::lerp(std::floor(position.round), position.round, weights_share());
-      if (observer_.on_progress) observer_.on_progress(position, learner_->steps());
-    }
-    return loss_sum / static_cast<float>(learned);
+  /// One step, on one sampled path.
+  void train_weights() {
+    const Stopwatch clock;
+    const Random random = random_.fork("path").fork(learner_->steps());
+    known_fit_ = warming_up() ? sample_fitting(problem_, known_fit_, random, 10) : from_strategy(random);
+    Position position = pace_.position();
+    const float loss = learner_->step(proxy(known_fit_), position);
+    result_.exploded_steps += std::isnan(loss) ? 1 : 0;
+    pace_.end_step(clock.seconds());
+    recovery_.after_step(loss);
+    if (!warming_up())
+      position.round = std::lerp(std::floor(position.round), position.round, weights_share());
+    if (observer_.on_progress) observer_.on_progress(position, learner_->steps());
   }
 
   /// Of a round's time, for showing progress.
   double weights_share() const { return 1 / (1 + reward_in_steps() * episodes_per_step()); }
 
-  void train_strategy(int round, int rounds, double samples) {
-    const int updates = std::max(1, static_cast<int>(std::lround(samples / settings_.episodes_per_update)));
-    for (int update = 0; update < updates; ++update) {
-      const Random random = random_.fork("turn").fork(round).fork(update);
-      std::vector<int> examples = all_examples();
-      random.fork("pictures").shuffle(examples);
-      examples.resize(scoring_examples());
+  int updates_in_round() {
+    const double samples = trains() ? pace_.round_steps() * episodes_per_step() : 30;
+    return warming_up() ? 0
+                        : std::max(1, static_cast<int>(std::lround(samples / settings_.episodes_per_update)));
+  }
 
-      // The strategy is rewarded for what it proposed, by what that became within the budget.
-      std::vector<Episode> episodes(settings_.episodes_per_update);
-      std::vector<Architecture> filled(episodes.size());
-      for (int i = 0; Episode & episode : episodes)
-        episode.architecture = strategy_->sample(random.fork(i++));
-      parallel_for(settings_.episodes_per_update,
-                   [&](int i) { filled[i] = fill_budget(problem_, episodes[i].architecture); });
-      for (int i = 0; const Candidate& candidate : assess(filled, round, examples)) {
-        episodes[i++].reward = candidate.reward;
-        result_.candidates.push_back(candidate);
-      }
-      strategy_->learn(episodes);
-      const double done = std::lerp(weights_share(), 1, (update + 1.0) / updates);
-      if (observer_.on_progress) observer_.on_progress({round + done, rounds}, learner_->steps());
+  /// One of the round's `updates`.
+  void train_strategy(int updates) {
+    const Random random = random_.fork("turn").fork(pace_.round()).fork(update_);
+    std::vector<int> examples = all_examples();
+    random.fork("pictures").shuffle(examples);
+    examples.resize(scoring_examples());
+
+    // The strategy is rewarded for what it proposed, by what that became within the budget.
+    std::vector<Episode> episodes(settings_.episodes_per_update);
+    std::vector<Architecture> filled(episodes.size());
+    for (int i = 0; Episode & episode : episodes) episode.architecture = strategy_->sample(random.fork(i++));
+    parallel_for(settings_.episodes_per_update,
+                 [&](int i) { filled[i] = fill_budget(problem_, episodes[i].architecture); });
+    for (int i = 0; const Candidate& candidate : assess(filled, pace_.round(), examples)) {
+      episodes[i++].reward = candidate.reward;
+      result_.candidates.push_back(candidate);
     }
+    strategy_->learn(episodes);
+    const double done = std::lerp(weights_share(), 1, static_cast<double>(++update_) / updates);
+    if (observer_.on_progress)
+      observer_.on_progress({pace_.round() + done, pace_.rounds()}, learner_->steps());
+  }
+
+  void end_round() {
+    result_.rounds.push_back({learner_->steps(), recovery_.mean_loss(), strategy_->entropy()});
+    recovery_.after_round();
+    const auto sampled = static_cast<std::size_t>(std::exchange(update_, 0)) * settings_.episodes_per_update;
+    if (observer_.on_round)
+      observer_.on_round(pace_.round(), result_.rounds.back().loss,
+                         std::span(result_.candidates).last(sampled));
   }
 
   std::vector<int> all_examples() const {
@@ -246,10 +274,20 @@ class Search {
         std::span(result_.finalists).first(std::min<std::size_t>(settings_.trials, result_.finalists.size()));
     if (steps == 0 || tried.size() < 2) return;
     for (Candidate& finalist : tried) {
+      if (finalist.trial_score) continue;
       Recipe recipe = settings_.recipe;
       recipe.start = Start::random;
       const Graph graph = problem_.space.build(finalist.architecture, problem_.task, Purpose::inference);
-      finalist.trial_score = train(graph, data_, {recipe, {.steps = {steps}}, settings_.seed}).validation;
+      const auto on_step = [&, before = static_cast<int>(&finalist - tried.data())](const Position& at,
+                                                                                    int done, float) {
+        if (observer_.on_trial_step)
+          observer_.on_trial_step((before + at.fraction()) / static_cast<double>(tried.size()),
+                                  before * steps + done);
+      };
+      finalist.trial_score =
+          train(graph, data_, {recipe, {.steps = {steps}}, settings_.seed, 0, settings_.checkpoints},
+                {on_step, {}, observer_.on_setback})
+              .validation;
       if (observer_.on_trial) observer_.on_trial(finalist);
     }
     hand_out_rewards(tried, problem_, settings_.perplexity_constant, &Candidate::trial_score);
@@ -261,7 +299,7 @@ class Search {
   void choose_winner() {
     const std::vector<int> all = all_examples();
     const int round = result_.candidates.back().round;
-    const int count = closing_examples(settings_.trained_weights.empty() ? learner_->steps() : 1000);
+    const int count = closing_examples(trains() ? learner_->steps() : 1000);
     const std::span<const int> to_choose = std::span(all).first(count),
                                to_report = std::span(all).last(count);
 
@@ -272,12 +310,12 @@ class Search {
     std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
     result_.pareto_front = pareto_front(scored, problem_);
     if (has_latency_limit()) scored.push_back({problem_.least(resources::latency())});
+    std::vector<Candidate> rescored;
     for (const Candidate& finalist : scored) {
       if (Candidate again = assess(finalist.architecture, round, to_report); again.proxy_score)
-        result_.finalists.push_back(std::move(again));
+        rescored.push_back(std::move(again));
     }
-    if (result_.finalists.empty())
-      fail<std::runtime_error>("every finalist's state exploded; try a lower rate");
+    if (rescored.empty()) fail<std::runtime_error>("every finalist's state exploded; try a lower rate");
 
     std::vector<double> scores;
     for (int i = 0; i < random_baselines; ++i) {
@@ -286,6 +324,8 @@ class Search {
         scores.push_back(*score);
     }
     if (!scores.empty()) result_.random_proxy_score = static_cast<float>(median(scores));
+    result_.finalists =
+        std::move(rescored);  // last, since a checkpoint takes it to mean that all this is done
   }
 
   const Problem& problem_;
@@ -297,61 +337,18 @@ class Search {
   std::unique_ptr<Learner> learner_;
   Learner::Sizes sizes_;
   std::unique_ptr<Strategy> strategy_;
-  std::vector<double> step_ms_;
+  Pace pace_;
+  Recovery recovery_;
+  int update_ = 0;  // of the strategy, in this round
   SearchResult result_;
 };
 
 }  // namespace
 
-SearchSettings compact_search(const MapShape& shape, int pictures) {
-  SearchSettings settings{
-      .recipe = short_recipe(shape, pictures), .warm_up = 0.5, .scoring_batches = 2, .trials = 4};
-  settings.recipe.epochs = 10;
-  settings.recipe.schedule.warm_up = 0.05;
-  settings.recipe.optimiser.decay = 1e-4F;
-  settings.controller.rate = 2e-3F;  // it gets only tens of updates in a short search
-  return settings;
-}
-
-SearchSettings short_search(const MapShape& shape, int pictures) {
-  SearchSettings settings = paper_cnn_search();
-  settings.recipe.epochs = 10;
-  settings.recipe.schedule = {.peak = 0.1, .warm_up = 0.05};
-  settings.recipe.augmentation = short_recipe(shape, pictures).augmentation;
-
-  settings.episodes_per_epoch = 0;
-  return settings;
-}
-
-SearchSettings paper_cnn_search() {
-  return {
-      .recipe = {.batch = 128,
-                 .epochs = 150,  // ENAS's, which ends the fourth cosine; Cassimon et al. give none
-                 .optimiser = {.decay = 1e-4F, .clip = 0.25F},
-                 .schedule = {.curve = Schedule::Curve::restarts, .peak = 0.05, .floor = 0.001, .period = 10},
-                 .augmentation = {.shift = 4, .flip = true},
-                 .start = Start::identity},
-      .episodes_per_epoch = 400};
-}
-
-SearchSettings short_text_search() {
-  SearchSettings settings{short_text_recipe()};
-  settings.recipe.epochs = 4;
-  settings.recipe.batch = 64;
-  return settings;
-}
-
-SearchSettings paper_rnn_search() {
-  SearchSettings settings{short_text_recipe()};
-  settings.recipe.batch = 64;
-  settings.recipe.epochs = 150;  // this and the episodes are ENAS's
-  settings.recipe.optimiser = {.method = Method::momentum, .momentum = 0, .decay = 1e-7F, .clip = 0.25F};
-  settings.recipe.schedule = {.curve = Schedule::Curve::constant,
-                              .peak = 4};  // at ENAS's 20, cells that nothing normalises diverge
-  settings.controller.entropy_weight = 1e-4F;
-  settings.episodes_per_epoch = 2000;
-  settings.perplexity_constant = 80;
-  return settings;
+void SearchRound::keep(const State& state) {
+  state("steps", steps);
+  state("loss", loss);
+  state("entropy", entropy);
 }
 
 Graph largest_proxy(const Problem& problem) {

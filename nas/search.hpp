@@ -3,6 +3,7 @@
 
 #include <snug/nas/candidates.hpp>
 #include <snug/nas/controller.hpp>
+#include <snug/nn/checkpoints.hpp>
 #include <snug/nn/learner.hpp>
 #include <snug/nn/pace.hpp>
 
@@ -32,6 +33,7 @@ struct SearchSettings {
   /// An earlier search's. They are then not trained, and the strategy has 20 turns of 30 samples.
   NamedTensors trained_weights;
   std::uint64_t seed = 0;
+  Checkpoints* checkpoints = nullptr;
 };
 
 /// For searches of minutes.
@@ -45,11 +47,21 @@ SearchSettings short_text_search();
 /// Section 4.2.2.
 SearchSettings paper_rnn_search();
 
+struct SearchRound {
+  int steps = 0;                 // of the shared weights, so far
+  float loss = 0;                // their mean
+  std::optional<float> entropy;  // the strategy's, after its turn
+
+  void keep(const State& state);
+};
+
 struct SearchObserver {
   std::function<void(const Position&, int steps)> on_progress;
   /// With the mean loss of the weights, and the candidates of the strategy's turn: none during the warm-up.
   std::function<void(int round, float loss, std::span<const Candidate>)> on_round;
+  std::function<void(double fraction, int steps)> on_trial_step;  // of all the finalists' trials together
   std::function<void(const Candidate&)> on_trial;
+  std::function<void(const std::string&)> on_setback;
 };
 
 struct SearchResult {
@@ -60,6 +72,7 @@ struct SearchResult {
   std::vector<Candidate> candidates;
   std::vector<Candidate> pareto_front;  // of the finalists and some cheaper candidates, on the same examples
   NamedTensors shared_weights;
+  std::vector<SearchRound> rounds;
   std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
   double step_ms = 0;            // the median step of the shared weights
   int exploded_steps = 0;        // in which the shared weights were left alone

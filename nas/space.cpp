@@ -2,9 +2,12 @@
 #include <numeric>
 
 #include <snug/nas/space.hpp>
+#include <snug/nn/state.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
+
+void Architecture::keep(const State& state) { state("choices", choices); }
 
 int SearchSpace::declare(Decision decision) {
   const int index = static_cast<int>(decisions_.size());

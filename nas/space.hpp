@@ -11,6 +11,8 @@
 
 namespace snug {
 
+class State;
+
 struct Decision {
   std::string name;  // stable: saved architectures use it
   std::string kind;  // decisions of one kind mean the same by option i, and share the controller's weights
@@ -35,6 +37,7 @@ struct Architecture {
   static constexpr int not_made = -1;
   std::vector<int> choices;
 
+  void keep(const State& state);
   auto operator<=>(const Architecture&) const = default;
 };
 

@@ -1,14 +1,21 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include <snug/nas/space.hpp>
+#include <snug/nn/state.hpp>
 
 namespace snug {
 
 struct Episode {
   Architecture architecture;
   float reward = 0;
+
+  void keep(const State& state) {
+    state("architecture", architecture);
+    state("reward", reward);
+  }
 };
 
 /// Proposes architectures, and may learn from their rewards.
@@ -17,6 +24,10 @@ class Strategy {
   virtual ~Strategy() = default;
   virtual Architecture sample(Random random) = 0;
   virtual void learn(std::span<const Episode> episodes) = 0;
+  /// Of its latest samples, in nats, if it has a policy.
+  virtual std::optional<float> entropy() const { return {}; }
+  /// What it has learned, for checkpoints.
+  virtual void keep(const State& state) = 0;
 };
 
 /// The baseline that any other strategy has to beat at the same cost.
@@ -25,6 +36,7 @@ class RandomStrategy final : public Strategy {
   explicit RandomStrategy(const SearchSpace& space) : space_(space) {}
   Architecture sample(Random random) override { return space_.uniform(random); }
   void learn(std::span<const Episode> /*episodes*/) override {}
+  void keep(const State& /*state*/) override {}
 
  private:
   const SearchSpace& space_;

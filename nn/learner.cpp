@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <snug/nn/picture_learner.hpp>
+#include <snug/nn/state.hpp>
 #include <snug/nn/text_learner.hpp>
 #include <snug/tensor/elementwise.hpp>
 
@@ -27,7 +28,7 @@ float Learner::step(const Graph& graph, const Position& position) {
     for (const auto& [name, parameter] : parameters_.all()) parameter.clear_gradient();
     return NAN;
   }
-  if (!std::isfinite(optimiser_.step(parameters_, recipe_.schedule.rate(position)))) return NAN;
+  if (!std::isfinite(optimiser_.step(parameters_, rate(position)))) return NAN;
   if (average_) {
     const float share = 1 / static_cast<float>(++averaged_steps_);
     for (const auto& [name, mean] : average_->all()) {
@@ -38,11 +39,27 @@ float Learner::step(const Graph& graph, const Position& position) {
   return loss;
 }
 
+void Learner::restart_from(const NamedTensors& weights, float factor) {
+  parameters_.restore(weights);
+  optimiser_ = Optimiser(recipe_.optimiser);
+  average_.reset();
+  rate_factor_ *= factor;
+}
+
 void Learner::start_averaging() {
-  NamedTensors copies;
-  for (const auto& [name, parameter] : parameters_.all()) copies.emplace(name, parameter.value().clone());
-  average_.emplace(copies);
+  average_.emplace(clone(parameters_.wholes()));
   averaged_steps_ = 1;
+}
+
+void Learner::keep(const State& state) {
+  state("parameters", parameters_);
+  state("optimiser", optimiser_);
+  state("steps", steps_);
+  state("averaged_steps", averaged_steps_);
+  state("rate_factor", rate_factor_);
+  NamedTensors average = average_ ? average_->wholes() : NamedTensors();
+  state("average", average);
+  if (state.restores() && !average.empty()) average_.emplace(average);
 }
 
 }  // namespace snug

@@ -34,6 +34,10 @@ class Learner {
   /// gradient is not finite, the weights stay as they were and the result is NaN.
   float step(const Graph& graph, const Position& position);
 
+  /// Takes these weights, forgets its momentum and its average, and multiplies all later rates by `factor`.
+  void restart_from(const NamedTensors& weights, float factor);
+  float rate(const Position& position) const { return rate_factor_ * recipe_.schedule.rate(position); }
+
   /// From now on, scores and the model come from the mean of the weights after each step.
   void start_averaging();
   bool averages() const { return average_.has_value(); }
@@ -44,6 +48,10 @@ class Learner {
   virtual float validate(const Graph& graph) = 0;
   virtual Model model(const Graph& graph) = 0;
   virtual Sizes sizes() const = 0;
+
+  /// `pause` is called between the batches of a score, where nothing has changed since before it.
+  void set_pause(std::function<void()> pause) { pause_ = std::move(pause); }
+  virtual void keep(const State& state);
 
   int steps() const { return steps_; }
   ParameterStore& parameters() { return parameters_; }
@@ -58,12 +66,14 @@ class Learner {
   Recipe recipe_;
   ForwardOptions options_;
   Random random_;  // its streams are keyed by the step, so it never changes
+  std::function<void()> pause_ = [] {};
 
  private:
   ParameterStore parameters_;
   Optimiser optimiser_;
   std::optional<ParameterStore> average_;
   int steps_ = 0, averaged_steps_ = 0;
+  float rate_factor_ = 1;
 };
 
 }  // namespace snug

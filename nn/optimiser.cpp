@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <snug/nn/optimiser.hpp>
+#include <snug/nn/state.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -99,5 +100,13 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
   for (const auto& [part, copy] : copies) part.assign(copy);
   return norm;
 }
+
+void Optimiser::Memory::keep(const State& state) {
+  state("first", first);
+  state("second", second);
+  state("steps", steps);
+}
+
+void Optimiser::keep(const State& state) { state("memory", memory_); }
 
 }  // namespace snug

@@ -32,10 +32,13 @@ class Optimiser {
   /// Returns the gradients' norm before clipping. If that is not finite, no parameter changes.
   float step(const ParameterStore& parameters, float rate);
 
+  void keep(const State& state);
+
  private:
   struct Memory {
     Tensor first, second;
     int steps = 0;
+    void keep(const State& state);
   };
 
   OptimiserSettings settings_;

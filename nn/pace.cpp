@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include <snug/nn/pace.hpp>
+#include <snug/nn/state.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/statistics.hpp>
 
 namespace snug {
 namespace {
@@ -51,7 +53,8 @@ Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estim
   rounds_ = static_cast<int>(planned_.size());
 }
 
-int Pace::begin_round() {
+int Pace::round_steps() {
+  if (round_ < std::ssize(taken_)) return taken_.back();
   if (!planned_.empty()) return taken_.emplace_back(planned_.at(taken_.size()));
   const double now = clock_.seconds();
   if (!taken_.empty() && taken_.back() > 0)
@@ -62,8 +65,36 @@ int Pace::begin_round() {
       static_cast<int>(std::clamp(share / step_seconds_, taken_.empty() ? 1.0 : 0.0, 1e6)));
 }
 
-Position Pace::position(int step) const {
-  return {static_cast<double>(taken_.size() - 1) + (step + 0.5) / std::max(taken_.back(), 1), rounds_};
+Position Pace::position() const {
+  const int steps = std::max(taken_.at(round_), 1);
+  return {round_ + (std::min(step_, steps - 1) + 0.5) / steps, rounds_};
+}
+
+void Pace::end_step(double seconds) {
+  ++step_;
+  step_ms_.push_back(1000 * seconds);
+  if (step_ms_.size() > 4000) step_ms_.pop_front();
+}
+
+void Pace::end_round() {
+  ++round_;
+  step_ = 0;
+}
+
+double Pace::step_ms() const { return median({step_ms_.begin(), step_ms_.end()}); }
+
+void Pace::keep(const State& state) {
+  double seconds = clock_.seconds();
+  state("seconds", seconds);
+  if (state.restores()) clock_.add(seconds - clock_.seconds());
+  state("rounds", rounds_);
+  state("round", round_);
+  state("step", step_);
+  state("taken", taken_);
+  state("step_ms", step_ms_);
+  state("deadline", deadline_);
+  state("step_seconds", step_seconds_);
+  state("round_began", round_began_);
 }
 
 }  // namespace snug

@@ -1,6 +1,7 @@
 // Turns "so many epochs, steps or minutes" into rounds of steps.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <vector>
 
@@ -8,6 +9,8 @@
 #include <snug/tensor/stopwatch.hpp>
 
 namespace snug {
+
+class State;
 
 /// How long to run. The first member that is set counts.
 struct Duration {
@@ -33,16 +36,28 @@ class Pace {
   Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates,
        int fewest_rounds = least_rounds);
 
+  bool done() const { return round_ == rounds_; }
+  int round() const { return round_; }
   int rounds() const { return rounds_; }
-  /// Call as each round begins, for its number of steps. That may be zero in a very short run.
-  int begin_round();
-  /// Of a step in the current round.
-  Position position(int step) const;
+  /// Of this round, decided when they are first asked for. There may be none in a very short run.
+  int round_steps();
+  /// The steps done in this round, and whether that is all of them.
+  int step() const { return step_; }
+  bool round_done() { return step_ == round_steps(); }
+  /// Of the next step, or after the round's last, of that one.
+  Position position() const;
+  void end_step(double seconds);
+  void end_round();
+
   const std::vector<int>& steps_taken() const { return taken_; }
+  /// The median of the last few thousand steps.
+  double step_ms() const;
+  void keep(const State& state);
 
  private:
   Stopwatch clock_;
-  int rounds_ = least_rounds;
+  int rounds_ = least_rounds, round_ = 0, step_ = 0;
+  std::deque<double> step_ms_;
   std::vector<int> planned_, taken_;
   double deadline_ = 0, step_seconds_ = 0, round_began_ = 0;
 };

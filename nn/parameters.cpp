@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <snug/nn/parameters.hpp>
+#include <snug/nn/state.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
@@ -66,6 +67,28 @@ void ParameterStore::adopt(const NamedTensors& wholes) {
     reserved_[name] = value.shape();
     wholes_[name] = value;
   }
+}
+
+void ParameterStore::restore(const NamedTensors& wholes) {
+  wholes_.clear();
+  std::erase_if(parameters_, [&](const auto& entry) {
+    return !wholes.contains(entry.first) || reserved_.contains(entry.first);
+  });
+  for (const auto& [name, value] : wholes) {
+    if (reserved_.contains(name)) {
+      wholes_[name] = value.clone();
+    } else {
+      find_or_make(name, value.shape(), [&shape = value.shape()] { return Tensor::uninitialised(shape); })
+          .value()
+          .assign(value);
+    }
+  }
+}
+
+void ParameterStore::keep(const State& state) {
+  NamedTensors values = wholes();
+  state("values", values);
+  if (state.restores()) restore(values);
 }
 
 void ParameterStore::reserve(const Graph& graph) {

@@ -9,6 +9,8 @@
 
 namespace snug {
 
+class State;
+
 /// How a graph's parameters start. Gains and variances always start at one.
 enum class Start {
   random,  // weights uniform within 1 / sqrt(fan-in), biases zero
@@ -32,8 +34,7 @@ class ParameterStore {
   const Variable& get(const std::string& name, const Shape& shape, float bound);
 
   /// Gives `graph`'s parameters their shapes in advance. A narrower layer of the same name then gets a view
-  /// of the
-  /// leading channels and of the kernel's centre.
+  /// of the leading channels and of the kernel's centre.
   void reserve(const Graph& graph);
   /// Of all the memory behind a parameter.
   const Shape& whole_shape(const std::string& name) const;
@@ -46,6 +47,9 @@ class ParameterStore {
   NamedTensors wholes() const;
   /// Takes such values over, and shares their memory.
   void adopt(const NamedTensors& wholes);
+  /// Goes back to what `wholes` gave, and forgets the parameters made since. Variables stay valid.
+  void restore(const NamedTensors& wholes);
+  void keep(const State& state);
 
  private:
   Tensor first_value(const ParameterSpec& spec) const;

@@ -62,7 +62,8 @@ float PictureLearner::score(const Graph& graph, const Subset& pictures) {
   const Mode mode = options_.mode == Mode::shared ? Mode::shared : Mode::evaluation;
   const int batch = mode == Mode::shared ? scoring_batch : std::min(batches_.batch(), evaluation_batch);
   return accuracy(logits(graph, settled(), pictures, normalisation_, mode,
-                         recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch),
+                         recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch,
+                         [this](int) { pause_(); }),
                   pictures);
 }
 

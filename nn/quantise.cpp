@@ -15,11 +15,14 @@ namespace {
 constexpr int calibration_batch = 16;
 constexpr float lowest_for_swish = -6.5F;  // a sigmoid in int8 is zero from here down
 
-void multiply(const Tensor& part, float by) { for_each_element([by](float& x) { x *= by; }, part); }
+void multiply(const Tensor& part, float by) {
+  for_each_element([by](float& x) { x *= by; }, part);
+}
 
-/// A divisor near `wanted`, above it or below, with which every interpreter gets the same byte from every sum.
-/// TFLite Micro rounds a quotient twice and XNNPACK once, and one byte's difference grows from layer to layer.
-/// They agree where the divisor is a hair under an even number, unless that is at or just under a power of two.
+/// A divisor near `wanted`, above it or below, with which every interpreter gets the same byte from every
+/// sum. TFLite Micro rounds a quotient twice and XNNPACK once, and one byte's difference grows from layer to
+/// layer. They agree where the divisor is a hair under an even number, unless that is at or just under a
+/// power of two.
 double agreeable(double wanted, bool above) {
   if (wanted < 16 || wanted > 1e5) return wanted;  // too coarse a choice, or too rare a difference
   double even = 2 * (above ? std::ceil(wanted / 2) : std::floor(wanted / 2));
@@ -78,7 +81,7 @@ class Quantiser {
       observe();
     }
     const std::vector<Quantisation> scales = choose_scales();
- const Normalisation normalisation = fit_normalisation(scales[0].scale);
+    const Normalisation normalisation = fit_normalisation(scales[0].scale);
     for (int index = 1; index < graph_.size(); ++index) {
       if (graph_[index].has_weights())
         round_weights(graph_[index], scales[graph_[index].inputs[0]].scale, scales[index].scale);
@@ -136,7 +139,7 @@ class Quantiser {
       const float room =
           std::clamp(widest / std::max({-seen.channel_low[c], seen.channel_high[c], 1e-20F}), 1.0F, 16.0F);
       const float factor = per_channel ? room : std::sqrt(room);
-      
+
       multiply(weights_of(layer).narrow(0, c, 1), factor);
       multiply(network_.weights.at(layer.name + ".bias").narrow(0, c, 1), factor);
       multiply(weights_of(*reader).narrow(per_channel ? 0 : 1, c, 1), 1 / factor);
@@ -176,9 +179,13 @@ class Quantiser {
       const auto [low, high] = ranges[root(index)];
       float scale = std::max(high - low, 1e-2F) / 255;
       const Layer& layer = graph_[index];
-      const bool alone = std::ranges::none_of(readers_[index], [&](int reader) { return reader < graph_.size() && graph_[reader].keeps_scale(); });
+      const bool alone = std::ranges::none_of(readers_[index], [&](int reader) {
+        return reader < graph_.size() && graph_[reader].keeps_scale();
+      });
       if (alone && (is(&layer, Activation::swish) || layer.kind == LayerKind::global_average)) {
-        const double unit = scales[layer.inputs[0]].scale / (layer.kind == LayerKind::global_average ? 1.0 * graph_.input_shape(layer).pixels() : 256);
+        const double unit =
+            scales[layer.inputs[0]].scale /
+            (layer.kind == LayerKind::global_average ? 1.0 * graph_.input_shape(layer).pixels() : 256);
         scale = static_cast<float>(unit * agreeable(scale / unit, true));
       }
       scales.push_back({scale, static_cast<int>(std::lround(-128 - low / scale))});
@@ -211,9 +218,10 @@ class Quantiser {
       float& bias = network_.weights.at(layer.name + ".bias").data()[output];
       const float largest = std::abs(std::ranges::max(row, {}, [](float w) { return std::abs(w); }));
       // The other two keep the bias and the multiplier of a dead channel within 32 bits.
-      const float finest = std::max({largest / 127, std::abs(bias) / input_scale * 0x1p-27F, output_scale / input_scale * 0x1p-24F});
- const double ratio = double{output_scale} / input_scale;
- const auto scale = static_cast<float>(ratio / agreeable(ratio / finest, false));
+      const float finest = std::max(
+          {largest / 127, std::abs(bias) / input_scale * 0x1p-27F, output_scale / input_scale * 0x1p-24F});
+      const double ratio = double{output_scale} / input_scale;
+      const auto scale = static_cast<float>(ratio / agreeable(ratio / finest, false));
       for (std::size_t i = 0; i < row.size(); ++i) {
         const float whole = std::round(row[i] / scale);
         if (corrects)

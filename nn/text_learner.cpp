@@ -4,6 +4,7 @@
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/indexing.hpp>
 #include <snug/nn/graph/counts.hpp>
+#include <snug/nn/state.hpp>
 #include <snug/nn/text_learner.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -94,16 +95,22 @@ float TextLearner::score(const Graph& graph, std::span<const int> examples) {
             .loss;
     if (!loss) return INFINITY;
     total += loss.value().item() * static_cast<double>(starts.size());
+    pause_();
   }
   return static_cast<float>(std::exp(total / static_cast<double>(examples.size())));
 }
 
 float TextLearner::validate(const Graph& graph) {
-  return perplexity(graph, settled(), corpus_.validation, scoring());
+  return perplexity(graph, settled(), corpus_.validation, scoring(), [this](int) { pause_(); });
 }
 
 Model TextLearner::model(const Graph& graph) {
   return {graph, settled().values_for(graph), {}, corpus_.vocabulary, corpus_.rule};
+}
+
+void TextLearner::keep(const State& state) {
+  Learner::keep(state);
+  state("carried", state_);
 }
 
 }  // namespace snug

@@ -14,6 +14,7 @@ class TextLearner final : public Learner {
   float validate(const Graph& graph) override;
   Model model(const Graph& graph) override;
   Sizes sizes() const override;
+  void keep(const State& state) override;
 
  private:
   float differentiate(const Graph& graph, const Position& position) override;

@@ -5,10 +5,10 @@
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/picture_learner.hpp>
+#include <snug/nn/recovery.hpp>
 #include <snug/nn/runtime/classifier.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/error.hpp>
-#include <snug/tensor/statistics.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -56,59 +56,125 @@ double time_training(bool text) {
   return static_cast<double>(count(graph).macs) * recipe.batch * (text ? recipe.sequence : 1) / quickest;
 }
 
+class Training {
+ public:
+  Training(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
+           const TrainingObserver& observer)
+      : graph_(graph),
+        shipped_(graph.for_inference()),
+        data_(data),
+        settings_(settings),
+        recipe_(settings.recipe),
+        observer_(observer),
+        learner_(new_learner()),
+        sizes_(learner_->sizes()),
+        pace_(plan()),
+        recovery_(*learner_, 1, observer.on_setback) {}
+
+  TrainingResult run() {
+    const Checkpoints::Loop loop(settings_.checkpoints, "training",
+                                 [this](const State& state) { keep(state); });
+    learner_->set_pause([&] { loop.offer(); });
+    for (; !pace_.done(); pace_.end_round()) {
+      for (; !pace_.round_done(); loop.offer()) step();
+      if (pace_.step() > 0 || is_last_round()) end_round();
+    }
+    Model model = learner_->model(shipped_);
+    if (!best_.empty()) model.weights = best_;
+    return {model,
+            best_.empty() ? scores_.back() : std::ranges::max(scores_),
+            sizes_.batch,
+            pace_.steps_taken(),
+            pace_.step_ms(),
+            rounds_,
+            recovery_.setbacks()};
+  }
+
+ private:
+  std::unique_ptr<Learner> new_learner() const {
+    return Learner::make(data_, recipe_, {Mode::training}, Random(settings_.seed));
+  }
+
+  Pace plan() const {
+    const double closing_steps =
+        sizes_.validation_examples * sizes_.example_in_steps * (1 + settings_.scoring_to_follow);
+    return {settings_.duration,
+            sizes_.steps_per_epoch,
+            {.trial_step = [this, trial = std::shared_ptr(new_learner())] { trial->step(graph_, {}); },
+             .closing = [=](double) { return closing_steps; }}};
+  }
+
+  bool is_last_round() const { return pace_.round() + 1 == pace_.rounds(); }
+
+  void step() {
+    if (recipe_.averaging_patience > 0 && pace_.step() == 0 && !learner_->averages() &&
+        learner_->steps() > 0 &&
+        (has_stalled(scores_, recipe_.averaging_patience) || 4 * pace_.round() >= 3 * pace_.rounds())) {
+      learner_->start_averaging();
+    }
+    const Stopwatch clock;
+    const Position position = pace_.position();
+    const float loss = learner_->step(graph_, position);
+    pace_.end_step(clock.seconds());
+    recovery_.after_step(loss);
+    if (observer_.on_step) observer_.on_step(position, learner_->steps(), loss);
+  }
+
+  void end_round() {
+    std::optional<float> score;
+    if (is_last_round() || learner_->steps() - validated_at_ >= 0.8 * sizes_.steps_per_epoch) {
+      while (!std::isfinite(score.emplace(learner_->validate(shipped_))))
+        recovery_.go_back("validation score");
+      scores_.push_back(*score);
+      validated_at_ = learner_->steps();
+      if (recipe_.keeps_best && *score == std::ranges::max(scores_))
+        best_ = clone(learner_->model(shipped_).weights);
+    }
+    rounds_.push_back({learner_->steps(), static_cast<double>(learner_->steps()) / sizes_.steps_per_epoch,
+                       learner_->rate(pace_.position()), recovery_.mean_loss(), score});
+    recovery_.after_round();
+    if (observer_.on_round) observer_.on_round(rounds_);
+  }
+
+  void keep(const State& state) {
+    state("learner", *learner_);
+    state("pace", pace_);
+    state("recovery", recovery_);
+    state("rounds", rounds_);
+    state("scores", scores_);
+    state("validated_at", validated_at_);
+    state("best", best_);
+  }
+
+  const Graph& graph_;
+  Graph shipped_;
+  const Dataset& data_;
+  const TrainingSettings& settings_;
+  const Recipe& recipe_;
+  const TrainingObserver& observer_;
+  std::unique_ptr<Learner> learner_;
+  Learner::Sizes sizes_;
+  Pace pace_;
+  Recovery recovery_;
+  std::vector<TrainingRound> rounds_;
+  std::vector<float> scores_;
+  int validated_at_ = 0;
+  NamedTensors best_;
+};
+
 }  // namespace
+
+void TrainingRound::keep(const State& state) {
+  state("steps", steps);
+  state("epochs", epochs);
+  state("rate", rate);
+  state("loss", loss);
+  state("validation", validation);
+}
 
 TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer) {
-  const Recipe& recipe = settings.recipe;
-  const Graph shipped = graph.for_inference();
-  const auto new_learner = [&] {
-    return Learner::make(data, recipe, {Mode::training}, Random(settings.seed));
-  };
-  const std::unique_ptr<Learner> learner = new_learner();
-  const Learner::Sizes sizes = learner->sizes();
-
-  const double closing_steps =
-      sizes.validation_examples * sizes.example_in_steps * (1 + settings.scoring_to_follow);
-  Pace pace(settings.duration, sizes.steps_per_epoch,
-            {.trial_step = [&, trial = std::shared_ptr(new_learner())] { trial->step(graph, {}); },
-             .closing = [=](double) { return closing_steps; }});
-
-  std::vector<double> step_ms;
-  std::vector<float> scores;
-  std::optional<Model> best;
-  for (int round = 0, validated_at = 0; round < pace.rounds(); ++round) {
-    const int steps = pace.begin_round();
-    if (recipe.averaging_patience > 0 && !learner->averages() && learner->steps() > 0 &&
-        (has_stalled(scores, recipe.averaging_patience) || 4 * round >= 3 * pace.rounds())) {
-      learner->start_averaging();
-    }
-    float loss_sum = 0;
-    for (int step = 0; step < steps; ++step) {
-      const Stopwatch clock;
-      const float loss = learner->step(graph, pace.position(step));
-      step_ms.push_back(1000 * clock.seconds());
-      if (!std::isfinite(loss))
-        fail<std::runtime_error>("the loss is not finite at step ", learner->steps(), "; try a lower rate");
-      loss_sum += loss;
-      if (observer.on_step) observer.on_step(pace.position(step), learner->steps(), loss);
-    }
-
-    TrainingRound summary{learner->steps(), static_cast<double>(learner->steps()) / sizes.steps_per_epoch,
-                          recipe.schedule.rate(pace.position(steps - 1)),
-                          loss_sum / static_cast<float>(steps)};
-    if (round + 1 == pace.rounds() || learner->steps() - validated_at >= 0.8 * sizes.steps_per_epoch) {
-      summary.validation = scores.emplace_back(learner->validate(shipped));
-      validated_at = learner->steps();
-      if (recipe.keeps_best && scores.back() == std::ranges::max(scores)) {
-        best = learner->model(shipped);
-        for (auto& [name, tensor] : best->weights) tensor = tensor.clone();
-      }
-    }
-    if (observer.on_round && steps > 0) observer.on_round(summary);
-  }
-  return {best ? *best : learner->model(shipped), best ? std::ranges::max(scores) : scores.back(),
-          sizes.batch, pace.steps_taken(), median(step_ms)};
+  return Training(graph, data, settings, observer).run();
 }
 
 double training_macs_per_second(bool text) {

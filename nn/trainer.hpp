@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <snug/nn/checkpoints.hpp>
 #include <snug/nn/learner.hpp>
 #include <snug/nn/pace.hpp>
 
@@ -13,18 +14,22 @@ struct TrainingSettings {
   std::uint64_t seed = 0;
   /// What the caller will score afterwards within the same time limit, as a multiple of the validation data.
   double scoring_to_follow = 0;
+  Checkpoints* checkpoints = nullptr;
 };
 
 struct TrainingRound {
-  int steps;  // so far
-  double epochs;
-  float rate, loss;
+  int steps = 0;  // so far
+  double epochs = 0;
+  float rate = 0, loss = 0;
   std::optional<float> validation;  // the score, about once an epoch, and at the end
+
+  void keep(const State& state);
 };
 
 struct TrainingObserver {
   std::function<void(const Position&, int steps, float loss)> on_step;
-  std::function<void(const TrainingRound&)> on_round;
+  std::function<void(std::span<const TrainingRound> so_far)> on_round;
+  std::function<void(const std::string&)> on_setback;
 };
 
 struct TrainingResult {
@@ -33,9 +38,11 @@ struct TrainingResult {
   int batch = 0;
   std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
   double step_ms = 0;            // the median, with data loading and the update
+  std::vector<TrainingRound> rounds;
+  int setbacks = 0;  // see Recovery
 };
 
-/// Trains `graph` from scratch. Throws if the loss stops being finite.
+/// Trains `graph` from scratch. Throws if the loss stops being finite, and lower rates do not help.
 TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer = {});
 

@@ -28,3 +28,12 @@ target_link_libraries(snug_models PRIVATE snug_nas snug_options)
 foreach(oracle snug_gradients snug_models)
   target_compile_options(${oracle} PRIVATE -O1)
 endforeach()
+
+# Only libFuzzer gives these a main function (scripts/fuzz). Without it they are just compiled.
+if(SNUG_FUZZ)
+  add_executable(snug_fuzz fuzz/targets.cpp)
+  target_link_options(snug_fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(snug_fuzz OBJECT fuzz/targets.cpp)
+endif()
+target_link_libraries(snug_fuzz PRIVATE snug_apps snug_options)

@@ -7,6 +7,8 @@
 
 namespace snug {
 
+constexpr std::int64_t most_stored_values = 500'000'000;  // what a model file can hold
+
 struct Counts {
   std::int64_t parameters = 0;     // trainable
   std::int64_t stored_values = 0;  // with batch norm's statistics

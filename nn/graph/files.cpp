@@ -14,16 +14,22 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path) {
+std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes) {
+  const auto require_within = [&](std::uint64_t size) {
+    if (size > most_bytes)
+      fail<InputError>(path.string(), ": over the limit of ", most_bytes / 1'000'000, " MB");
+  };
   const File file(std::fopen(path.c_str(), "rb"), std::fclose);
   std::string contents;
   std::error_code not_regular;
   if (const auto size = file_size(path, not_regular); file && !not_regular) {
+    require_within(size);
     contents.reserve(static_cast<std::size_t>(size));
   }
   char block[1 << 16];
   while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
     contents.append(block, std::fread(block, 1, sizeof block, file.get()));
+    require_within(contents.size());
   }
   if (!file || std::ferror(file.get())) fail<InputError>(path.string(), ": ", std::strerror(errno));
   return contents;

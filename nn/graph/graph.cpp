@@ -8,12 +8,12 @@
 namespace snug {
 namespace {
 
-constexpr int longest_side = 4096, most_channels = 1 << 20;
+constexpr int longest_side = 4096, most_channels = 1 << 20, most_layers = 200'000;
 constexpr long long most_values = 1 << 28;
 
-template <class... Parts>
+template <class Error = std::invalid_argument, class... Parts>
 void require(bool holds, const Layer& layer, const Parts&... cause) {
-  if (!holds) fail("layer '", layer.name, "': ", cause...);
+  if (!holds) fail<Error>("layer '", layer.name, "': ", cause...);
 }
 
 void require_sane(const Layer& layer, const MapShape& shape) {
@@ -142,6 +142,14 @@ int Graph::append(Layer layer) {
   }
   layer.shape = infer_shape(layer);
   require_sane(layer, layer.shape);
+  require<InputError>(size() < most_layers, layer, "the graph is over the limit of ", most_layers, " layers");
+  if (!layer.inputs.empty()) {
+    const bool mixes = (layer.has_weights() && layer.kind != LayerKind::depthwise) ||
+                       layer.kind == LayerKind::highway || layer.kind == LayerKind::lstm;
+    const double rows = mixes ? input_shape(layer).channels : std::max(layer.entries, 1);
+    require<InputError>(rows * layer.shape.channels * layer.window.taps() <= most_values, layer,
+                        "its weights are over the limit of ", most_values, " values");
+  }
   require_quantisation(layer);
   layers_.push_back(std::move(layer));
   return size() - 1;

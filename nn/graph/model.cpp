@@ -88,21 +88,23 @@ std::string model_to_bytes(const Model& model) {
                          bytes});
 }
 
+Model model_from_bytes(std::string_view bytes) {
+  TensorFile file = from_safetensors(bytes);
+  require_format(file, format, version);
+  const auto field = [&](const char* key) {
+    if (!file.metadata.contains(key))
+      fail<InputError>("not a ", format, " file: its metadata has no '", key, "'");
+    return parse_json(file.metadata[key]);
+  };
+  Model model{graph_from_json(field("graph")), std::move(file.tensors)};
+  read_preprocessing(field("preprocessing"), model);
+  field("labels").get_to(model.labels);
+  validate(model);
+  return model;
+}
+
 Model load_model(const std::filesystem::path& path) {
-  return parse_file(path, [](const std::string& bytes) {
-    TensorFile file = from_safetensors(bytes);
-    const auto field = [&](const char* key) {
-      if (!file.metadata.contains(key))
-        fail<InputError>("not a ", format, " file: its metadata has no '", key, "'");
-      return Json::parse(file.metadata[key]);
-    };
-    require_format({{"format", file.metadata["format"]}, {"version", field("version")}}, format, version);
-    Model model{graph_from_json(field("graph")), std::move(file.tensors)};
-    read_preprocessing(field("preprocessing"), model);
-    field("labels").get_to(model.labels);
-    validate(model);
-    return model;
-  });
+  return parse_file(path, model_from_bytes, largest_data_file);
 }
 
 }  // namespace snug

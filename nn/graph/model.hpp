@@ -23,6 +23,7 @@ constexpr const char* resize_rule = "centre-crop-area";  // that of fit_picture
 std::string model_to_bytes(const Model& model);
 void save_model(const Model& model, const std::filesystem::path& path);
 /// Checks that the parts agree with each other.
+Model model_from_bytes(std::string_view bytes);
 Model load_model(const std::filesystem::path& path);
 
 }  // namespace snug

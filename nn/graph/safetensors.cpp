@@ -38,28 +38,39 @@ Tensor read_tensor(const std::string& name, const SortedJson& entry, std::string
 
 }  // namespace
 
+NamedTensors clone(NamedTensors tensors) {
+  for (auto& [name, tensor] : tensors) tensor = tensor.clone();
+  return tensors;
+}
+
 std::string to_safetensors(const TensorFile& file) {
   SortedJson header{{"__metadata__", file.metadata}};
-  std::string data;
+  std::vector<std::pair<Tensor, bool>> in_order;
+  std::size_t size = 0;
   for (const bool small : {false, true}) {  // in this order, so that the floats stay aligned
-    for (const auto& [name, view] : file.tensors) {
+    for (const auto& [name, tensor] : file.tensors) {
       if (file.bytes.contains(name) != small) continue;
-      const Tensor tensor = view.contiguous();
-      const std::size_t begin = data.size();
-      if (small) {
-        for (const float whole : tensor.values()) data += static_cast<char>(static_cast<int>(whole));
-      } else {
-        data.append(reinterpret_cast<const char*>(tensor.data()), tensor.values().size_bytes());
-      }
+      const std::size_t begin = std::exchange(size, size + tensor.count() * (small ? 1 : sizeof(float)));
       header[name] = {{"dtype", small ? "I8" : "F32"},
                       {"shape", std::vector<int>(tensor.shape().begin(), tensor.shape().end())},
-                      {"data_offsets", {begin, data.size()}}};
+                      {"data_offsets", {begin, size}}};
+      in_order.emplace_back(tensor, small);
     }
   }
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the values
   const std::uint64_t length = text.size();
-  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + text + data;
+  std::string bytes = std::string(reinterpret_cast<const char*>(&length), sizeof length) + text;
+  bytes.reserve(bytes.size() + size);
+  for (const auto& [view, small] : in_order) {
+    const Tensor tensor = view.contiguous();
+    if (small) {
+      for (const float whole : tensor.values()) bytes += static_cast<char>(static_cast<int>(whole));
+    } else {
+      bytes.append(reinterpret_cast<const char*>(tensor.data()), tensor.values().size_bytes());
+    }
+  }
+  return bytes;
 }
 
 TensorFile from_safetensors(std::string_view bytes) {
@@ -71,7 +82,9 @@ TensorFile from_safetensors(std::string_view bytes) {
   if (length > bytes.size())
     fail<InputError>("truncated: its header needs ", length, " bytes, and ", bytes.size(), " follow");
 
-  const SortedJson header = SortedJson::parse(bytes.substr(0, static_cast<std::size_t>(length)));
+  const std::string_view text = bytes.substr(0, static_cast<std::size_t>(length));
+  require_shallow(text);
+  const SortedJson header = SortedJson::parse(text);
   const std::string_view data = bytes.substr(static_cast<std::size_t>(length));
   TensorFile file;
   std::size_t used = 0;

@@ -12,6 +12,8 @@ namespace snug {
 
 using NamedTensors = std::map<std::string, Tensor>;
 
+NamedTensors clone(NamedTensors tensors);
+
 struct TensorFile {
   NamedTensors tensors;
   std::map<std::string, std::string> metadata;

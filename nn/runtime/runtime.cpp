@@ -85,15 +85,14 @@ void Runtime::run_share(std::size_t step, int thread) const {
   }
 }
 
+void Runtime::run_step(std::size_t step) const {
+  if (plan_.steps[step].threads == 1) return run_share(step, 0);
+  parallel_for(plan_.steps[step].threads, [this, step](int thread) { run_share(step, thread); });
+}
+
 std::span<const float> Runtime::run() {
   const FlushDenormals flush;
-  for (std::size_t step = 0; step < plan_.steps.size(); ++step) {
-    if (plan_.steps[step].threads == 1) {
-      run_share(step, 0);
-    } else {
-      parallel_for(plan_.steps[step].threads, [this, step](int thread) { run_share(step, thread); });
-    }
-  }
+  for (std::size_t step = 0; step < plan_.steps.size(); ++step) run_step(step);
   std::ranges::transform(byte_output_, output_.begin(),
                          [&](int byte) { return output_quantisation_.real(byte - 128); });
   return output_;

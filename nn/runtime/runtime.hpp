@@ -20,6 +20,8 @@ class Runtime {
   std::span<std::uint8_t> byte_input() const { return byte_input_; }
   /// Returns the graph's first output, valid until `input` is written again.
   std::span<const float> run();
+  /// One step of the plan, for timing it.
+  void run_step(std::size_t step) const;
   /// A recurrent graph's states pass from each run to the next. They start as zeros.
   void clear_states();
 

@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include <snug/nn/graph/counts.hpp>
 #include <snug/nn/runtime/timing.hpp>
+#include <snug/tensor/error.hpp>
 #include <snug/tensor/statistics.hpp>
 #include <snug/tensor/stopwatch.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 
@@ -34,6 +37,23 @@ Timing time_calls(const std::function<void()>& prepare, const std::function<void
   return timing;
 }
 
+std::vector<double> time_steps(Runtime& runtime, double seconds) {
+  time_runs(runtime, 0, 1);
+  const FlushDenormals flush;
+  std::vector<std::vector<double>> times(runtime.plan().steps.size());
+  for (const Stopwatch total; times.at(0).empty() || (total.seconds() < seconds && times[0].size() < 200);) {
+    std::ranges::fill(runtime.input(), 0.5F);  // as a word, number 0
+    for (std::size_t step = 0; step < times.size(); ++step) {
+      const Stopwatch clock;
+      runtime.run_step(step);
+      times[step].push_back(1000 * clock.seconds());
+    }
+  }
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), [](const std::vector<double>& own) { return median(own); });
+  return medians;
+}
+
 Timing time_runs(Runtime& runtime, double seconds, int fewest_runs) {
   const Tensor picture =
       Tensor::uniform({static_cast<int>(runtime.input().size())}, 0.99F, Random(0));  // as a word, number 0
@@ -46,6 +66,8 @@ Timing time_runs(Runtime& runtime, double seconds, int fewest_runs) {
 }
 
 NamedTensors stand_in_weights(const Graph& graph, Random random) {
+  if (const std::int64_t values = count(graph).stored_values; values > most_stored_values)
+    fail<InputError>("the network's ", values, " weights are over the limit of ", most_stored_values);
   NamedTensors weights;
   float unit = 0;  // of the latest int8 weights
   for (const ParameterSpec& spec : graph.parameters()) {

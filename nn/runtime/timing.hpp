@@ -19,6 +19,8 @@ Timing time_calls(const std::function<void()>& prepare, const std::function<void
                   int fewest_runs);
 /// The same for a runtime, on a made-up picture.
 Timing time_runs(Runtime& runtime, double seconds, int fewest_runs);
+/// The median milliseconds of each step of its plan, within whole runs.
+std::vector<double> time_steps(Runtime& runtime, double seconds);
 
 /// Weights that keep the activations in a sane range. Their values do not change the time.
 NamedTensors stand_in_weights(const Graph& graph, Random random = Random(0));

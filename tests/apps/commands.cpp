@@ -128,6 +128,24 @@ TEST_CASE("files of every released format version still open") {
   CHECK(here.run("inspect " SNUG_FIXTURES "/architecture-1.json --data data --json").json()["parameters"] ==
         here.run("inspect " SNUG_FIXTURES "/model-1.safetensors --json").json()["parameters"]);
   CHECK(here.run("eval " SNUG_FIXTURES "/model-1.safetensors --data data --json").json()["accuracy"] > 0.9);
+  for (const auto& entry : std::filesystem::directory_iterator(SNUG_FIXTURES)) {
+    const std::string name = entry.path().filename(), path = shell_quoted(entry.path());
+    const bool device = name.starts_with("profile") || name.starts_with("board");
+    if (!entry.is_directory())
+      CHECK(
+          here.run((device ? "inspect resnet-8 --json --device " : "inspect --json ") + path).json()["macs"] >
+          0);
+  }
+
+  // A fit that was stopped in its training.
+  std::string story;
+  for (int i = 0; i < 1500; ++i) story += "w" + std::to_string(i * i % 23) + " ";
+  here.write("story.txt", story);
+  std::filesystem::copy(SNUG_FIXTURES "/run-1", here / "run");
+  const Outcome resumed =
+      here.run("fit --data story.txt --hidden 4 --nodes 2 --batch 1 --steps 300 --out run --json");
+  CHECK_HAS(resumed.err, "Going on from the checkpoint");
+  CHECK(resumed.json()["perplexity"] < 12);
 }
 
 TEST_CASE("sizes, times and text") {

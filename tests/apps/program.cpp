@@ -26,9 +26,9 @@ Workplace::Workplace() {
   write_idx(*this / "data", "t10k", patterns(30, 6, 2));
 }
 
-Outcome Workplace::run(const std::string& arguments) const {
-  const std::string command = "cd " + shell_quoted(path()) + " && XDG_CACHE_HOME=$PWD " SNUG_PROGRAM " " +
-                              arguments + " >.out 2>.err";
+Outcome Workplace::run(const std::string& arguments, const std::string& runner) const {
+  const std::string command = "cd " + shell_quoted(path()) + " && XDG_CACHE_HOME=$PWD " + runner +
+                              " " SNUG_PROGRAM " " + arguments + " >.out 2>.err";
   const int status = std::system(command.c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }

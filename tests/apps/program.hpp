@@ -19,8 +19,8 @@ struct Outcome {
 class Workplace : public TemporaryFolder {
  public:
   Workplace();
-  /// `arguments` go through the shell.
-  Outcome run(const std::string& arguments) const;
+  /// `arguments` go through the shell. `runner` is a command that starts the program, such as `timeout 1`.
+  Outcome run(const std::string& arguments, const std::string& runner = "") const;
   std::string read(const std::string& name) const;
   void write(const std::string& name, const std::string& contents) const;
 };

@@ -108,7 +108,7 @@ TEST_CASE("a bad data file is named, with the cause") {
     CHECK_HAS(error(), file + ": it is longer");
     write_file(file, "<html>Not found</html>");
     CHECK_HAS(error(), file + ": not an IDX file");
-    write_file(file, std::string(good).replace(4, 1, "\x20"));  // claims 500 million pictures
+    write_file(file, std::string(good).replace(4, 1, "\x10"));  // claims 270 million pictures
     CHECK_HAS(error(), file + ": truncated");
     write_file(file, good);
     compress(file);

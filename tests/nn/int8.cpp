@@ -4,6 +4,7 @@
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
+#include <snug/nn/runtime/integer.hpp>
 #include <snug/nn/trainer.hpp>
 
 #include "random_models.hpp"
@@ -147,6 +148,24 @@ TEST_CASE("quantising keeps a trained model's accuracy, and its file keeps every
   CHECK(model_to_bytes(load_model(folder / "m")) == model_to_bytes(small));
   CHECK(from_safetensors(read_file(folder / "m")).bytes.contains("stem.weight"));
   CHECK_HAS(error_of([&] { quantise(small, Subset::whole(set)); }), "already");
+}
+
+TEST_CASE("the scales are such that rounding once in float32 gives the bytes of rounding twice") {
+  const Network network =
+      with_normalisation(quantised_on_noise(with_stand_ins(resnet_8({{8, 8, 3}, 4}), Random(1))));
+  int sums = 0, differences = 0;
+  for (int index = 1; index < network.graph.size(); ++index) {
+    const Layer& layer = network.graph[index];
+    if (!layer.has_weights()) continue;
+    const auto [value, shift] = integer_channels(network, index)[0].multiplier;
+    const float factor = network.graph[layer.inputs[0]].quantisation.scale *
+                         network.weights.at(layer.name + ".scale").data()[0] / layer.quantisation.scale;
+    for (int sum = 0; static_cast<float>(sum) * factor < 128 && sum < 50'000; ++sum, ++sums) {
+      const std::int64_t high = (std::int64_t{sum} * value + (1 << 30)) >> 31;
+      differences += (high + (1 << (-shift - 1))) >> -shift != std::lrint(static_cast<float>(sum) * factor);
+    }
+  }
+  CHECK((sums > 100'000 && differences == 0));
 }
 
 TEST_CASE("equalising saves a channel that is a hundred times fainter than its neighbour") {

@@ -111,7 +111,7 @@ TEST_CASE("schedules") {
 TEST_CASE("a run has its steps in at least 20 rounds") {
   const auto steps_of = [](const Duration& duration) {
     Pace pace(duration, 100, {});
-    for (int round = 0; round < pace.rounds(); ++round) pace.begin_round();
+    for (; !pace.done(); pace.end_round()) pace.round_steps();
     return pace.steps_taken();
   };
   CHECK(steps_of({.epochs = 30}) == std::vector<int>(30, 100));

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <snug/apps/report/markup.hpp>
+#include <snug/apps/report/page.hpp>
+#include <snug/apps/report/sections.hpp>
+#include <snug/apps/run_files.hpp>
+#include <snug/apps/terminal.hpp>
+#include <snug/apps/units.hpp>
+#include <snug/embedded/report.hpp>
+#include <snug/nn/graph/files.hpp>
+#include <snug/nn/graph/model.hpp>
+#include <snug/nn/graph/recurrent.hpp>
+
+namespace snug {
+namespace {
+
+namespace fs = std::filesystem;
+
+Json read_object(const fs::path& path) {
+  return exists(path) ? parse_file(path, parse_json, largest_data_file) : Json::object();
+}
+
+std::vector<Json> read_lines(const fs::path& path) {
+  const auto parse = [](const std::string& text) {
+    std::vector<Json> rows;
+    for (const std::string& line : split(text, '\n')) {
+      if (line.find_first_not_of(" \r") == std::string::npos) continue;
+      rows.push_back(parse_json(line));
+      rows.back().erase("genotype");  // most of a long search's bytes
+    }
+    return rows;
+  };
+  return exists(path) ? parse_file(path, parse, largest_data_file) : std::vector<Json>();
+}
+
+RunFiles read_run(const fs::path& folder, const Json& record) {
+  RunFiles run{record, read_object(folder / details_file), read_object(folder / finalists_file),
+               read_lines(folder / candidates_file), read_lines(folder / metrics_file)};
+  if (exists(folder / model_file)) {
+    run.graph = load_model(folder / model_file).graph;
+  } else if (run.details.contains("graph")) {
+    run.graph = graph_from_json(run.details["graph"]);
+  }
+  return run;
+}
+
+std::string headline(const Json& result) {
+  if (result.contains("accuracy"))
+    return fmt::format("{:.2f}% accuracy on the test split", 100 * number_at(result, "accuracy"));
+  if (result.contains("perplexity"))
+    return fmt::format("Perplexity {:.2f} on the test split", number_at(result, "perplexity"));
+  return result.empty() ? "This run has not finished" : "An architecture, not trained yet";
+}
+
+std::string command_line(const Json& record) {
+  std::string line = "snug " + record.at("command").get<std::string>();
+  for (const char* key : {"sources", "options"}) {
+    const Json options = record.value(key, Json::object());
+    for (const auto& [name, given] : options.items()) {
+      const std::string value = given;
+      if (name.starts_with("--")) line += " " + name;
+      if (name != "--int8" && name != "--no-limits") line += " " + shell_quoted(value);
+    }
+  }
+  return line;
+}
+
+/// The lines that the command printed, with its costs as bars.
+std::string answer_cards(const RunFiles& run) {
+  std::vector<Bar> costs, others;
+  for (const Json& cost : run.details.value("costs", Json::array())) {
+    const double share = number_at(cost, "used") / number_at(cost, "allowed");
+    costs.push_back({cost.at("name"), cost.at("text"), cost.at("source"), std::isnan(share) ? -1 : share});
+  }
+  for (const Json& saved : run.record.value("summary", Json::array())) {
+    const std::string line = saved, column = line.substr(0, 12),
+                      label = column.substr(0, column.find_last_not_of(' ') + 1);
+    if (label != "report" && std::ranges::count(costs, label, &Bar::label) == 0)
+      others.push_back({label, line.substr(std::min<std::size_t>(13, line.size()))});
+  }
+  return (others.empty() ? ""
+                         : card("Result", bars(others),
+                                "Only the test score comes from data that had no part in any choice.")) +
+         (costs.empty() ? "" : card("Used of allowed", bars(costs), "Each figure says how it was obtained."));
+}
+
+}  // namespace
+
+bool RunFiles::is_text() const {
+  if (graph) return recurrent_cell(*graph) != nullptr;
+  return finalists.value("result", Json::object()).contains("exploded") ||
+         std::ranges::any_of(metrics, [](const Json& row) { return row.contains("validation_perplexity"); });
+}
+
+double number_at(const Json& object, const std::string& key) {
+  const auto found = object.find(key);
+  return found != object.end() && found->is_number() ? found->get<double>() : NAN;
+}
+
+Json read_record(const fs::path& folder) {
+  return parse_file(folder / record_file, [](const std::string& text) {
+    Json record = parse_json(text);
+    require_format(record, run_format, run_version);
+    return record;
+  });
+}
+
+std::string report_page(const fs::path& folder, const Json& record) try {
+  const RunFiles run = read_run(folder, record);
+  return fmt::format(R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>snug: {0}</title><style>{1}</style></head>
+<body><h1>{0}</h1><p><code>{2}</code></p>
+<section>{3}</section>
+{4}{5}{6}{7}</body></html>
+)",
+                     escaped(headline(run.result())), embedded::style_css, escaped(command_line(record)),
+                     answer_cards(run), section("The search", search_cards(run)),
+                     section("The network", network_cards(run)), section("Training", training_cards(run)),
+                     section("Mistakes on the test split", mistake_cards(run)));
+} catch (const Json::exception& error) {
+  fail<InputError>(folder.string(), ": its files are not as snug wrote them: ", cause_of(error));
+}
+
+}  // namespace snug

@@ -1,0 +1,98 @@
+// How the search and the training went.
+#include <algorithm>
+#include <cmath>
+
+#include <snug/apps/report/chart.hpp>
+#include <snug/apps/report/sections.hpp>
+
+namespace snug {
+namespace {
+
+using enum Series::Mark;
+
+template <class Rows>
+std::vector<Point> points(const Rows& rows, const std::string& x, const std::string& y, double y_factor = 1) {
+  std::vector<Point> all;
+  all.reserve(rows.size());
+  for (const Json& row : rows) all.push_back({number_at(row, x), y_factor * number_at(row, y)});
+  return all;
+}
+
+/// Those with a limit, or else MACs and parameters.
+std::vector<std::pair<std::string, Axis>> costs_to_draw(const RunFiles& run) {
+  std::vector<std::pair<std::string, Axis>> costs;
+  for (const Json& cost : run.details.value("costs", Json::array())) {
+    const std::string key = cost.at("key"), name = cost.at("name");
+    const char* unit = key.ends_with("_bytes") ? ", bytes" : key.ends_with("_ms") ? ", ms (estimated)" : "";
+    if (cost.contains("allowed")) costs.push_back({key, {name + unit, cost["allowed"]}});
+  }
+  return costs.empty() ? decltype(costs){{"macs", {"MACs"}}, {"parameters", {"parameters"}}} : costs;
+}
+
+}  // namespace
+
+std::string search_cards(const RunFiles& run) {
+  if (run.candidates.empty()) return "";
+  const Json rounds = run.finalists.value("rounds", Json::array());
+  const Json front = run.finalists.value("result", Json::object()).value("pareto_front", Json::array());
+  // Earlier scores came from weaker weights, and would only say how far those had got.
+  const double latest =
+      0.75 * number_at(run.candidates.back(), "round") + 0.25 * number_at(run.candidates[0], "round");
+  const auto late =
+      std::ranges::find_if(run.candidates, [&](const Json& c) { return number_at(c, "round") >= latest; });
+  const double percent = run.is_text() ? 1 : 100;
+  const Axis score{run.is_text() ? "proxy perplexity" : "proxy accuracy, %"},
+      steps{rounds.empty() ? "round" : "steps of the shared weights", {}, true};
+
+  std::string cards;
+  for (const auto& [key, axis] : costs_to_draw(run)) {
+    cards += card(
+        "Proxy score against " + axis.title,
+        draw_chart(axis, score,
+                   {{"last rounds", dots, colour::main,
+                     points(std::span(late, run.candidates.end()), key, "proxy_score", percent)},
+                    {"Pareto front", rings, colour::accent, points(front, key, "proxy_score", percent)}}),
+        "Proxy scores come from shared weights: they rank candidates, and are not what training reaches. "
+        "The front is of the finalists and some cheaper candidates, scored on the same examples.");
+  }
+  for (const auto& [key, axis] : costs_to_draw(run)) {
+    std::vector<Point> samples = points(run.candidates, "round", key);
+    for (Point& sample : samples) {
+      if (sample.x >= 1 && sample.x <= static_cast<double>(rounds.size()))
+        sample.x = number_at(rounds[static_cast<std::size_t>(sample.x) - 1], "steps");
+    }
+    cards += card("Cost over the search: " + axis.title,
+                  draw_chart(steps, axis, {{"samples", dots, colour::main, samples}}),
+                  "Every sample of the strategy, from the end of the warm-up.");
+  }
+  if (rounds.empty()) return cards;
+  if (!std::isnan(number_at(rounds.back(), "entropy"))) {
+    cards += card("The controller's entropy",
+                  draw_chart(steps, {"nats"}, {{"", line, colour::main, points(rounds, "steps", "entropy")}}),
+                  "It falls as the controller becomes surer of its choices.");
+  }
+  if (!std::isnan(number_at(rounds.back(), "loss"))) {
+    cards += card("The shared weights' loss",
+                  draw_chart(steps, {"loss"}, {{"", line, colour::main, points(rounds, "steps", "loss")}}),
+                  "The mean of each round, over the sampled networks.");
+  }
+  return cards;
+}
+
+std::string training_cards(const RunFiles& run) {
+  if (run.metrics.empty()) return "";
+  const bool text = run.is_text();
+  const auto curve = [&](const char* title, const char* key, double factor, bool from_zero = false) {
+    return draw_chart({"epochs", {}, true}, {title, {}, from_zero},
+                      {{"", line, colour::main, points(run.metrics, "epochs", key, factor)}});
+  };
+  return card("Validation",
+              text ? curve("perplexity", "validation_perplexity", 1)
+                   : curve("accuracy, %", "validation_accuracy", 100),
+              "On data that was held out of training, about once an epoch.") +
+         card("Training loss", curve("loss", "loss", 1),
+              "The mean of each round, with augmentation or dropout.") +
+         card("Learning rate", curve("rate", "rate", 1, true), "At the end of each round.");
+}
+
+}  // namespace snug

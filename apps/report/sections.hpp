@@ -1,0 +1,28 @@
+// The parts of a report. Each returns cards, or nothing where the run has no such part.
+#pragma once
+
+#include <optional>
+
+#include <snug/nn/graph/json.hpp>
+
+namespace snug {
+
+/// A run folder's files. Those that are missing are empty.
+struct RunFiles {
+  Json record, details, finalists;
+  std::vector<Json> candidates, metrics;
+  std::optional<Graph> graph;  // the model's, or else the winner's
+
+  Json result() const { return record.value("result", Json::object()); }
+  bool is_text() const;
+};
+
+/// NaN where it is missing or no number, which charts leave out.
+double number_at(const Json& object, const std::string& key);
+
+std::string search_cards(const RunFiles& run);
+std::string network_cards(const RunFiles& run);
+std::string training_cards(const RunFiles& run);
+std::string mistake_cards(const RunFiles& run);
+
+}  // namespace snug

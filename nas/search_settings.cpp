@@ -1,0 +1,56 @@
+#include <snug/nas/search.hpp>
+
+namespace snug {
+
+SearchSettings compact_search(const MapShape& shape, int pictures) {
+  SearchSettings settings{
+      .recipe = short_recipe(shape, pictures), .warm_up = 0.5, .scoring_batches = 2, .trials = 4};
+  settings.recipe.epochs = 10;
+  settings.recipe.schedule.warm_up = 0.05;
+  settings.recipe.optimiser.decay = 1e-4F;
+  settings.controller.rate = 2e-3F;  // it gets only tens of updates in a short search
+  return settings;
+}
+
+SearchSettings short_search(const MapShape& shape, int pictures) {
+  SearchSettings settings = paper_cnn_search();
+  settings.recipe.epochs = 10;
+  settings.recipe.schedule = {.peak = 0.1, .warm_up = 0.05};
+  settings.recipe.augmentation = short_recipe(shape, pictures).augmentation;
+
+  settings.episodes_per_epoch = 0;
+  return settings;
+}
+
+SearchSettings paper_cnn_search() {
+  return {
+      .recipe = {.batch = 128,
+                 .epochs = 150,  // ENAS's, which ends the fourth cosine; Cassimon et al. give none
+                 .optimiser = {.decay = 1e-4F, .clip = 0.25F},
+                 .schedule = {.curve = Schedule::Curve::restarts, .peak = 0.05, .floor = 0.001, .period = 10},
+                 .augmentation = {.shift = 4, .flip = true},
+                 .start = Start::identity},
+      .episodes_per_epoch = 400};
+}
+
+SearchSettings short_text_search() {
+  SearchSettings settings{short_text_recipe()};
+  settings.recipe.epochs = 4;
+  settings.recipe.batch = 64;
+  return settings;
+}
+
+SearchSettings paper_rnn_search() {
+  SearchSettings settings{short_text_recipe()};
+  settings.recipe.batch = 64;
+  settings.recipe.epochs = 150;  // this and the episodes are ENAS's
+  settings.recipe.optimiser = {.method = Method::momentum, .momentum = 0, .decay = 1e-7F, .clip = 0.25F};
+  settings.recipe.schedule = {.curve = Schedule::Curve::constant,
+                              .peak = 4};  // at ENAS's 20, cells that nothing normalises diverge
+  settings.controller.entropy_weight = 1e-4F;
+  settings.episodes_per_epoch = 2000;
+  settings.perplexity_constant = 80;
+  return settings;
+}
+
+}  // namespace snug

@@ -1,0 +1,109 @@
+// libFuzzer's entry into each parser that snug has written. SNUG_FUZZ names one. Refusing the input is fine;
+// a crash, a hang, a leak, a sanitizer's finding or a vast allocation is not.
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include <snug/apps/units.hpp>
+#include <snug/data/formats.hpp>
+#include <snug/data/picture.hpp>
+#include <snug/nas/architecture_file.hpp>
+#include <snug/nas/microcontroller.hpp>
+#include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/graph/model.hpp>
+#include <snug/nn/graph/models.hpp>
+#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/runtime/runtime.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+void write(const std::string& name, std::string_view bytes) {
+  std::ofstream(name, std::ios::binary) << bytes;
+}
+
+void model(const std::string& bytes) {
+  const Model loaded = model_from_bytes(bytes);
+  if (cost(loaded.graph, host_device()).peak_ram_bytes < 1'000'000)
+    Runtime(loaded.graph, loaded.weights).run();
+}
+
+void architecture(const std::string& text) {
+  const Json json = parse_json(text);
+  const std::unique_ptr<SearchSpace> space = space_from_json(json);
+  const Task task = json.at("space") == "recurrent" ? Task::words() : Task{};
+  count(space->build(choices_from_json(*space, json.at("choices")), task, Purpose::inference));
+}
+
+void genotype(const std::string& text) {
+  const auto parsed = parse_genotype(text);
+  const auto* cell = std::get_if<HighwayCell>(&parsed);
+  count(cell ? highway_model(*cell, 8, 100)
+             : build_cell_network(std::get<Genotype>(parsed), {1, 4}, {}, Purpose::training));
+  if (parse_genotype(std::visit([](const auto& own) { return to_string(own); }, parsed)) != parsed)
+    std::abort();
+}
+
+void profile(const std::string& text) {
+  const Json json = parse_json(text);
+  cost(resnet_8({}), is_board(json) ? board_device("", board_from_json(json))
+                                    : profiled_device("", profile_from_json(json)));
+}
+
+/// The first byte says how many of the rest are the file of labels.
+void idx(const std::string& bytes) {
+  const std::size_t labels = static_cast<unsigned char>(bytes.at(0));
+  write("train-labels-idx1-ubyte", bytes.substr(1, labels));
+  write("train-images-idx3-ubyte", bytes.substr(1 + labels));
+  const ImageSet set = read_idx(".", Split::train);
+  if (std::ssize(set.pixels) != set.size() * set.shape.count()) std::abort();
+}
+
+/// The same, for the file of names.
+void cifar(const std::string& bytes) {
+  const std::size_t names = static_cast<unsigned char>(bytes.at(0));
+  write("batches.meta.txt", bytes.substr(1, names));
+  write("test_batch.bin", bytes.substr(1 + names));
+  for (const ImageSet set = read_cifar10(".", Split::test); const int label : set.labels) {
+    if (label >= std::ssize(set.classes)) std::abort();
+  }
+}
+
+void pgm(const std::string& bytes) {
+  if (bytes.starts_with('P')) fit_picture(decode_picture(bytes), {5, 7, 3});
+}
+
+void sizes(const std::string& text) {
+  for (const auto parse : {parse_number, parse_positive, parse_share, parse_count, parse_bytes,
+                           parse_milliseconds, parse_seconds}) {
+    try {
+      if (!(std::abs(parse(text)) < 2e18)) std::abort();
+    } catch (const InputError&) {
+    }
+  }
+  parse_whole(text, 0, 1000);
+}
+
+}  // namespace
+}  // namespace snug
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace snug;
+  static const std::map<std::string, void (*)(const std::string&)> targets{
+      {"model", model},       {"architecture", architecture},
+      {"genotype", genotype}, {"profile", profile},
+      {"idx", idx},           {"cifar", cifar},
+      {"pgm", pgm},           {"sizes", sizes}};
+  static const char* const name = std::getenv("SNUG_FUZZ");
+  static const auto target = targets.at(name ? name : "");
+  try {
+    target({reinterpret_cast<const char*>(data), size});
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception&) {
+  }
+  return 0;
+}
