@@ -89,4 +89,11 @@ Variable matmul(const Variable& a, const Variable& b) {
       [x = a.value()](const Tensor& g) { return matmul(x.transpose(), g); });
 }
 
+Variable mean_square(const Variable& x) {
+  const Tensor values = x.value().contiguous();
+  const auto count = static_cast<float>(values.count());
+  return unary(Tensor::full({}, isa().sum_of_squares(values.data(), values.count()) / count), x,
+               [=](const Tensor& g) { return values * (2 * g.item() / count); });
+}
+
 }  // namespace snug

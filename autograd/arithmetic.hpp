@@ -23,6 +23,8 @@ inline Variable tanh(const Variable& x) { return activate(x, Activation::tanh); 
 /// Of all elements, as a scalar.
 Variable sum(const Variable& x);
 Variable mean(const Variable& x);
+/// mean(x * x), in one pass each way.
+Variable mean_square(const Variable& x);
 /// Along one axis, which stays with size one.
 Variable sum(const Variable& x, int axis);
 

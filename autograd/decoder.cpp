@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <snug/autograd/decoder.hpp>
+#include <snug/autograd/row_sums.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
@@ -12,26 +13,6 @@ namespace {
 
 /// Enough that the weights' gradient is read and written seldom, and few enough for the last cache.
 constexpr int most_rows = 288;
-
-/// Replaces each row of logits by its gradient, times `weight`, and gives each row's loss.
-void score(const Tensor& logits, std::span<const int> targets, float weight, float* losses) {
-  const int words = logits.size(1);
-  parallel_for(logits.size(0), [&](int i) {
-    float* row = logits.data() + Index{i} * words;
-    losses[i] = targets[i] == no_target ? 0 : isa().cross_entropy(row, words, targets[i], 0, weight, row);
-    if (targets[i] == no_target) std::fill_n(row, words, 0.0F);
-  });
-}
-
-void add_column_sums(const Tensor& rows, const Tensor& sums) {
-  constexpr int strip = 1024;
-  const int columns = rows.size(1);
-  parallel_for(divide_up(columns, strip), [&](int i) {
-    const kernels::Block block{{0, 1}, {i * strip, std::min(columns, (i + 1) * strip)}};
-    for (Index at = 0; at < rows.count(); at += columns)
-      isa().add_scaled(block, columns, rows.data() + at, 1, nullptr, sums.data(), true);
-  });
-}
 
 }  // namespace
 
@@ -57,24 +38,29 @@ Variable decoder_loss(const Variable& states, const Variable& words, const Varia
   const auto gradient_of = [&](const Variable& x) {
     return learns ? Tensor::uninitialised(x.shape()) : Tensor();
   };
-  const Tensor d_states = gradient_of(states), d_words = gradient_of(words),
-               d_bias = Tensor::zeros(bias.shape());
+  const Tensor d_states = gradient_of(states), d_words = gradient_of(words);
+  const RowSums row_sums(vocabulary);
 
-  const int chunk = divide_up(rows, divide_up(rows, most_rows));
+  const int chunk = std::min(rows, most_rows);
   const Tensor buffer = Tensor::uninitialised({chunk, vocabulary}), offsets = bias.value().contiguous();
   std::vector<float> losses(rows);
   for (int first = 0; first < rows; first += chunk) {
     const int count = std::min(chunk, rows - first);
     const Tensor x = states.value().narrow(0, first, count), logits = buffer.narrow(0, 0, count);
     decode.multiply(x, every_row(offsets), logits);
-    score(logits, targets.subspan(first), share, &losses[first]);
+    row_sums.add(logits, [&](Index i, float* row) {  // each row becomes its gradient
+      const int target = targets[first + i];
+      losses[first + i] =
+          target == no_target ? 0 : isa().cross_entropy(row, vocabulary, target, 0, share, row);
+      if (target == no_target) std::fill_n(row, vocabulary, 0.0F);
+    });
     if (!learns) continue;
     encode.multiply(logits, {}, d_states.narrow(0, first, count));
     PackedMatrix(x, precision)
         .multiply(logits.transpose(), first == 0 ? Matrix{} : matrix_of(d_words), d_words);
-    add_column_sums(logits, d_bias);
   }
 
+  const Tensor d_bias = row_sums.total();
   const auto loss = static_cast<float>(std::accumulate(losses.begin(), losses.end(), 0.0) * share);
   return Variable::result(
       Tensor::full({}, loss), {states.node(), words.node(), bias.node()},

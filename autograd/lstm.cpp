@@ -1,6 +1,7 @@
 #include <array>
 
 #include <snug/autograd/indexing.hpp>
+#include <snug/autograd/row_sums.hpp>
 #include <snug/autograd/sequence.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/error.hpp>
@@ -107,7 +108,9 @@ LstmOutput lstm(const Variable& inputs, const LstmState& first, const LstmWeight
     if (input) input.add(run.weight_gradient(run.x, run.input_weights));
     if (recurrent)
       recurrent.add(run.weight_gradient(run.hidden.masked.rows(0, run.steps), run.recurrent_weights));
-    if (bias) bias.add(sum_to(run.gates.all, bias.shape));
+    const RowSums d_bias(4 * run.units);
+    d_bias.add(run.gates.all, [](Index, float*) {});
+    bias.add(d_bias.total());
   };
   const Variable result =
       Variable::result(states.rows(steps, steps + 2),

@@ -106,6 +106,7 @@ double time_language(const std::string& name, Random random, const std::string& 
   for (int& word : corpus.train) word = random.below(10'000);
   Recipe recipe = paper_rnn_search().recipe;
   recipe.dropout = {};
+  recipe.slowness = recipe.smallness = 0;  // the peer computes neither penalty
   recipe.schedule.peak = 1;
   if (name.ends_with("bf16")) recipe.precision = Precision::bf16;
   const std::unique_ptr<Learner> learner = Learner::make(std::cref(corpus), recipe, {Mode::training}, random);

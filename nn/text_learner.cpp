@@ -74,9 +74,9 @@ float TextLearner::differentiate(const Graph& graph, const Position& /*position*
   const float cross_entropy = loss.value().item();
   if (const int pairs = states.size(0) - 1; recipe_.slowness > 0 && pairs > 0) {
     const Variable change = narrow(states, 0, 1, pairs) - narrow(states, 0, 0, pairs);
-    loss = loss + mean(change * change) * recipe_.slowness;
+    loss = loss + mean_square(change) * recipe_.slowness;
   }
-  if (recipe_.smallness > 0) loss = loss + mean(states * states) * recipe_.smallness;
+  if (recipe_.smallness > 0) loss = loss + mean_square(states) * recipe_.smallness;
   loss.backward();
   return cross_entropy;
 }

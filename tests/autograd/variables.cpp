@@ -24,7 +24,8 @@ TEST_CASE("every operation on variables passes a finite-difference check") {
   for (const auto kind : {Activation::relu, Activation::sigmoid, Activation::tanh, Activation::swish}) {
     check_gradients([&] { return activate(off_zero, kind); }, {off_zero});
   }
-  check_gradients([&] { return sum(a, 0) * mean(a) + sum(a, 1) * sum(row); }, {a, row});
+  check_gradients([&] { return sum(a, 0) * mean(a) + sum(a, 1) * sum(row) + mean_square(transpose(a)); },
+                  {a, row});
   check_gradients([&] { return matmul(a, b); }, {a, b});
   check_gradients([&] { return reshape(transpose(a), {2, 6}); }, {a});
   check_gradients([&] { return narrow(a, 1, 1, 2) * narrow(a, 1, 2, 2); }, {a});
