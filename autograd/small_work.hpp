@@ -5,20 +5,15 @@
 
 namespace snug {
 
-/// While it lives, `parallel_for` stays on this thread if a map is so small that moving it between the cores'
-/// caches would take longer than computing it. `depth` is the multiplications for each of its values.
-class SmallWork {
+/// Keeps to one thread if a map is so small that moving it between the cores' caches would take longer than
+/// computing it. `depth` is the multiplications for each of its values.
+class SmallWork : OneThread {
  public:
-  SmallWork(int batch, const MapShape& shape, int depth = 1) {
-    const double values = static_cast<double>(batch) * static_cast<double>(shape.count());
-    outer_ = keep_to_one_thread(values < 32'768 && values * depth < 2e7);
-  }
-  ~SmallWork() { keep_to_one_thread(outer_); }
-  SmallWork(const SmallWork&) = delete;
-  SmallWork& operator=(const SmallWork&) = delete;
+  SmallWork(int batch, const MapShape& shape, int depth = 1)
+      : OneThread(is_small(batch * static_cast<double>(shape.count()), depth)) {}
 
  private:
-  bool outer_;
+  static bool is_small(double values, int depth) { return values < 32'768 && values * depth < 2e7; }
 };
 
 }  // namespace snug

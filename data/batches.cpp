@@ -60,10 +60,12 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
   const auto source_along = [&](int size, int shift) {
     const float step = augmentation.zoom > 0 ? 1 + augmentation.zoom * (2 * random.uniform() - 1) : 1,
                 middle = static_cast<float>(size) / 2;
-    return [=](int at) {
+    return [=, &augmentation](int at) {
       const int source =
           static_cast<int>(std::floor((static_cast<float>(at) + 0.5F - middle) * step + middle)) + shift;
-      return source >= 0 && source < size ? source : -1;
+      if (source >= 0 && source < size) return source;
+      const int reflected = source < 0 ? -source : 2 * size - 2 - source;
+      return augmentation.extend ? std::clamp(augmentation.flip ? reflected : source, 0, size - 1) : -1;
     };
   };
   const auto source_row = source_along(shape.height, down), source_column = source_along(shape.width, across);
@@ -91,14 +93,14 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
 }
 
 Batch gather(const Subset& pictures, const Normalisation& normalisation, const Augmentation& augmentation,
-             const Random& random) {
+             const Random& random, int first = 0) {
   const ImageSet& set = *pictures.images;
   const RowNormaliser normalise(normalisation, set.shape);
   Batch batch{
       Tensor::uninitialised({pictures.size(), set.shape.height, set.shape.width, set.shape.channels})};
   for (const int index : pictures.indices) batch.labels.push_back(set.labels[index]);
   parallel_for(pictures.size(), [&](int i) {
-    augment(set.image(pictures.indices[i]), set.shape, augmentation, random.fork(i), normalise,
+    augment(set.image(pictures.indices[i]), set.shape, augmentation, random.fork(first + i), normalise,
             batch.images.data() + i * set.shape.count());
   });
   return batch;
@@ -150,16 +152,20 @@ BatchStream::BatchStream(Subset pictures, Normalisation normalisation, int batch
   if (batch_ < 1) fail("batches: cannot make batches of ", batch, " from ", pictures_.size(), " pictures");
 }
 
-Batch BatchStream::at(int step, const MapShape& shape) {
+Subset BatchStream::pictures_at(int step, const MapShape& shape) {
   if (const int epoch = step / steps_per_epoch(); epoch != shuffled_epoch_) {
     shuffled_ = pictures_;
     random_.fork("order").fork(epoch).shuffle(shuffled_.indices);
     shuffled_epoch_ = epoch;
   }
+  return shuffled_.slice(step % steps_per_epoch() * batch_, batch_).at_size(shape);
+}
+
+Batch BatchStream::cut(const Subset& pictures, int step, int first, int count) const {
   Augmentation scaled = augmentation_;
-  scaled.shift = divide_up(scaled.shift * shape.height, pictures_.images->shape.height);
-  return gather(shuffled_.slice(step % steps_per_epoch() * batch_, batch_).at_size(shape), normalisation_,
-                scaled, random_.fork("augment").fork(step));
+  scaled.shift = divide_up(scaled.shift * pictures.images->shape.height, pictures_.images->shape.height);
+  return gather(pictures.slice(first, count), normalisation_, scaled, random_.fork("augment").fork(step),
+                first);
 }
 
 }  // namespace snug

@@ -10,11 +10,14 @@ namespace snug {
 Normalisation measure_normalisation(const Subset& pictures);
 
 struct Augmentation {
-  int shift = 0;      // pad with this many black pixels, then crop at random
+  int shift = 0;      // pad with this many pixels, then crop at random
   bool flip = false;  // mirror half of the pictures
   int cutout = 0;     // the side of a square, centred on a random pixel, that is set to the mean
   float erase = 0;    // the chance of noise over a rectangle of 2% to 40% of the picture (Zhong et al. 2017)
   float zoom = 0;     // scales each side by a factor within this share of 1
+  /// Pads with the picture's own pixels, not with black: its reflection where it may be mirrored, or else its
+  /// edge.
+  bool extend = false;
 };
 
 struct Batch {
@@ -36,9 +39,11 @@ class BatchStream {
   int batch() const { return batch_; }
   /// Whole batches only: the pictures left over differ from epoch to epoch.
   int steps_per_epoch() const { return pictures_.size() / batch_; }
-  /// From the pictures at the size `shape`.
-  Batch at(int step, const MapShape& shape);
-  Batch at(int step) { return at(step, pictures_.images->shape); }
+  /// The pictures of a step, at the size `shape`.
+  Subset pictures_at(int step, const MapShape& shape);
+  /// `count` of those from `first` on, augmented. Threads may call this at the same time.
+  Batch cut(const Subset& pictures, int step, int first, int count) const;
+  Batch at(int step) { return cut(pictures_at(step, pictures_.images->shape), step, 0, batch_); }
 
  private:
   Subset pictures_, shuffled_;

@@ -55,7 +55,7 @@ bool mirroring_keeps_labels(const TrainingData& data, int steps) {
   if (judged < 2 * classes) return false;
 
   Recipe recipe = short_recipe(shape, seen.size());
-  recipe.augmentation = {.shift = recipe.augmentation.shift};
+  recipe.augmentation = {.shift = recipe.augmentation.shift, .extend = true};
   const CompactNetwork small{
       shape.height,     12,   2,
       Activation::relu, true, {{BlockKind::dense, 1, 24}, {BlockKind::separable, 2, 48}}};

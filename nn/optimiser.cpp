@@ -34,6 +34,7 @@ kernels::Update update_for(const OptimiserSettings& settings, float rate, float 
   const int steps = slice.steps;
   kernels::Update update{
       rate, settings.decay, gradient_scale, settings.momentum, settings.second_momentum, 1, 1e-8F, 1, 0};
+  if (settings.spares_vectors && slice.gradient.shape().rank() == 1) update.decay = 0;
   if (settings.method == Method::momentum || settings.method == Method::nesterov) return update;
   const auto corrected = [](float beta, int count) {
     return static_cast<float>(1 / (1 - std::pow(beta, count)));

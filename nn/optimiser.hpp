@@ -20,6 +20,7 @@ struct OptimiserSettings {
   float second_momentum = 0.999F;  // Adam's beta 2
   float decay = 0;                 // L2, added to the gradient
   float clip = 0;                  // the largest norm of all gradients together; 0 for no limit
+  bool spares_vectors = false;     // from the decay: biases and batch norm's gains
 };
 
 class Optimiser {

@@ -114,4 +114,10 @@ NamedTensors ParameterStore::values_for(const Graph& graph) {
   return values;
 }
 
+void ParameterStore::add_gradients(const ParameterStore& other) const {
+  for (const auto& [name, parameter] : other.parameters_) {
+    if (parameter.gradient()) parameters_.at(name).sink().add(parameter.gradient());
+  }
+}
+
 }  // namespace snug

@@ -43,6 +43,8 @@ class ParameterStore {
   const std::map<std::string, Variable>& all() const { return parameters_; }
   /// The values that `graph` uses.
   NamedTensors values_for(const Graph& graph);
+  /// From a store that started from those.
+  void add_gradients(const ParameterStore& other) const;
   /// All that it has made, at full size.
   NamedTensors wholes() const;
   /// Takes such values over, and shares their memory.

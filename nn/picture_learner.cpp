@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/softmax.hpp>
@@ -25,31 +26,57 @@ Model PictureLearner::model(const Graph& graph) {
 }
 
 float PictureLearner::differentiate(const Graph& graph, const Position& position) {
-  const Batch batch = batches_.at(steps(), graph[0].shape);
+  const Subset pictures = batches_.pictures_at(steps(), graph[0].shape);
   options_.auxiliary = recipe_.auxiliary_weight > 0;
   options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
-  const int size = batches_.batch(),
-            parts = divide_up(size, recipe_.micro_batch > 0 ? recipe_.micro_batch : size);
-  // A plain mean at first, so that even a few steps leave usable statistics.
-  options_.statistics_momentum = std::max(0.1F, 1 / static_cast<float>(steps() + 1));
+  // A plain mean at first, so that even a few steps leave usable statistics, and a longer one as the weights
+  // of a long run come to rest.
+  const auto step = static_cast<float>(steps() + 1),
+             speed = recipe_.schedule.rate(position) / static_cast<float>(recipe_.schedule.peak);
+  options_.statistics_momentum =
+      std::max(0.1F * std::clamp(std::max(speed, 1000 / step), 0.1F, 1.0F), 1 / step);
 
-  float mean_loss = 0;
-  for (int part = 0; part < parts; ++part) {
-    const int start = static_cast<int>(Index{size} * part / parts),
-              count = static_cast<int>(Index{size} * (part + 1) / parts) - start;
-    const std::span<const int> labels = std::span(batch.labels).subspan(start, count);
-    const float share = static_cast<float>(count) / static_cast<float>(size);
-    options_.random = random_.fork("drop path").fork(steps()).fork(part);
-    const std::vector<Variable> outputs =
-        forward(graph, parameters(), Variable(batch.images.narrow(0, start, count)), options_);
-    Variable loss = cross_entropy(outputs[0], labels, recipe_.label_smoothing);
-    mean_loss += share * loss.value().item();
-    for (std::size_t tower = 1; tower < outputs.size(); ++tower) {
-      loss = loss + cross_entropy(outputs[tower], labels, recipe_.label_smoothing) * recipe_.auxiliary_weight;
-    }
-    (loss * share).backward();
+  if (recipe_.micro_batch > 0 || recipe_.side_by_side == 0) {
+    const int parts = recipe_.micro_batch > 0 ? divide_up(pictures.size(), recipe_.micro_batch) : 1;
+    float loss = 0;
+    for (int part = 0; part < parts; ++part)
+      loss += differentiate(graph, pictures, {part, parts}, parameters(), options_.mode);
+    return loss;
   }
-  return mean_loss;
+
+  // Each part has gradients of its own on the same weights, and only the first moves the running statistics.
+  const int parts = std::max(1, pictures.size() / recipe_.side_by_side);
+  const NamedTensors weights = parameters().values_for(graph);
+  std::vector<std::optional<ParameterStore>> stores(parts);
+  std::vector<float> losses(parts);
+  side_by_side(parts, [&](int part) {
+    losses[part] = differentiate(graph, pictures, {part, parts},
+                                 part == 0 ? parameters() : stores[part].emplace(weights),
+                                 part == 0 ? options_.mode : Mode::shared);
+  });
+  for (const std::optional<ParameterStore>& store : stores) {
+    if (store) parameters().add_gradients(*store);
+  }
+  return std::accumulate(losses.begin(), losses.end(), 0.0F);
+}
+
+float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, Part part,
+                                    ParameterStore& store, Mode mode) const {
+  const Index size = pictures.size();
+  const auto start = static_cast<int>(size * part.index / part.count),
+             count = static_cast<int>(size * (part.index + 1) / part.count) - start;
+  const Batch batch = batches_.cut(pictures, steps(), start, count);
+  ForwardOptions options = options_;
+  options.mode = mode;
+  options.random = random_.fork("drop path").fork(steps()).fork(part.index);
+  const std::vector<Variable> outputs = forward(graph, store, Variable(batch.images), options);
+  Variable loss = cross_entropy(outputs[0], batch.labels, recipe_.label_smoothing);
+  const float share = static_cast<float>(count) / static_cast<float>(size), own = share * loss.value().item();
+  for (std::size_t tower = 1; tower < outputs.size(); ++tower)
+    loss = loss +
+           cross_entropy(outputs[tower], batch.labels, recipe_.label_smoothing) * recipe_.auxiliary_weight;
+  (loss * share).backward();
+  return own;
 }
 
 float PictureLearner::score(const Graph& graph, std::span<const int> examples) {

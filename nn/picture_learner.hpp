@@ -16,6 +16,12 @@ class PictureLearner final : public Learner {
 
  private:
   float differentiate(const Graph& graph, const Position& position) override;
+  struct Part {
+    int index, count;
+  };
+  /// Adds one part's share of the gradients to `store`, and returns its share of the loss.
+  float differentiate(const Graph& graph, const Subset& pictures, Part part, ParameterStore& store,
+                      Mode mode) const;
   float score(const Graph& graph, const Subset& pictures);
 
   Subset validation_;

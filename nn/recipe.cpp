@@ -8,11 +8,13 @@ Recipe short_recipe(const MapShape& shape, int pictures, int batch) {
   const bool few = pictures < 10'000;
   if (batch == 0) batch = few ? 32 : 64;
   const int side = std::min(shape.height, shape.width);
+  Augmentation augmentation{.shift = side / 16, .extend = true};
+  if (few && side >= 16) augmentation = {.shift = side / 8, .erase = 0.5F, .zoom = 0.25F, .extend = true};
   return {.batch = batch,
-          .optimiser = {.decay = few ? 1e-3F : 3e-4F, .clip = 5},
+          .side_by_side = few ? 16 : 32,
+          .optimiser = {.decay = few ? 1e-3F : 5e-4F, .clip = 5, .spares_vectors = true},
           .schedule = {.peak = 0.15 * std::min(batch, 256) / 64},
-          .augmentation = few && side >= 16 ? Augmentation{.shift = side / 8, .erase = 0.5F, .zoom = 0.25F}
-                                            : Augmentation{.shift = side / 16},
+          .augmentation = augmentation,
           .label_smoothing = 0.1F};
 }
 

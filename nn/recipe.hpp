@@ -13,6 +13,9 @@ struct Recipe {
   /// A larger batch is run in parts of at most this many, each with its own batch norm statistics, and their
   /// gradients are added. 0 for no limit.
   int micro_batch = 0;
+  /// If there is no such limit, the parts have at least this many and run side by side. Small layers are over
+  /// before a second thread could help with them. 0 for one part.
+  int side_by_side = 0;
   int epochs = 20;  // if the user names no duration
   OptimiserSettings optimiser;
   Schedule schedule;

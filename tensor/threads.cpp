@@ -60,7 +60,9 @@ FlushDenormals::~FlushDenormals() { set_float_control(saved_); }
 
 void set_threads(int count) { workers().emplace(count); }
 int threads() { return one_thread ? 1 : workers()->count; }
-bool keep_to_one_thread(bool keep) { return std::exchange(one_thread, keep); }
+
+OneThread::OneThread(bool wanted) : outer_(std::exchange(one_thread, one_thread || wanted)) {}
+OneThread::~OneThread() { one_thread = outer_; }
 
 void parallel_for(int count, const std::function<void(int)>& task) {
   const auto run = [&](const tbb::blocked_range<int>& range) {
@@ -70,6 +72,14 @@ void parallel_for(int count, const std::function<void(int)>& task) {
   const tbb::blocked_range<int> all(0, std::max(count, 0));
   if (count <= 1 || threads() == 1) return run(all);
   workers()->arena.execute([&] { tbb::parallel_for(all, run, tbb::static_partitioner()); });
+}
+
+void side_by_side(int count, const std::function<void(int)>& job) {
+  const bool enough = count % threads() == 0 || count > 4 * threads();
+  parallel_for(count, [&](int i) {
+    const OneThread own(enough);
+    job(i);
+  });
 }
 
 }  // namespace snug

@@ -15,8 +15,20 @@ int threads();
 /// the tasks' parts in order.
 void parallel_for(int count, const std::function<void(int)>& task);
 
-/// Makes `threads` 1 for the calling thread, or stops that. Returns the setting before.
-bool keep_to_one_thread(bool keep);
+/// The same for whole jobs, which call `parallel_for` themselves only where there are threads to spare.
+void side_by_side(int count, const std::function<void(int)>& job);
+
+/// While it lives, `threads` is 1 for the calling thread, if that is `wanted`.
+class OneThread {
+ public:
+  explicit OneThread(bool wanted);
+  ~OneThread();
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+
+ private:
+  bool outer_;
+};
 
 /// While it lives, this thread takes denormal numbers as zero: they can cost a hundred cycles each.
 class FlushDenormals {

@@ -137,6 +137,26 @@ TEST_CASE("a split batch takes the same step as a whole one") {
 }
 
 #if !defined(__SANITIZE_ADDRESS__)
+TEST_CASE("parts that run side by side take the step of parts in turn, on any number of threads") {
+  const ImageSet set = patterns(60, 6, 1);
+  const Graph graph = resnet_8({set.shape, 3});
+  const auto weights = [&](int micro_batch, int side_by_side, int thread_count) {
+    set_threads(thread_count);
+    const Recipe recipe{.batch = 12,
+                        .micro_batch = micro_batch,
+                        .side_by_side = side_by_side,
+                        .augmentation = {.shift = 1, .extend = true}};
+    const std::unique_ptr<Learner> learner =
+        Learner::make(hold_out_validation(set), recipe, {Mode::shared}, Random(0));
+    for (int step = 0; step < 2; ++step) learner->step(graph, {0.5, 1});
+    set_threads(0);
+    return to_safetensors({learner->model(graph).weights});
+  };
+  const std::string in_turn = weights(4, 0, 1);
+  for (const int thread_count : {1, 2, 3}) CHECK((weights(0, 4, thread_count) == in_turn));
+  CHECK((weights(0, 0, 1) != in_turn));
+}
+
 TEST_CASE("a step never takes more memory than was worked out, nor under half" * doctest::skip(emulated())) {
   for (int seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
