@@ -34,7 +34,7 @@ class Fit final : public Command {
       fail<InputError>("--steps: fit takes one number; 'search' and 'train' repeat round_steps");
     if (run_.remaining(0).seconds == 0 && run_.duration.steps.empty() && run_.duration.epochs == 0)
       run_.duration.seconds = default_seconds;
-    search_.takes_default_budget = true;
+    search_.is_part_of_fit = true;
     RunFolder folder("fit", given, run_);
     Searching searching(search_, run_, measuring_, folder, (1 - search_share) * run_.duration.seconds);
     Data& data = searching.data();

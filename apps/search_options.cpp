@@ -114,7 +114,7 @@ Objective SearchOptions::objective(const std::vector<std::string>& labels, bool 
     wanted.latency = wanted.latency.value_or(preset == "paper-rnn" ? 330 : 1000);
     wanted.ram = wanted.ram.value_or(preset == "paper-rnn" ? 500e6 : 5e6);
   }
-  if (!wanted.has_limit() && preset.empty() && (takes_default_budget || (!text && is_compact()))) {
+  if (!wanted.has_limit() && preset.empty() && (is_part_of_fit || (!text && is_compact()))) {
     wanted.parameters = text ? 2e6 : 1e5;
     if (!text) wanted.macs = 1e7;
   }

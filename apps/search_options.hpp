@@ -12,7 +12,7 @@ struct SearchOptions {
   SizeOptions size;
   std::string space_name, preset, strategy, entropy, combine, shared_weights;
   std::vector<std::pair<Resource, double>> preferences;  // costs to keep low, and their weights
-  bool takes_default_budget = false;                     // even where the space needs none
+  bool is_part_of_fit = false;  // which takes a default budget even where the space needs none
   bool no_limits = false;
   std::optional<std::pair<int, int>> blocks, nodes;
   double accuracy_weight = 1;

@@ -121,11 +121,21 @@ void Searching::search_and_save(const Duration& duration) {
   SearchSettings settings = options_.settings(*space_, wanted.task, data_->size());
   if (options_.preset.empty() && !wanted.task.text)
     settings.recipe.augmentation.flip = run_.mirrors(*data_, folder_);
-  settings.recipe = run_.adjust(settings.recipe, wanted.task);
+  RunOptions own = run_;
+  if (options_.is_part_of_fit && !wanted.task.text) {  // these are then meant for that
+    own.rate.reset();
+    own.optimiser.clear();
+  }
+  settings.recipe = own.adjust(settings.recipe, wanted.task);
   settings.recipe.micro_batch = folder_.once("search_micro_batch", [&] {
     return run_.micro_batch_within_memory(settings.recipe, largest_proxy(wanted), data_->size(),
                                           settings.activation_bytes);
   });
+  if (settings.trials > 0) {
+    settings.trial_recipe = short_recipe(wanted.task.input, data_->size(), run_.batch);
+    settings.trial_recipe.augmentation = settings.recipe.augmentation;
+    settings.trial_recipe.micro_batch = settings.recipe.micro_batch;
+  }
   settings.duration = duration;
   if (duration.seconds > 0) settings.duration.seconds = std::max(duration.seconds - clock.seconds(), 1e-3);
   if (duration.seconds == 0 && duration.steps.empty() && duration.epochs == 0)

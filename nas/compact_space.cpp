@@ -85,8 +85,11 @@ CompactNetwork CompactSpace::network(const Architecture& architecture) const {
   return result;
 }
 
-Graph CompactSpace::build(const Architecture& architecture, const Task& task, Purpose /*purpose*/) const {
-  return build_compact(network(architecture), task);
+Graph CompactSpace::build(const Architecture& architecture, const Task& task, Purpose purpose) const {
+  CompactNetwork wanted = network(architecture);
+  if (purpose == Purpose::proxy)
+    wanted.first_residual_gain = 0.2F;  // so that at first depth hardly changes what a stage gives
+  return build_compact(wanted, task);
 }
 
 std::vector<Graph> CompactSpace::envelope(const Task& task) const {

@@ -150,7 +150,8 @@ class Search {
   void train_weights() {
     const Stopwatch clock;
     const Random random = random_.fork("path").fork(learner_->steps());
-    known_fit_ = warming_up() ? sample_fitting(problem_, known_fit_, random, 10) : from_strategy(random);
+    known_fit_ = warming_up() || settings_.trains_uniformly ? sample_fitting(problem_, known_fit_, random, 10)
+                                                            : from_strategy(random);
     Position position = pace_.position();
     const float loss = learner_->step(proxy(known_fit_), position);
     result_.exploded_steps += std::isnan(loss) ? 1 : 0;
@@ -275,8 +276,7 @@ class Search {
     if (steps == 0 || tried.size() < 2) return;
     for (Candidate& finalist : tried) {
       if (finalist.trial_score) continue;
-      Recipe recipe = settings_.recipe;
-      recipe.start = Start::random;
+
       const Graph graph = problem_.space.build(finalist.architecture, problem_.task, Purpose::inference);
       const auto on_step = [&, before = static_cast<int>(&finalist - tried.data())](const Position& at,
                                                                                     int done, float) {
@@ -285,7 +285,8 @@ class Search {
                                   before * steps + done);
       };
       finalist.trial_score =
-          train(graph, data_, {recipe, {.steps = {steps}}, settings_.seed, 0, settings_.checkpoints},
+          train(graph, data_,
+                {settings_.trial_recipe, {.steps = {steps}}, settings_.seed, 0, settings_.checkpoints},
                 {on_step, {}, observer_.on_setback})
               .validation;
       if (observer_.on_trial) observer_.on_trial(finalist);

@@ -20,6 +20,9 @@ struct SearchSettings {
   /// it a controller settles on operations without weights, which are good at once, before the others are
   /// trained.
   double warm_up = 1.0 / 3;
+  /// The weights keep to such samples afterwards too. What a strategy favours would otherwise be trained
+  /// more, and so score better.
+  bool trains_uniformly = false;
   int episodes_per_epoch = 0;  // 0: as many as the weights have steps
   int episodes_per_update = 10;
   /// Lets the largest candidates of the paper's search run beside its data on a 1 GB board.
@@ -30,6 +33,7 @@ struct SearchSettings {
   /// ranked by that.
   int trials = 0;
   double trial_share = 0.15;
+  Recipe trial_recipe;
   /// An earlier search's. They are then not trained, and the strategy has 20 turns of 30 samples.
   NamedTensors trained_weights;
   std::uint64_t seed = 0;

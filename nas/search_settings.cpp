@@ -3,11 +3,17 @@
 namespace snug {
 
 SearchSettings compact_search(const MapShape& shape, int pictures) {
-  SearchSettings settings{
-      .recipe = short_recipe(shape, pictures), .warm_up = 0.5, .scoring_batches = 2, .trials = 4};
+  SearchSettings settings{.recipe = short_recipe(shape, pictures),
+                          .warm_up = 0.5,
+                          .trains_uniformly = true,
+                          .scoring_batches = 2,
+                          .trials = 4};
   settings.recipe.epochs = 10;
-  settings.recipe.schedule.warm_up = 0.05;
-  settings.recipe.optimiser.decay = 1e-4F;
+  settings.trial_recipe = settings.recipe;
+  // Adam makes up for how seldom most weights are sampled, and the identity for how much their inputs vary.
+  settings.recipe.optimiser = {.method = Method::adamw, .second_momentum = 0.99F, .decay = 0.02F, .clip = 5};
+  settings.recipe.schedule = {.peak = 0.005, .warm_up = 0.05};
+  settings.recipe.start = Start::identity;
   settings.controller.rate = 2e-3F;  // it gets only tens of updates in a short search
   return settings;
 }

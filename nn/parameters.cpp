@@ -25,13 +25,16 @@ const Variable& ParameterStore::get(const std::string& name, const Shape& shape,
 
 Tensor ParameterStore::first_value(const ParameterSpec& spec) const {
   const Shape& shape = spec.shape;
-  if (spec.role == Role::gain || spec.role == Role::running_variance) return Tensor::full(shape, 1);
+  if (spec.role == Role::gain || spec.role == Role::running_variance)
+    return Tensor::full(shape, spec.role == Role::gain ? spec.factor : 1);
   if (spec.role != Role::weight)
-    return Tensor::full(shape, spec.role == Role::bias && start_ == Start::identity ? 0.5F : 0);
+    return Tensor::full(shape,
+                        spec.role == Role::bias && start_ == Start::identity && spec.factor == 1 ? 0.5F : 0);
 
   const bool passes =
-      start_ == Start::identity && (spec.layer == LayerKind::depthwise ||
-                                    (spec.layer == LayerKind::convolution && shape[2] * shape[3] == 1));
+      start_ == Start::identity &&
+      (spec.layer == LayerKind::depthwise ||
+       (spec.layer == LayerKind::convolution && (shape[2] * shape[3] == 1 || shape[1] > 3)));  // not a stem
   const float bound = (passes ? 0.04F : 1) / std::sqrt(static_cast<float>(shape.with(0, 1).count()));
   Tensor weights = Tensor::uniform(shape, bound, random_.fork(spec.name));
   for (int output = 0; passes && output < shape[0]; ++output) {
@@ -45,7 +48,7 @@ const Variable& ParameterStore::get(const ParameterSpec& spec) {
   if (reserved == reserved_.end())
     return find_or_make(spec.name, spec.shape, [&] { return first_value(spec); });
   Tensor& whole = wholes_[spec.name];
-  if (!whole) whole = first_value({spec.name, reserved->second, spec.role, spec.layer});
+  if (!whole) whole = first_value({spec.name, reserved->second, spec.role, spec.layer, spec.factor});
   Variable& parameter = parameters_[spec.name];
   if (!parameter || parameter.shape() != spec.shape) {
     if (parameter.gradient())

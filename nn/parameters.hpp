@@ -11,10 +11,10 @@ namespace snug {
 
 class State;
 
-/// How a graph's parameters start. Gains and variances always start at one.
+/// How a graph's parameters start. Gains and variances start as the graph says.
 enum class Start {
   random,  // weights uniform within 1 / sqrt(fan-in), biases zero
-  /// Depthwise and 1x1 weights pass their input on, and biases keep most of it above ReLU's zero. A channel
+  /// Convolutions after the stem pass their input on, and biases keep most of it above ReLU's zero. A channel
   /// then means the same on every path, which lets shared weights learn many times faster, and an operation
   /// that has hardly been sampled does no harm. The weights are small because batch norm follows: they turn
   /// faster.

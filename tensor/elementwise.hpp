@@ -39,9 +39,22 @@ void for_each_element(const Body& body, const Tensor& first, const Tensors&... o
     }(first.data(), others.data()...);
     return;
   }
-  detail::walk(body, first.shape().begin(), first.shape().rank(),
-               detail::Cursor{first.data(), first.strides().data()},
-               detail::Cursor{others.data(), others.strides().data()}...);
+  // Last axes that all have in one piece count as one, or a [256, 64, 1, 1] would be walked value by value.
+  std::array<int, Shape::max_rank> sizes{};
+  std::ranges::copy(first.shape(), sizes.begin());
+  int axes = first.shape().rank(), run = 1;
+  const auto joins = [&](const Tensor& tensor) {
+    return sizes[axes - 1] == 1 || tensor.strides()[axes - 1] == run;
+  };
+  for (; axes > 0 && joins(first) && (joins(others) && ...); --axes) run *= sizes[axes - 1];
+  const auto cursor = [](const Tensor& tensor) {
+    return detail::Cursor{tensor.data(), tensor.strides().data()};
+  };
+  const auto each_run = [&](auto&... starts) {
+    for (int i = 0; i < run; ++i) body((&starts)[i]...);
+  };
+  if (run == 1) return detail::walk(body, sizes.data(), axes, cursor(first), cursor(others)...);
+  detail::walk(each_run, sizes.data(), axes, cursor(first), cursor(others)...);
 }
 
 /// A new tensor of `function(a, b, ...)`, over the shape that the operands broadcast to.

@@ -28,7 +28,9 @@ struct GraphBuilder {
     return graph.append({LayerKind::linear, name, {x}, {1, 1, channels}, {}, {}, true, std::move(sources)});
   }
 
-  int batch_norm(int x, const std::string& name) { return graph.append({LayerKind::batch_norm, name, {x}}); }
+  int batch_norm(int x, const std::string& name, float first_gain = 1) {
+    return graph.append({.kind = LayerKind::batch_norm, .name = name, .inputs = {x}, .factor = first_gain});
+  }
 
   /// A convolution and its batch norm.
   int normalised(int x, const std::string& name, int channels, const Window& window = {},

@@ -16,8 +16,11 @@ int append_block(GraphBuilder& net, int x, const std::string& name, const Stage&
     y = net.activation(net.normalised(y, name + ".wide", 3 * net.shape(x).channels), network.activation);
   if (stage.block != BlockKind::dense) y = net.depthwise(y, name + ".depthwise", window);
   if (inverted) y = net.activation(net.batch_norm(y, name + ".depthwise.norm"), network.activation);
-  y = net.normalised(y, name + ".mix", stage.width, stage.block == BlockKind::dense ? window : Window{});
-  if (network.residuals && stride == 1 && net.shape(y) == net.shape(x)) y = net.add(x, y);
+  y = net.convolution(y, name + ".mix", stage.width, stage.block == BlockKind::dense ? window : Window{});
+  const bool residual = network.residuals && stride == 1 && net.shape(y) == net.shape(x);
+
+  y = net.batch_norm(y, name + ".mix.norm", residual ? network.first_residual_gain : 1);
+  if (residual) y = net.add(x, y);
   return inverted ? y : net.activation(y, network.activation);
 }
 

@@ -26,6 +26,7 @@ struct CompactNetwork {
   Activation activation = Activation::relu;
   bool residuals = true;  // around every block that keeps its input's shape
   std::vector<Stage> stages;
+  float first_residual_gain = 1;
 };
 
 /// `shape` at this height, with its proportions.

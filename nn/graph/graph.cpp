@@ -198,7 +198,10 @@ std::vector<ParameterSpec> Graph::parameters(const Layer& layer) const {
   } else if (layer.kind == highway || layer.kind == lstm) {
     specs = cell_parameters(layer);
   }
-  for (ParameterSpec& spec : specs) spec.layer = layer.kind;
+  for (ParameterSpec& spec : specs) {
+    spec.layer = layer.kind;
+    spec.factor = layer.factor;
+  }
   return specs;
 }
 

@@ -69,7 +69,7 @@ struct Layer {
   ElementType type = ElementType::float32;
   bool training_only = false;
   int entries = 0;   // of an embedding
-  float factor = 1;  // of a scale
+  float factor = 1;  // of a scale, or the gain that a batch norm starts with
   HighwayCell cell;
   Quantisation quantisation;  // of its output, in int8
 
@@ -90,6 +90,7 @@ struct ParameterSpec {
   Shape shape;
   Role role;
   LayerKind layer{};
+  float factor = 1;  // its layer's
 
   bool trainable() const { return role == Role::weight || role == Role::bias || role == Role::gain; }
 };

@@ -47,7 +47,7 @@ Json layer_to_json(const Layer& layer) {
                  {"zero", layer.quantisation.zero}});
   if (layer.training_only) json["training_only"] = true;
   if (layer.kind == LayerKind::embedding) json["entries"] = layer.entries;
-  if (layer.kind == LayerKind::scale) json["factor"] = layer.factor;
+  if (layer.factor != 1) json["factor"] = layer.factor;
   for (const auto& [activation, source] : layer.cell.nodes)
     json["nodes"].push_back({{"activation", name_of(activation)}, {"source", source}});
   if (layer.kind == LayerKind::highway) json["mean_of"] = layer.cell.outputs;

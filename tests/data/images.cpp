@@ -156,6 +156,20 @@ TEST_CASE("augmentation gives every crop and mirror, and nothing else") {
                                              {2, 12, 1, 11, 0, 0}});
 }
 
+TEST_CASE("padding with the picture itself reflects it only where it may be mirrored") {
+  const ImageSet set{{1, 3, 1}, {1, 2, 3}, {0}, {"0"}};
+  using Rows = std::set<std::vector<float>>;
+  const auto seen = [&](bool flip) {
+    BatchStream batches(Subset::whole(set), {{0}, {1}}, 1, {.shift = 1, .flip = flip, .extend = true},
+                        Random(1));
+    Rows rows;
+    for (int step = 0; step < 100; ++step) rows.insert(to_vector(batches.at(step).images));
+    return rows;
+  };
+  CHECK(seen(false) == Rows{{1, 1, 2}, {1, 2, 3}, {2, 3, 3}});
+  CHECK(seen(true) == Rows{{2, 1, 2}, {1, 2, 3}, {2, 3, 2}, {3, 2, 1}});
+}
+
 TEST_CASE("normalised pictures have mean 0 and variance 1, and cutout sets a square to the mean") {
   const ImageSet set = patterns(30, 8, 1);
   const Normalisation normalisation = measure_normalisation(Subset::whole(set));
