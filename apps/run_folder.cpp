@@ -58,7 +58,7 @@ RunFolder::RunFolder(const std::string& command, const Given& given, RunOptions&
       checkpoints_(
           run.clock,
           [this] { return interrupted() || since_checkpoint_.seconds() >= run_.checkpoint_seconds; },
-          [this](const std::string& bytes) { write_checkpoint(bytes); }) {
+          [this](const TensorFile& file) { write_checkpoint(file); }) {
   if (run.out.empty()) {
     choose_folder(true);
   } else {
@@ -145,10 +145,10 @@ void RunFolder::record(const std::string& name, const Json& value) {
 
 void RunFolder::write_record() const { write_file(path_ / record_file, to_text(record_, 2) + '\n'); }
 
-void RunFolder::write_checkpoint(const std::string& bytes) {
+void RunFolder::write_checkpoint(const TensorFile& file) {
   if (interrupted()) wait_for_saving();
   try {
-    write_file(path_ / checkpoint_file, bytes);
+    write_safetensors(path_ / checkpoint_file, file);
   } catch (const std::runtime_error& error) {
     fail<std::runtime_error>(error.what(),
                              ". Once that is mended, the same command goes on from the last checkpoint");
@@ -168,6 +168,7 @@ void RunFolder::finish(Summary summary, const std::string& next) {
   write_file(path_ / report_file, report_page(path_, parse_json(to_text(record_))));
   write_record();
   fs::remove(path_ / checkpoint_file);
+  fs::remove((path_ / checkpoint_file) += ".partial");  // of a process that was killed as it wrote
   summary.print(run_.json);
 }
 

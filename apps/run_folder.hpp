@@ -53,7 +53,7 @@ class RunFolder {
   void choose_folder(bool may_resume);
   bool is_same_command() const;
   void write_record() const;
-  void write_checkpoint(const std::string& bytes);
+  void write_checkpoint(const TensorFile& file);
 
   RunOptions& run_;
   std::filesystem::path path_;

@@ -72,8 +72,9 @@ void describe_search(Summary& summary, const Problem& problem, const SearchResul
     summary.json["pareto_front"].push_back(candidate_to_json(problem.space, candidate));
     std::string text = "proxy score " + format_proxy(problem.task, candidate.proxy_score.value_or(0));
     for (const Resource& resource : costs_that_count(problem.objective))
-      text +=
-          fmt::format(", {} {}", resource.name, format_amount(resource.used(candidate.costs), resource.unit));
+      if (resource.name != resources::trainable_macs().name)
+        text += fmt::format(", {} {}", resource.name,
+                            format_amount(resource.used(candidate.costs), resource.unit));
     summary.row(std::exchange(label, ""), text);
   }
   if (!problem.task.text) return;

@@ -164,8 +164,7 @@ void Searching::search_and_save(const Duration& duration) {
                    {"version", 1},
                    {"space", space_to_json(*space_)},
                    {"data", data_->checksum()}};
-  write_file(folder_ / shared_weights_file,
-             to_safetensors({result.shared_weights, {{"snug", to_text(about)}}}));
+  write_safetensors(folder_ / shared_weights_file, {result.shared_weights, {{"snug", to_text(about)}}});
   write_file(folder_ / candidates_file, lines);
   write_file(folder_ / finalists_file, to_text(saved, 2) + '\n');
 }

@@ -21,7 +21,7 @@ std::string checksum_of_file(const TensorFile& file) {
 }  // namespace
 
 Checkpoints::Checkpoints(Stopwatch& clock, std::function<bool()> due,
-                         std::function<void(const std::string&)> write)
+                         std::function<void(const TensorFile&)> write)
     : clock_(clock),
       due_(std::move(due)),
       write_(std::move(write)),
@@ -46,7 +46,7 @@ void Checkpoints::save() {
   for (const auto& [path, keep] : running_) keep(State(state[path], file.tensors, path, false));
   file.metadata["state"] = state.dump();
   file.metadata["checksum"] = checksum_of_file(file);
-  write_(to_safetensors(file));
+  write_(file);
 }
 
 Checkpoints::Loop::Loop(Checkpoints* checkpoints, const std::string& name, Keep keep)

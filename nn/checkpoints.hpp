@@ -1,4 +1,4 @@
-// The state of the loops that are running, as the bytes of one file. docs/formats.md describes it.
+// The state of the loops that are running, as one file. docs/formats.md describes it.
 #pragma once
 
 #include <functional>
@@ -13,9 +13,9 @@ class Checkpoints {
  public:
   using Keep = std::function<void(const State&)>;
 
-  /// Whenever a loop could be saved and `due` says so, `write` gets the bytes. It may throw to end the run.
+  /// Whenever a loop could be saved and `due` says so, `write` gets the file. It may throw to end the run.
   /// `clock` is the whole run's, and is saved too.
-  Checkpoints(Stopwatch& clock, std::function<bool()> due, std::function<void(const std::string&)> write);
+  Checkpoints(Stopwatch& clock, std::function<bool()> due, std::function<void(const TensorFile&)> write);
   ~Checkpoints();
 
   /// Loops that start after this go on from where `bytes` has them. Throws an InputError if it is damaged.
@@ -42,7 +42,7 @@ class Checkpoints {
 
   Stopwatch& clock_;
   std::function<bool()> due_;
-  std::function<void(const std::string&)> write_;
+  std::function<void(const TensorFile&)> write_;
   std::vector<std::pair<std::string, Keep>> running_;  // outermost first, by paths such as "search/training/"
   std::unique_ptr<nlohmann::json> earlier_;            // by the same paths
   NamedTensors earlier_tensors_;

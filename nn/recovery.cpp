@@ -33,6 +33,7 @@ void Recovery::after_step(float loss) {
 void Recovery::after_round() {
   if (finite_steps_ > 0 && failures_ == 0 && mean_loss() <= 1.5F * lowest_ + 0.1F) {
     lowest_ = std::min(lowest_, mean_loss());
+    good_.clear();  // first, so that there are never two copies
     good_ = clone(learner_.parameters().wholes());
     good_step_ = learner_.steps();
   }

@@ -13,7 +13,7 @@ namespace snug {
 namespace {
 
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t smallest_pooled = std::size_t{32} << 10;
+[[maybe_unused]] constexpr std::size_t smallest_pooled = std::size_t{32} << 10;
 constexpr std::size_t smallest_region = std::size_t{128}
                                         << 20;  // address space: untouched pages cost nothing
 

@@ -14,7 +14,7 @@ inline std::string check_resuming(int one_in, const std::function<std::string(Ch
   int chances = 0;
   Checkpoints saving(
       clock, [&] { return ++chances % one_in == 0; },
-      [&](const std::string& bytes) { saved.push_back(bytes); });
+      [&](const TensorFile& file) { saved.push_back(to_safetensors(file)); });
   std::string expected = run(&saving);
   CHECK(saved.size() >= 3);
   for (int passed = 0; const std::string& bytes : saved) {

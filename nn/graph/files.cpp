@@ -36,10 +36,18 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t most_byte
 }
 
 void write_file(const std::filesystem::path& path, std::string_view contents) {
+  write_pieces(path, [&](const PutBytes& put) { put(contents); });
+}
+
+void write_pieces(const std::filesystem::path& path, const std::function<void(const PutBytes&)>& make) {
   const std::string partial = path.string() + ".partial";
   const File file(std::fopen(partial.c_str(), "wb"), std::fclose);
-  if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
-      std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0 ||
+  bool written = file != nullptr;
+  if (written)
+    make([&](std::string_view piece) {
+      written = written && std::fwrite(piece.data(), 1, piece.size(), file.get()) == piece.size();
+    });
+  if (!written || std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0 ||
       std::rename(partial.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     unlink(partial.c_str());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t most_byte
 
 /// Writes beside `path` and then renames, so that the file is there whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view contents);
+/// The same for contents that `make` hands over piece by piece, and that are so never held whole.
+using PutBytes = std::function<void(std::string_view)>;
+void write_pieces(const std::filesystem::path& path, const std::function<void(const PutBytes&)>& make);
 
 /// An exception's message, without the prefix that the JSON library gives its own.
 std::string cause_of(const std::exception& error);

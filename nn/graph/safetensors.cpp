@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstring>
 
+#include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/json.hpp>
 #include <snug/nn/graph/safetensors.hpp>
 #include <snug/tensor/error.hpp>
@@ -36,14 +37,7 @@ Tensor read_tensor(const std::string& name, const SortedJson& entry, std::string
   return tensor;
 }
 
-}  // namespace
-
-NamedTensors clone(NamedTensors tensors) {
-  for (auto& [name, tensor] : tensors) tensor = tensor.clone();
-  return tensors;
-}
-
-std::string to_safetensors(const TensorFile& file) {
+void put_safetensors(const TensorFile& file, const PutBytes& put) {
   SortedJson header{{"__metadata__", file.metadata}};
   std::vector<std::pair<Tensor, bool>> in_order;
   std::size_t size = 0;
@@ -60,17 +54,35 @@ std::string to_safetensors(const TensorFile& file) {
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the values
   const std::uint64_t length = text.size();
-  std::string bytes = std::string(reinterpret_cast<const char*>(&length), sizeof length) + text;
-  bytes.reserve(bytes.size() + size);
+  put({reinterpret_cast<const char*>(&length), sizeof length});
+  put(text);
   for (const auto& [view, small] : in_order) {
     const Tensor tensor = view.contiguous();
     if (small) {
+      std::string bytes;
       for (const float whole : tensor.values()) bytes += static_cast<char>(static_cast<int>(whole));
+      put(bytes);
     } else {
-      bytes.append(reinterpret_cast<const char*>(tensor.data()), tensor.values().size_bytes());
+      put({reinterpret_cast<const char*>(tensor.data()), tensor.values().size_bytes()});
     }
   }
+}
+
+}  // namespace
+
+NamedTensors clone(NamedTensors tensors) {
+  for (auto& [name, tensor] : tensors) tensor = tensor.clone();
+  return tensors;
+}
+
+std::string to_safetensors(const TensorFile& file) {
+  std::string bytes;
+  put_safetensors(file, [&](std::string_view piece) { bytes += piece; });
   return bytes;
+}
+
+void write_safetensors(const std::filesystem::path& path, const TensorFile& file) {
+  write_pieces(path, [&](const PutBytes& put) { put_safetensors(file, put); });
 }
 
 TensorFile from_safetensors(std::string_view bytes) {

@@ -1,6 +1,7 @@
 // The safetensors format: eight bytes of header length, a JSON header, then the values, all little-endian.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -21,6 +22,8 @@ struct TensorFile {
 };
 
 std::string to_safetensors(const TensorFile& file);
+/// Without a copy of it in memory.
+void write_safetensors(const std::filesystem::path& path, const TensorFile& file);
 TensorFile from_safetensors(std::string_view bytes);
 
 }  // namespace snug

@@ -55,7 +55,7 @@ TEST_CASE("the space scales itself to a budget, and its candidates are cut or gr
       shares.push_back(objective.fullness(problem.costs(filled)));
       const Graph graph = space.build(filled, {}, Purpose::proxy);
       const Json file = architecture_to_json(space, filled);
-      CHECK(space_from_json(file)->build(choices_from_json(space, file["choices"]), {}, Purpose::inference) ==
+      CHECK(space_from_json(file)->build(choices_from_json(space, file["choices"]), {}, Purpose::proxy) ==
             graph);
       if (objective.device.int8)
         CHECK(store.values_for(graph).size() == graph.parameters().size());  // each is a part of its whole

@@ -77,7 +77,7 @@ TEST_CASE("a damaged or newer checkpoint is refused") {
   Stopwatch clock;
   std::string bytes;
   Checkpoints checkpoints(
-      clock, [] { return true; }, [&](const std::string& saved) { bytes = saved; });
+      clock, [] { return true; }, [&](const TensorFile& file) { bytes = to_safetensors(file); });
   Tensor values({2}, {1, 2});
   float odd = INFINITY;
   const auto keep = [&](const State& state) {

@@ -13,6 +13,7 @@ import onnxruntime
 from ai_edge_litert.interpreter import Interpreter
 from PIL import Image
 from safetensors import safe_open
+from safetensors.numpy import load_file
 from tflite_micro.python.tflite_micro import runtime as micro
 
 BUILD = Path(__file__).parents[2] / "build"
@@ -70,6 +71,7 @@ def check_text(model, folder, labels):
 def check(model, folder, cifar=None):
     with safe_open(model, "np") as file:
         first, labels = json.loads(file.metadata()["graph"])["layers"][0], json.loads(file.metadata()["labels"])
+        assert all(np.isfinite(tensor).all() for tensor in load_file(model).values())
     if first["name"] == "word":
         return check_text(model, folder, labels)
 
