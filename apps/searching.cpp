@@ -101,7 +101,7 @@ void Searching::load_data(const std::unique_ptr<SearchSpace>& earlier, double tr
 }
 
 Searching::Winner Searching::run(const Duration& duration) {
-  const Json space = checksum(to_text(space_to_json(*space_)));
+  const std::uint32_t space = checksum(to_text(space_to_json(*space_)));
   if (folder_.once("space", [&] { return space; }) != space)
     fail<InputError>((folder_ / "").string(),
                      ": the device or its profile has changed since this search began; choose another --out");

@@ -1,5 +1,7 @@
 #include <filesystem>
 
+#include <fmt/format.h>
+
 #include <snug/apps/run_folder.hpp>
 
 #include "program.hpp"
@@ -13,7 +15,7 @@ void check_killing(const std::string& command, const std::vector<std::string>& f
   const auto results = [&](const std::string& out) {
     here.run(command + " --json --out " + out).json();
     std::string all;
-    for (const std::string& file : files) all += here.read(out + "/" + file);
+    for (const std::string& file : files) all += here.read(std::filesystem::path(out) / file);
     CHECK(!std::filesystem::exists(here / (out + "/checkpoint.safetensors")));
     return all;
   };
@@ -25,7 +27,7 @@ void check_killing(const std::string& command, const std::vector<std::string>& f
   for (int i = 0; i < moments; ++i) {
     const std::string out = std::to_string(i),
                       after = std::to_string(seconds * (i + 0.01 + random.uniform()) / moments);
-    here.run(command + " --checkpoint-every 0.03s --out " + out, "timeout -s KILL " + after);
+    here.run(fmt::format("{} --checkpoint-every 0.03s --out {}", command, out), "timeout -s KILL " + after);
     resumed += std::filesystem::exists(here / (out + "/checkpoint.safetensors"));
     CHECK_MESSAGE((results(out) == expected), command, ", killed after ", after);
   }
