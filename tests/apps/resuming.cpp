@@ -27,7 +27,8 @@ void check_killing(const std::string& command, const std::vector<std::string>& f
   for (int i = 0; i < moments; ++i) {
     const std::string out = std::to_string(i),
                       after = std::to_string(seconds * (i + 0.01 + random.uniform()) / moments);
-    here.run(fmt::format("{} --checkpoint-every 0.03s --out {}", command, out), "timeout -s KILL " + after);
+    here.run(fmt::format("{} --checkpoint-every 0.03s --out {}", command, out),
+             "timeout --foreground -s KILL " + after);
     resumed += std::filesystem::exists(here / (out + "/checkpoint.safetensors"));
     CHECK_MESSAGE((results(out) == expected), command, ", killed after ", after);
   }

@@ -21,16 +21,16 @@ std::string all_of(const TrainingResult& result) {
   return text;
 }
 
-/// Plain SGD on a highway of identities, which nothing holds in bounds.
+/// Each step multiplies the weights by 1 - 7 * rate, so they overflow at a rate of 1 and settle at a quarter
+/// of it.
 struct Unstable {
   Corpus corpus = counting_corpus();
-  Graph graph = highway_model({{{}, {Activation::none, 0}, {Activation::none, 1}}, {2}}, 16,
-                              static_cast<int>(corpus.vocabulary.size()));
+  Graph graph = lstm_model(8, static_cast<int>(corpus.vocabulary.size()));
   std::vector<std::string> news;
 
   TrainingResult train_at(double rate, Checkpoints* checkpoints = nullptr) {
     const Recipe recipe{.batch = 4,
-                        .optimiser = {.method = Method::momentum},
+                        .optimiser = {.method = Method::momentum, .momentum = 0, .decay = 7, .clip = 0.25F},
                         .schedule = {.curve = Schedule::Curve::constant, .peak = rate}};
     return train(graph, std::cref(corpus), {recipe, {.steps = {100}}, 0, 0, checkpoints},
                  {.on_setback = [&](const std::string& line) { news.push_back(line); }});
@@ -62,12 +62,11 @@ TEST_CASE("and on text, with its carried state and averaged weights") {
 
 TEST_CASE("a loss that is not finite takes training back, to a lower rate" * doctest::skip(emulated())) {
   Unstable unstable;
-  const TrainingResult result = unstable.train_at(100);
-  CHECK((result.setbacks > 0 && std::ssize(unstable.news) == result.setbacks &&
-         std::isfinite(result.validation)));
-  CHECK(result.rounds.back().rate == doctest::Approx(100 * std::pow(0.25, result.setbacks)));
+  const TrainingResult result = unstable.train_at(1);
+  CHECK((result.setbacks == 1 && unstable.news.size() == 1 && result.validation < 20));
+  CHECK(result.rounds.back().rate == 0.25F);
   CHECK_HAS(unstable.news.at(0), "going back to the weights of step");
-  check_resuming(9, [&](Checkpoints* checkpoints) { return all_of(unstable.train_at(100, checkpoints)); });
+  check_resuming(9, [&](Checkpoints* checkpoints) { return all_of(unstable.train_at(1, checkpoints)); });
 
   CHECK_HAS(error_of<std::runtime_error>([&] { unstable.train_at(1e12); }),
             "although the rate was lowered 5 times");
