@@ -17,6 +17,8 @@ class ByteReader {
   /// Opens `path`, or else `path` with ".gz" added.
   explicit ByteReader(std::filesystem::path path);
 
+  const std::filesystem::path& path() const { return path_; }
+
   /// Fills `bytes` and returns how many there were: fewer only at the end of the file.
   std::size_t read(std::span<std::uint8_t> bytes);
   /// The rest of the file, which must be within `most_bytes`.

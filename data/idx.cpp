@@ -40,6 +40,9 @@ IdxArray read_array(ByteReader& file, int lowest_rank, int highest_rank) {
   }
   if (count > 16e9) file.refuse("its header promises ", count / 1e9, " GB, which is over the limit of 16 GB");
   // Memory grows with what the file holds, not with what its header claims.
+  std::error_code unknown;
+  if (const auto size = fs::file_size(file.path(), unknown); !unknown)
+    array.values.reserve(static_cast<std::size_t>(std::min(count, static_cast<double>(size))));
   while (static_cast<double>(array.values.size()) < count) {
     const std::size_t had = array.values.size();
     const auto wanted = static_cast<std::size_t>(std::min(count - static_cast<double>(had), 64e6));
