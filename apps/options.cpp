@@ -115,6 +115,7 @@ Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
         .method = method, .decay = method == Method::adamw ? 0.1F : 0, .clip = recipe.optimiser.clip};
     recipe.schedule.peak = 0.002;
   }
+  if (rate || !optimiser.empty()) recipe.schedule.easing = 0;
   recipe.schedule.peak = rate.value_or(recipe.schedule.peak);
   recipe.augmentation.flip = flip.value_or(recipe.augmentation.flip);
   return recipe;

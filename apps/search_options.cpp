@@ -149,7 +149,9 @@ std::unique_ptr<SearchSpace> SearchOptions::space(const Task& task, const Object
   return std::make_unique<CellSpace>(CellSpaceSettings{fewest, most, usual_proxy(cells), cells});
 }
 
-void SearchOptions::add_preferences(Objective& objective, const SearchSpace& space, const Task& task) const {
+void SearchOptions::add_preferences(Objective& objective, const SearchSpace& space, const Task& task, int examples) const {
+  if (preferences.empty() && space.has_sizes() && !task.text)
+    objective.soft.push_back(capacity_for(examples, 0.025 * accuracy_weight));
   for (const auto& [resource, weight] : preferences) {
     std::vector<double> used(15);
     for (int i = 0; double& amount : used)

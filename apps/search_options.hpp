@@ -28,7 +28,7 @@ struct SearchOptions {
   std::unique_ptr<SearchSpace> space(const Task& task, const Objective& objective,
                                      const std::vector<int>& resolutions) const;
   /// Each counts against its limit, or else against what a typical candidate uses.
-  void add_preferences(Objective& objective, const SearchSpace& space, const Task& task) const;
+  void add_preferences(Objective& objective, const SearchSpace& space, const Task& task, int examples) const;
   /// Without a duration.
   SearchSettings settings(const SearchSpace& space, const Task& task, int examples) const;
 };

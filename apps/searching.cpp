@@ -54,7 +54,7 @@ Searching::Searching(const SearchOptions& options, RunOptions& run, const Measur
   if (earlier && earlier_data != to_text(data_->checksum()))
     fail<InputError>("--shared-weights: ", options.shared_weights, " was searched on other data");
   space_ = earlier ? std::move(earlier) : options.space(data_->task(), searched_, data_->resolutions());
-  options.add_preferences(searched_, *space_, data_->task());
+  options.add_preferences(searched_, *space_, data_->task(), data_->size());
 
   const Architecture fitting = find_fitting(problem());
   if (!earlier_weights_.empty() && !searched_.hard.empty() && space_->has_sizes() &&
@@ -132,7 +132,7 @@ void Searching::search_and_save(const Duration& duration) {
                                           settings.activation_bytes);
   });
   if (settings.trials > 0) {
-    settings.trial_recipe = short_recipe(wanted.task.input, data_->size(), run_.batch);
+    settings.trial_recipe = short_recipe(wanted.task.input, data_->size(), settings.recipe.batch);
     settings.trial_recipe.augmentation = settings.recipe.augmentation;
     settings.trial_recipe.micro_batch = settings.recipe.micro_batch;
   }
@@ -152,7 +152,7 @@ void Searching::search_and_save(const Duration& duration) {
   for (const Candidate& finalist : result.finalists) {
     saved["finalists"].push_back({{"proxy_score", finalist.proxy_score.value_or(0)},
                                   {"choices", choices_to_json(*space_, finalist.architecture)}});
-    if (finalist.trial_score) saved["finalists"].back()["trial_score"] = *finalist.trial_score;
+    if (finalist.trial_score) saved["finalists"].back().update({{"trial_score", *finalist.trial_score}, {"trial_steps", finalist.trial_steps.value_or(0)}});
   }
   for (const auto& [steps, loss, entropy] : result.rounds)
     saved["rounds"].push_back(

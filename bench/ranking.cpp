@@ -2,13 +2,14 @@
 // scratch, over random candidates that use 80% to 100% of a budget. All scores are on the validation data.
 //
 //   snug_ranking DATA PARAMETERS MACS SEARCH_STEPS TRAINING_STEPS [SEED]
+#include <numeric>
+#include <snug/nas/tuning.hpp>
 #include <cmath>
 #include <iostream>
 #include <set>
 
 #include <snug/nas/compact_space.hpp>
 #include <snug/nas/search.hpp>
-#include <snug/nn/picture_learner.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -58,16 +59,16 @@ void run(const std::vector<std::string>& arguments) {
 
   std::vector<Graph> graphs;
   std::vector<double> proxy, macs, parameters, trained(candidates);
-  const Normalisation normalisation = measure_normalisation(data.train);
+  std::vector<int> examples(data.validation.size());
+  std::iota(examples.begin(), examples.end(), 0);
   for (const Architecture& architecture : drawn) {
     const Graph& graph = graphs.emplace_back(space.build(architecture, task, Purpose::inference));
-    proxy.push_back(accuracy(
-        logits(graph, shared, data.validation, normalisation, Mode::shared, scoring_batch), data.validation));
+    proxy.push_back(tuned_score(graph, shared.values_for(graph), data, settings.trial_recipe, tuning_steps(settings.duration.steps[0]), examples));
     macs.push_back(static_cast<double>(count(graph).macs));
     parameters.push_back(static_cast<double>(count(graph).parameters));
   }
   const TrainingSettings training{
-      short_recipe(task.input, data.train.size()), {.steps = {std::stoi(arguments.at(4))}}, settings.seed};
+      settings.trial_recipe, {.steps = {std::stoi(arguments.at(4))}}, settings.seed};
   side_by_side(candidates, [&](int i) { trained[i] = train(graphs[i], data, training).validation; });
 
   std::cout << "proxy\ttrained\tnetwork\n";

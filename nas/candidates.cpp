@@ -13,6 +13,7 @@ void Candidate::keep(const State& state) {
   state("exploded", exploded);
   state("proxy_score", proxy_score);
   state("trial_score", trial_score);
+  state("trial_steps", trial_steps);
   state("reward", reward);
   state("lead", lead);
   state("parameters", costs.parameters);

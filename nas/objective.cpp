@@ -30,6 +30,12 @@ Resource resources::trainable_macs() {
   return counted("MACs in the time to train", Unit::count, &Costs::macs);
 }
 
+SoftConstraint capacity_for(int pictures, double weight) {
+  return {weight, [pictures](const Costs& costs, double) {
+            return 1 - std::log1p(2.0 * pictures / static_cast<double>(costs.parameters));
+          }};
+}
+
 SoftConstraint less_of(const Resource& resource, double weight, double scale) {
   return {weight, [=](const Costs& costs, double) { return 1 - resource.used(costs) / scale; }, resource};
 }

@@ -1,3 +1,5 @@
+#include <snug/nas/trials.hpp>
+#include <snug/nas/tuning.hpp>
 #include <algorithm>
 #include <memory>
 #include <numeric>
@@ -6,7 +8,6 @@
 #include <snug/nas/evolution.hpp>
 #include <snug/nas/search.hpp>
 #include <snug/nn/recovery.hpp>
-#include <snug/nn/trainer.hpp>
 #include <snug/nn/training_plan.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/statistics.hpp>
@@ -15,8 +16,9 @@
 namespace snug {
 namespace {
 
-constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, fewest_trial_steps = 100;
-constexpr int most_explosions_in_a_row = 20;  // fewer can be the candidates' own fault
+constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, most_regular = 27;
+constexpr int most_explosions_in_a_row = 20; // fewer can be the candidates' own fault
+constexpr double trial_step_cost = 0.7;  // in steps of the shared weights, which also draw and slice a path
 
 /// The batches on which each finalist is scored: more after a longer search.
 int closing_batches(double steps) { return static_cast<int>(std::clamp(steps / 200, 1.0, 20.0)); }
@@ -41,7 +43,7 @@ class Search {
     learner_->parameters().adopt(settings_.trained_weights);
     const Checkpoints::Loop loop(settings_.checkpoints, "search",
                                  [this](const State& state) { keep(state); });
-    learner_->set_pause([&] { loop.offer(); });
+    learner_->set_pause(pause_ = [&] { loop.offer(); });
     for (; !pace_.done(); pace_.end_round()) {
       const int updates = updates_in_round();
       for (; trains() && !pace_.round_done(); loop.offer()) train_weights();
@@ -49,7 +51,7 @@ class Search {
       end_round();
     }
     if (result_.finalists.empty()) choose_winner();
-    try_finalists();
+    try_finalists(result_.finalists, trial_rungs(settings_, learner_->steps()), problem_, data_, settings_, observer_);
     result_.shared_weights = learner_->parameters().wholes();
     if (trains()) {
       result_.round_steps = pace_.steps_taken();
@@ -97,19 +99,20 @@ class Search {
     return problem_.space.build(architecture, problem_.task, Purpose::proxy);
   }
 
+  int tuning(double steps) const { return settings_.tunes ? tuning_steps(steps) : 0; }
+  int tuning() const { return tuning(learner_->steps()); }
+
   double episodes_per_step() const {
+    if (tuning() > 0) return 1 / reward_in_steps();
     if (settings_.episodes_per_epoch == 0) return 1.0 / settings_.scoring_batches / settings_.scoring_batches;
     return static_cast<double>(settings_.episodes_per_epoch) / sizes_.steps_per_epoch;
   }
 
   int scoring_examples() const {
-    return std::min(sizes_.scoring_examples * settings_.scoring_batches, sizes_.validation_examples);
+    const int batches = settings_.scoring_batches * (tuning() > 0 ? 4 : 1);  // worth it beside the tuning
+    return std::min(sizes_.scoring_examples * batches, sizes_.validation_examples);
   }
-  double reward_in_steps() const { return sizes_.example_in_steps * scoring_examples(); }
-  int trial_steps(double steps) const {
-    const auto own = static_cast<int>(steps * settings_.trial_share);
-    return own >= fewest_trial_steps ? own : 0;
-  }
+  double reward_in_steps() const { return tuning() + sizes_.example_in_steps * scoring_examples(); }
   /// The examples on which the finalists are ranked, and as many others for their figures.
   int closing_examples(double steps) const {
     return std::clamp(sizes_.validation_examples / 2, 1, sizes_.scoring_examples * closing_batches(steps));
@@ -123,12 +126,14 @@ class Search {
     };
     const auto closing = [=, this](double steps) {
       // The steps that are left once the trials have had their share.
-      steps /= 1 + settings_.trials * settings_.trial_share / (1 + reward * episodes_per_step());
-      const double scoring =
-          closing_examples(steps) * (2 * finalists + random_baselines + cheaper_candidates);
-      const int trials = trial_steps(steps) > 0 ? settings_.trials : 0;
-      return sizes_.example_in_steps * (scoring + 2 * trials * sizes_.validation_examples) +
-             trials * trial_steps(steps);
+      double share = 0;
+      for (const auto [count, own] : trial_rungs(settings_, steps)) share += trial_step_cost * count * own / steps;
+      steps /= 1 + share / (1 + reward * episodes_per_step());
+      const double score = tuning(steps) + sizes_.example_in_steps * closing_examples(steps);
+      double total = score * (2 * finalists + random_baselines + cheaper_candidates + (settings_.trials > 0 ? most_regular : 0));
+      for (const auto [count, own] : trial_rungs(settings_, steps))
+        total += count * (trial_step_cost * own + sizes_.example_in_steps * sizes_.validation_examples);
+      return total;
     };
     return {settings_.duration,
             sizes_.steps_per_epoch,
@@ -225,7 +230,9 @@ class Search {
     Candidate candidate{architecture, round, problem_.costs(architecture)};
     candidate.fits = problem_.objective.fits(candidate.costs);
     if (!candidate.fits) return candidate;  // the reward is zero whatever the score
-    const float score = learner_->score(proxy(architecture), examples);
+    const Graph graph = proxy(architecture);
+    const float score = tuning() == 0 ? learner_->score(graph, examples)
+                                      : tuned_score(graph, learner_->parameters().values_for(graph), data_, settings_.trial_recipe, tuning(), examples, pause_);
     candidate.exploded = !std::isfinite(score);
     if (!candidate.exploded) candidate.proxy_score = score;
     return candidate;
@@ -233,8 +240,22 @@ class Search {
 
   bool has_latency_limit() const { return problem_.objective.latency_limit() != nullptr; }
 
-  /// The best of the latest rounds, since older rewards came from weaker weights. Random ones fill any gap.
-  std::set<Architecture> pick_finalists() const {
+  /// The best of the space's regular designs, for up to half of the places.
+  std::set<Architecture> pick_regular(int round, std::span<const int> examples) {
+    std::vector<Architecture> designs = problem_.space.regular_designs([&](const Architecture& design) { return problem_.objective.fits(problem_.costs(design)); });
+    for (Random random = random_.fork("regular"); designs.size() > most_regular;)
+      designs.erase(designs.begin() + random.below(static_cast<int>(designs.size())));
+    for (Architecture& design : designs) design = fill_budget(problem_, design);
+    std::vector<Candidate> scored = assess(designs, round, examples);
+    std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
+    std::set<Architecture> picked;
+    for (auto next = scored.begin(); next != scored.end() && picked.size() < finalists / 2; ++next)
+      picked.insert(next->architecture);
+    return picked;
+  }
+
+  /// Adds the best of the latest rounds, since older rewards came from weaker weights. Random ones fill any gap.
+  std::set<Architecture> pick_finalists(std::set<Architecture> picked) const {
     std::vector<const Candidate*> ranked;
     for (const Candidate& candidate : result_.candidates) {
       if (candidate.proxy_score) ranked.push_back(&candidate);
@@ -242,7 +263,6 @@ class Search {
     const int last_round = result_.candidates.back().round;
     std::ranges::stable_sort(
         ranked, {}, [&](const Candidate* c) { return std::pair((last_round - c->round) / 3, -c->lead); });
-    std::set<Architecture> picked;
     for (auto next = ranked.begin(); next != ranked.end() && picked.size() < finalists; ++next)
       picked.insert((*next)->architecture);
     const double of_best = ranked.empty() ? 0 : ranked[0]->costs.latency_ms.value_or(0);
@@ -268,33 +288,6 @@ class Search {
     return cheaper;
   }
 
-  /// Shared weights flatter what was sampled most, so the last word goes to real training.
-  void try_finalists() {
-    const int steps = trial_steps(learner_->steps());
-    const std::span<Candidate> tried =
-        std::span(result_.finalists).first(std::min<std::size_t>(settings_.trials, result_.finalists.size()));
-    if (steps == 0 || tried.size() < 2) return;
-    for (Candidate& finalist : tried) {
-      if (finalist.trial_score) continue;
-
-      const Graph graph = problem_.space.build(finalist.architecture, problem_.task, Purpose::inference);
-      const auto on_step = [&, before = static_cast<int>(&finalist - tried.data())](const Position& at,
-                                                                                    int done, float) {
-        if (observer_.on_trial_step)
-          observer_.on_trial_step((before + at.fraction()) / static_cast<double>(tried.size()),
-                                  before * steps + done);
-      };
-      finalist.trial_score =
-          train(graph, data_,
-                {settings_.trial_recipe, {.steps = {steps}}, settings_.seed, 0, settings_.checkpoints},
-                {on_step, {}, observer_.on_setback})
-              .validation;
-      if (observer_.on_trial) observer_.on_trial(finalist);
-    }
-    hand_out_rewards(tried, problem_, settings_.perplexity_constant, &Candidate::trial_score);
-    std::ranges::stable_sort(tried, std::greater(), &Candidate::reward);
-  }
-
   /// One batch is a noisy judge, so the finalists are scored again, all on the same examples. The best of
   /// many scores is flattering, so the figures to report then come from other examples.
   void choose_winner() {
@@ -304,7 +297,7 @@ class Search {
     const std::span<const int> to_choose = std::span(all).first(count),
                                to_report = std::span(all).last(count);
 
-    std::set<Architecture> picked = pick_finalists();
+    std::set<Architecture> picked = pick_finalists(pick_regular(round, to_choose));
     picked.merge(cheaper_than(*picked.begin()));
     std::vector<Candidate> scored = assess({picked.begin(), picked.end()}, round, to_choose);
     std::erase_if(scored, [](const Candidate& finalist) { return finalist.exploded; });
@@ -340,6 +333,7 @@ class Search {
   std::unique_ptr<Strategy> strategy_;
   Pace pace_;
   Recovery recovery_;
+  std::function<void()> pause_;
   int update_ = 0;  // of the strategy, in this round
   SearchResult result_;
 };

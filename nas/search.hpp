@@ -28,11 +28,12 @@ struct SearchSettings {
   /// Lets the largest candidates of the paper's search run beside its data on a 1 GB board.
   std::int64_t activation_bytes = 320'000'000;
   double perplexity_constant = 0;  // see `hand_out_rewards`
-  int scoring_batches = 1;         // in each reward
-  /// The best finalists are each trained from scratch, for this share of the shared weights' steps, and
-  /// ranked by that.
+  int scoring_batches = 1; // in each reward
+  bool tunes = false;  // each candidate before its score, by `trial_recipe` (see tuning.hpp)
+  /// So many finalists are trained from scratch, at first for this share of the shared weights' steps (see
+  /// trials.hpp).
   int trials = 0;
-  double trial_share = 0.15;
+  double trial_share = 0.03;
   Recipe trial_recipe;
   /// An earlier search's. They are then not trained, and the strategy has 20 turns of 30 samples.
   NamedTensors trained_weights;

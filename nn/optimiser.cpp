@@ -1,3 +1,4 @@
+#include <snug/nn/muon.hpp>
 #include <algorithm>
 #include <cmath>
 
@@ -21,11 +22,16 @@ struct Slice {
   float squares = 0;
 };
 
-template <class Body>
-void for_each_slice(std::vector<Slice>& slices, Index values, const Body& body) {
-  const int tasks = values < least_for_threads ? 1 : threads();
+/// A whole convolution, as [outputs][inputs x taps], for Muon.
+struct Matrix {
+  Tensor gradient, weights, velocity;
+};
+
+template <class Part, class Body>
+void for_each_part(std::vector<Part>& parts, bool worth_threads, const Body& body) {
+  const int tasks = worth_threads ? threads() : 1;
   parallel_for(tasks, [&](int task) {
-    for (std::size_t i = task; i < slices.size(); i += tasks) body(slices[i]);
+    for (std::size_t i = task; i < parts.size(); i += tasks) body(parts[i]);
   });
 }
 
@@ -59,37 +65,45 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
   // The kernels take contiguous memory, so part of a wider parameter is updated in a copy.
   std::vector<std::pair<Tensor, Tensor>> copies;
   const auto open = [&](const Tensor& part) {
-    return part.is_contiguous() ? part.data() : copies.emplace_back(part, part.clone()).second.data();
+    return part.is_contiguous() ? part : copies.emplace_back(part, part.clone()).second;
   };
   std::vector<Slice> slices;
+  std::vector<Matrix> matrices;
   Index values = 0;
+  double squares = 0;
   for (const auto& [name, parameter] : parameters.all()) {
     if (!parameter.gradient()) continue;
     const Tensor gradient = parameter.gradient().contiguous();
     parameter.clear_gradient();
+    const bool turns = settings_.turn > 0 && gradient.shape().rank() == 4 && gradient.size(1) > 1;
     Memory& memory = memory_[name];
     if (memory.steps++ == 0) {
       memory.first = Tensor::zeros(parameters.whole_shape(name));
-      if (adam) memory.second = Tensor::zeros(memory.first.shape());
+      if (adam && !turns) memory.second = Tensor::zeros(memory.first.shape());
     }
-    float *weights = open(parameter.value()), *first = open(shared_part(memory.first, gradient.shape()));
-    float* second = adam ? open(shared_part(memory.second, gradient.shape())) : nullptr;
+    const Tensor weights = open(parameter.value()), first = open(shared_part(memory.first, gradient.shape()));
+    if (turns) {
+      const Shape flat{gradient.size(0), static_cast<int>(gradient.count() / gradient.size(0))};
+      matrices.push_back({gradient.reshape(flat), weights.reshape(flat), first.reshape(flat)});
+      squares += isa().sum_of_squares(gradient.data(), gradient.count());
+      continue;
+    }
+    float* second = adam ? open(shared_part(memory.second, gradient.shape())).data() : nullptr;
     for (Index start = 0; start < gradient.count(); start += longest_slice) {
-      slices.push_back({gradient, weights, first, second, start,
+      slices.push_back({gradient, weights.data(), first.data(), second, start,
                         std::min(longest_slice, gradient.count() - start), memory.steps});
     }
     values += gradient.count();
   }
 
-  for_each_slice(slices, values,
+  for_each_part(slices, values >= least_for_threads,
                  [](Slice& s) { s.squares = isa().sum_of_squares(s.gradient.data() + s.start, s.count); });
-  double squares = 0;
   for (const Slice& slice : slices) squares += slice.squares;
   const auto norm = static_cast<float>(std::sqrt(squares));
   if (!std::isfinite(norm)) return norm;
 
   const float scale = settings_.clip > 0 && norm > settings_.clip ? settings_.clip / norm : 1;
-  for_each_slice(slices, values, [&](const Slice& s) {
+  for_each_part(slices, values >= least_for_threads, [&](const Slice& s) {
     const kernels::Update update = update_for(settings_, rate, scale, s);
     const float* gradient = s.gradient.data() + s.start;
     if (adam)
@@ -97,6 +111,13 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
                         s.second + s.start);
     isa().sgd(update, settings_.method == Method::nesterov, s.count, gradient, s.weights + s.start,
               s.first + s.start);
+  });
+  for_each_part(matrices, !matrices.empty(), [&](const Matrix& m) {
+    // Nesterov's direction is where a step of -1 takes weights of zero.
+    const Tensor direction = Tensor::zeros(m.gradient.shape());
+    isa().sgd({.rate = -1, .gradient_scale = scale, .beta1 = settings_.momentum}, true, direction.count(),
+              m.gradient.data(), direction.data(), m.velocity.data());
+    turn(m.weights, orthogonalised(direction), settings_.turn * rate);
   });
   for (const auto& [part, copy] : copies) part.assign(copy);
   return norm;

@@ -6,14 +6,14 @@ namespace snug {
 
 Recipe short_recipe(const MapShape& shape, int pictures, int batch) {
   const bool few = pictures < 10'000;
-  if (batch == 0) batch = few ? 32 : 64;
+  if (batch == 0) batch = few ? 32 : 128;
   const int side = std::min(shape.height, shape.width);
   Augmentation augmentation{.shift = side / 16, .extend = true};
   if (few && side >= 16) augmentation = {.shift = side / 8, .erase = 0.5F, .zoom = 0.25F, .extend = true};
   return {.batch = batch,
           .side_by_side = few ? 16 : 32,
-          .optimiser = {.decay = few ? 1e-3F : 5e-4F, .clip = 5, .spares_vectors = true},
-          .schedule = {.peak = 0.15 * std::min(batch, 256) / 64},
+          .optimiser = {.decay = few ? 1e-3F : 5e-4F, .clip = 5, .spares_vectors = true, .turn = 0.09F},
+          .schedule = {.peak = 0.15 * std::min(batch, 128) / 64, .warm_up = 0.05, .easing = 0.4},
           .augmentation = augmentation,
           .label_smoothing = 0.1F};
 }

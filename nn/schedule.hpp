@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -25,12 +26,14 @@ struct Schedule {
 
   Curve curve = Curve::triangle;
   double peak = 0.1, floor = 0, warm_up = 0.2, period = 10;
+  double easing = 0;  // a triangle of more than 20 rounds is lower, by this power of how much longer it is
 
   float rate(const Position& at) const {
     if (curve == Curve::constant) return static_cast<float>(peak);
     double phase = at.fraction();
     if (curve == Curve::triangle) {
-      return static_cast<float>(peak * (phase < warm_up ? phase / warm_up : (1 - phase) / (1 - warm_up)));
+      const double height = peak * std::pow(std::min(1.0, 20.0 / at.rounds), easing);
+ return static_cast<float>(height * (phase < warm_up ? phase / warm_up : (1 - phase) / (1 - warm_up)));
     }
     if (curve == Curve::restarts) {
       const double length = period * std::exp2(std::floor(std::log2(at.round / period + 1)));

@@ -13,8 +13,8 @@ TEST_CASE("a search goes on from any checkpoint to the same result, with each st
   SearchSettings settings = compact_search(set.shape, set.size());
   settings.recipe.batch = 16;
   settings.duration = {.steps = {100}};
-  settings.trials = 2;
-  settings.trial_share = 1;
+  settings.trials = 4;
+  settings.trial_share = 0.4;
   for (const StrategyKind strategy : {StrategyKind::reinforce, StrategyKind::evolution}) {
     settings.strategy = strategy;
     check_resuming(53, [&](Checkpoints* checkpoints) {
@@ -26,7 +26,8 @@ TEST_CASE("a search goes on from any checkpoint to the same result, with each st
           text += space.describe(c.architecture) + std::to_string(c.reward) +
                   std::to_string(c.trial_score.value_or(0)) + std::to_string(c.costs.macs);
       }
-      REQUIRE(result.finalists[1].trial_score);
+      REQUIRE(result.finalists[1].trial_steps == 120);
+      REQUIRE(result.finalists[2].trial_steps == 40);
       return text;
     });
   }

@@ -1,0 +1,48 @@
+#include <algorithm>
+
+#include <snug/nas/trials.hpp>
+#include <snug/nn/trainer.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+
+std::vector<Rung> trial_rungs(const SearchSettings& settings, double shared_steps) {
+  constexpr int fewest_steps = 40;
+  std::vector<Rung> rungs;
+  for (Rung rung{settings.trials, static_cast<int>(shared_steps * settings.trial_share)}; rung.finalists > 1;
+       rung = {divide_up(rung.finalists, 3), 3 * rung.steps}) {
+    if (rung.steps >= fewest_steps) rungs.push_back(rung);
+  }
+  return rungs;
+}
+
+void try_finalists(std::span<Candidate> finalists, const std::vector<Rung>& rungs, const Problem& problem,
+                   const Dataset& data, const SearchSettings& settings, const SearchObserver& observer) {
+  if (finalists.size() < 2) return;
+  int steps_before = 0, all_steps = 0;
+  const auto on_step = [&](const Position&, int steps, float) {
+    if (observer.on_trial_step) observer.on_trial_step(1.0 * (steps_before + steps) / all_steps, steps_before + steps);
+  };
+  const auto entrants = [&](const Rung& rung) {
+    return finalists.first(std::min<std::size_t>(rung.finalists, finalists.size()));
+  };
+  for (const Rung& rung : rungs) all_steps += static_cast<int>(entrants(rung).size()) * rung.steps;
+
+  for (const Rung& rung : rungs) {
+    for (Candidate& finalist : entrants(rung)) {
+      if (finalist.trial_steps < rung.steps) {
+        const Graph graph = problem.space.build(finalist.architecture, problem.task, Purpose::inference);
+        const TrainingSettings training{settings.trial_recipe, {.steps = {rung.steps}}, settings.seed, 0, settings.checkpoints};
+        finalist.trial_score = train(graph, data, training, {on_step, {}, observer.on_setback}).validation;
+        finalist.trial_steps = rung.steps;
+        if (observer.on_trial) observer.on_trial(finalist);
+      }
+      steps_before += rung.steps;
+    }
+    if (finalists[0].trial_steps > rung.steps) continue;  // a resumed run is past this rung
+    hand_out_rewards(entrants(rung), problem, settings.perplexity_constant, &Candidate::trial_score);
+    std::ranges::stable_sort(entrants(rung), std::greater(), &Candidate::reward);
+  }
+}
+
+}  // namespace snug
