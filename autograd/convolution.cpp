@@ -5,16 +5,11 @@
 #include <snug/autograd/small_maps.hpp>
 #include <snug/autograd/small_work.hpp>
 #include <snug/tensor/error.hpp>
-#include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
+#include <snug/tensor/winograd.hpp>
 
 namespace snug {
 namespace {
-
-/// Part `index` of `count` near-equal parts of [0, total).
-kernels::Range part_of(int total, int index, int count) {
-  return {total * index / count, total * (index + 1) / count};
-}
 
 /// A weight gradient as separate sums, one per run of groups, that are added in order at the end.
 class PartialSums {
@@ -25,11 +20,10 @@ class PartialSums {
 
   float* of_run(int run) const { return sums_ ? sums_.data() + Index{run} * sums_.size(1) : nullptr; }
 
-  void send_to(const Sink& sink) const {
-    if (!sink) return;
-    const Tensor total = sums_.narrow(0, 0, 1).clone();
+  Tensor total() const {
+    const Tensor total = sums_.size(0) == 1 ? sums_ : sums_.narrow(0, 0, 1).clone();
     for (int run = 1; run < sums_.size(0); ++run) total.accumulate(sums_.narrow(0, run, 1));
-    sink.add(total.reshape(shape_));
+    return total.reshape(shape_);
   }
 
  private:
@@ -42,6 +36,9 @@ struct Layer {
   FeatureMap input;
   kernels::Geometry geometry;
   Tensor depthwise, weights;
+  Tensor transformed;  // the weights, for Winograd's method
+
+  const Tensor& matrix() const { return transformed ? transformed : weights; }
 
   Groups groups() const { return Groups(input.batch()); }
 
@@ -52,8 +49,8 @@ struct Layer {
   int depth() const { return static_cast<int>((weights ? weights : depthwise).shape().with(0, 1).count()); }
 
   kernels::Convolution for_kernel(const kernels::Channel* channels) const {
-    return {geometry, input.shape().channels, output_shape().channels,
-            channels, depthwise.data(),       weights.data()};
+    return {geometry,         input.shape().channels, output_shape().channels,       channels,
+            depthwise.data(), matrix().data(),        static_cast<bool>(transformed)};
   }
 
   /// Bands of rows per group: small enough for the second-level cache, and more when there are few groups.
@@ -61,8 +58,9 @@ struct Layer {
   int bands() const {
     const int pixels = output_shape().pixels();
     const int wanted = std::max(divide_up(pixels, 256), std::min(divide_up(8, groups().count), pixels / 64));
-    return std::min(wanted, geometry.rows.out);
+    return std::min(wanted, divide_up(geometry.rows.out, band_unit()));
   }
+  int band_unit() const { return transformed ? kernels::winograd::side : 1; }
 
   MapOutput forward(const Epilogue& epilogue) const {
     const SmallWork small(input.batch(), output_shape(), depth());
@@ -70,8 +68,9 @@ struct Layer {
     const std::vector<kernels::Channel> channels = input.channels();
     const kernels::Convolution layer = for_kernel(channels.data());
     parallel_for(groups().count * bands(), [&, bands = bands()](int task) {
-      isa().convolve(layer, groups()[task / bands], part_of(geometry.rows.out, task % bands, bands),
-                     output.map().plane(0), output.map().channel_stride(), output.moments(task));
+      groups().isa->convolve(layer, groups()[task / bands],
+                             part_of(geometry.rows.out, task % bands, bands, band_unit()),
+                             output.map().plane(0), output.map().channel_stride(), output.moments(task));
     });
     return output;
   }
@@ -81,19 +80,20 @@ struct Layer {
     const SmallWork small(input.batch(), output_shape(), depth());
     const MapGradient gradient(input);
     const kernels::Convolution layer = for_kernel(gradient.channels());
-    const int runs = std::min(groups().count, 8);
+    // Each run has sums of its own to clear and add, so large weights get fewer.
+    const int runs = std::min(groups().count, matrix() && matrix().count() > 30'000 ? 4 : 8);
     const int splits = std::min(threads() / std::gcd(threads(), runs), divide_up(layer.inputs, 4));
-    const PartialSums d_depthwise(depthwise, runs), d_weights(weights, runs);
+    const PartialSums d_depthwise(depthwise, runs), d_weights(matrix(), runs);
     parallel_for(runs * splits, [&](int task) {
       const int run = task / splits;
       const kernels::Range own = part_of(groups().count, run, runs);
       for (int group = own.end - 1; group >= own.begin; --group) {
-        isa().convolve_backward(layer, groups()[group], part_of(layer.inputs, task % splits, splits),
-                                upstream, d_depthwise.of_run(run), d_weights.of_run(run));
+        groups().isa->convolve_backward(layer, groups()[group], part_of(layer.inputs, task % splits, splits),
+                                        upstream, d_depthwise.of_run(run), d_weights.of_run(run));
       }
     });
-    d_depthwise.send_to(to_depthwise);
-    d_weights.send_to(to_weights);
+    if (to_depthwise) to_depthwise.add(d_depthwise.total());
+    if (to_weights) to_weights.add(transformed ? from_winograd(d_weights.total()) : d_weights.total());
   }
 };
 
@@ -101,7 +101,9 @@ FeatureMap apply(const FeatureMap& input, const Variable& depthwise, const Varia
                  const Window& window, const Epilogue& epilogue) {
   if (depthwise && window.padding == Padding::shifted) fail("depthwise: the window cannot be shifted");
   const auto plain = [](const Variable& v) { return v ? v.value().contiguous() : Tensor(); };
-  const Layer layer{input, window.over(input.shape()), plain(depthwise), plain(weights)};
+  Layer layer{input, window.over(input.shape()), plain(depthwise), plain(weights)};
+  if (!depthwise && suits_winograd(layer.geometry, input.shape().channels, weights.size(0)))
+    layer.transformed = to_winograd(layer.weights);
   MapOutput output = layer.forward(epilogue);
 
   Nodes inputs = input.nodes();

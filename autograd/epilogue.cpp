@@ -3,7 +3,6 @@
 #include <snug/autograd/epilogue.hpp>
 #include <snug/autograd/small_work.hpp>
 #include <snug/tensor/error.hpp>
-#include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -69,8 +68,8 @@ struct EpilogueBackward {
     std::vector<Moments> sums(static_cast<std::size_t>(groups.count) * channels);
     parallel_for(groups.count * channels, [&](int task) {
       const int group = task / channels, c = task % channels;
-      isa().add_gradient_moments(g.plane(c, group), x.plane(c, group), g.shape().pixels(),
-                                 standardisers[c].mean, sums[task]);
+      groups.isa->add_gradient_moments(g.plane(c, group), x.plane(c, group), g.shape().pixels(),
+                                       standardisers[c].mean, sums[task]);
     });
 
     const Tensor d_gain = Tensor::uninitialised({channels}), d_bias = Tensor::uninitialised({channels});

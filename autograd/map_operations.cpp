@@ -60,7 +60,8 @@ void term_backward(const Term& term, std::span<const kernels::Upstream> upstream
   const MapGradient gradient(term.map);
   for_each_plane(term.map, [&, kernel_term = for_kernel(term)](kernels::Group group, int c) {
     const kernels::Channel& channel = gradient.channels()[c];
-    if (channel.gradient) isa().add_term_backward(kernel_term, channel, group, upstream[c]);
+    if (channel.gradient)
+      isa_for(term.map.batch()).add_term_backward(kernel_term, channel, group, upstream[c]);
   });
 }
 
@@ -88,9 +89,9 @@ FeatureMap sum(std::vector<Term> terms, const Epilogue& epilogue) {
   for_each_plane(terms[0].map, [&](kernels::Group group, int c) {
     float* plane = output.map().plane(c, group.index);
     for (std::size_t t = 0; t < terms.size(); ++t)
-      isa().add_term(kernel_terms[t], channels[t][c], group, plane, t > 0);
+      groups.isa->add_term(kernel_terms[t], channels[t][c], group, plane, t > 0);
     if (kernels::Moments* moments = output.moments(group.index)) {
-      isa().add_moments(plane, shape.pixels(), group.live_lanes, moments[c]);
+      groups.isa->add_moments(plane, shape.pixels(), group.live_lanes, moments[c]);
     }
   });
 
@@ -136,23 +137,24 @@ FeatureMap concatenate(const std::vector<FeatureMap>& maps) {
 
 Variable global_average(const FeatureMap& x) {
   const auto lanes_of = [](const Tensor& by_channel, kernels::Group group, int c) {
-    return &by_channel.at({c, group.index * isa().lanes});
+    return &by_channel.at({c, group.index * Groups(by_channel.size(1)).lanes});
   };
   const std::vector<kernels::Channel> channels = x.channels();
   const Tensor means = Tensor::uninitialised({x.shape().channels, x.batch()});
   for_each_plane(x, [&](kernels::Group group, int c) {
-    isa().plane_mean(channels[c], group, x.shape().pixels(), lanes_of(means, group, c));
+    isa_for(x.batch()).plane_mean(channels[c], group, x.shape().pixels(), lanes_of(means, group, c));
   });
-  return Variable::result(
-      means.transpose(), x.nodes(), [lanes_of, x = x.for_linear_backward()](const Tensor& g) {
-        const Tensor by_channel = g.transpose().contiguous();
-        const MapGradient gradient(x);
-        for_each_plane(x, [&](kernels::Group group, int c) {
-          const kernels::Channel& channel = gradient.channels()[c];
-          if (channel.gradient)
-            isa().plane_mean_backward(channel, group, x.shape().pixels(), lanes_of(by_channel, group, c));
-        });
-      });
+  return Variable::result(means.transpose(), x.nodes(),
+                          [lanes_of, x = x.for_linear_backward()](const Tensor& g) {
+                            const Tensor by_channel = g.transpose().contiguous();
+                            const MapGradient gradient(x);
+                            for_each_plane(x, [&](kernels::Group group, int c) {
+                              const kernels::Channel& channel = gradient.channels()[c];
+                              if (channel.gradient)
+                                isa_for(x.batch()).plane_mean_backward(channel, group, x.shape().pixels(),
+                                                                       lanes_of(by_channel, group, c));
+                            });
+                          });
 }
 
 Variable to_variable(const FeatureMap& x) {

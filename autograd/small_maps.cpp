@@ -49,7 +49,7 @@ FeatureMap mix_small_maps(const FeatureMap& input, const Variable& weights, cons
                x = Tensor::uninitialised({inputs, rows.length});
   const std::vector<kernels::Channel> channels = input.channels();
   rows.for_each_plane(inputs, [&](int c, kernels::Group group) {
-    isa().add_term(rows.unpooled, channels[c], group, rows.plane(x, c, group.index), false);
+    rows.groups.isa->add_term(rows.unpooled, channels[c], group, rows.plane(x, c, group.index), false);
   });
 
   MapOutput output(input.batch(), shape, epilogue, rows.groups.count);
@@ -60,31 +60,32 @@ FeatureMap mix_small_maps(const FeatureMap& input, const Variable& weights, cons
                    rows.length, y.plane(first), y.channel_stride(), false});
     for (int group = 0; group < rows.groups.count && output.moments(group); ++group) {
       for (int o = first; o < end; ++o)
-        isa().add_moments(y.plane(o, group), rows.pixels, rows.groups[group].live_lanes,
-                          output.moments(group)[o]);
+        rows.groups.isa->add_moments(y.plane(o, group), rows.pixels, rows.groups[group].live_lanes,
+                                     output.moments(group)[o]);
     }
   });
 
   Nodes nodes = input.nodes();
   nodes.push_back(weights.node());
-  return output.finish(
-      std::move(nodes), [=, source = input.for_linear_backward(), to_weights = weights.sink()](
-                            std::span<const kernels::Upstream> upstream, const LaneMap*) {
-        const SmallWork still_small(source.batch(), shape, inputs);
-        const Tensor dy = Tensor::uninitialised({outputs, rows.length});
-        rows.for_each_plane(outputs, [&](int o, kernels::Group group) {
-          isa().add_term_backward(rows.unpooled, {.gradient = rows.plane(dy, o, 0)}, group, upstream[o]);
-        });
-        if (to_weights)
-          to_weights.add(PackedMatrix(x.transpose(), Precision::fp32).multiply(dy).reshape(to_weights.shape));
-        // Transposed, so that the weights are read along their rows, and need no packing.
-        const Tensor dx = PackedMatrix(w, Precision::fp32, 1).multiply(dy.transpose()).transpose().clone();
-        const MapGradient gradient(source);
-        rows.for_each_plane(inputs, [&](int c, kernels::Group group) {
-          if (const kernels::Channel& channel = gradient.channels()[c]; channel.gradient)
-            isa().add_term_backward(rows.unpooled, channel, group, {rows.plane(dx, c, 0), nullptr, 1});
-        });
-      });
+  return output.finish(std::move(nodes), [=, source = input.for_linear_backward(),
+                                          to_weights = weights.sink()](
+                                             std::span<const kernels::Upstream> upstream, const LaneMap*) {
+    const SmallWork still_small(source.batch(), shape, inputs);
+    const Tensor dy = Tensor::uninitialised({outputs, rows.length});
+    rows.for_each_plane(outputs, [&](int o, kernels::Group group) {
+      rows.groups.isa->add_term_backward(rows.unpooled, {.gradient = rows.plane(dy, o, 0)}, group,
+                                         upstream[o]);
+    });
+    if (to_weights)
+      to_weights.add(PackedMatrix(x.transpose(), Precision::fp32).multiply(dy).reshape(to_weights.shape));
+    // Transposed, so that the weights are read along their rows, and need no packing.
+    const Tensor dx = PackedMatrix(w, Precision::fp32, 1).multiply(dy.transpose()).transpose().clone();
+    const MapGradient gradient(source);
+    rows.for_each_plane(inputs, [&](int c, kernels::Group group) {
+      if (const kernels::Channel& channel = gradient.channels()[c]; channel.gradient)
+        rows.groups.isa->add_term_backward(rows.unpooled, channel, group, {rows.plane(dx, c, 0), nullptr, 1});
+    });
+  });
 }
 
 }  // namespace snug

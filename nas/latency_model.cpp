@@ -3,6 +3,7 @@
 
 #include <snug/nas/latency_model.hpp>
 #include <snug/tensor/threads.hpp>
+#include <snug/tensor/winograd.hpp>
 
 namespace snug {
 namespace {
@@ -18,7 +19,8 @@ namespace {
   TERM(residual_reads) TERM(activated_vectors) TERM(split_reads) TERM(split_writes) TERM(partial_vectors) \
   TERM(window_reads_past_l1) TERM(conflicting_accesses) TERM(maps_past_l1) TERM(maps_past_l2) \
   TERM(weights_past_l1) TERM(weights_past_l2) TERM(weights_past_l3) \
-  TERM(streamed_past_l1) TERM(streamed_past_l2) TERM(streamed_past_l3)
+  TERM(streamed_past_l1) TERM(streamed_past_l2) TERM(streamed_past_l3) \
+  TERM(winograd_inputs) TERM(winograd_outputs) TERM(winograd_bands)
 // clang-format on
 
 /// The share of accesses that miss a cache when `bytes` are in use: none at half its size, all at twice.
@@ -80,11 +82,22 @@ class Work {
     if (step.kind == StepKind::global_average) n_.averaged_vectors += vectors(step.inputs) * y.in * x.in;
     const bool pool = step.kind == StepKind::max_pool || step.kind == StepKind::average_pool;
     for (int band = 0; band < step.bands; ++band) {
-      const kernels::Range rows{y.out * band / step.bands, y.out * (band + 1) / step.bands};
+      const kernels::Range rows = step.band(band);
+      if (step.winograd) {
+        add_winograd(step, winograd_tiles(rows.end - rows.begin) * winograd_tiles(x.out));
+        continue;
+      }
       if (step.kind == StepKind::dense) add_staging(step, rows.end - rows.begin);
       if (step.has_weights()) add_product(step, (rows.end - rows.begin) * x.out);
       if (pool || step.has_depthwise()) add_windows(step, rows);
     }
+  }
+
+  void add_winograd(const PlannedStep& step, int tiles) {
+    n_.winograd_inputs += tiles * vectors(step.inputs);
+    n_.winograd_outputs += tiles * vectors(step.outputs);
+    n_.winograd_bands += 1;
+    for (int point = 0; point < kernels::winograd::points; ++point) add_product(step, tiles);
   }
 
   void add_staging(const PlannedStep& step, int rows) {

@@ -7,7 +7,7 @@ namespace snug {
 namespace {
 
 constexpr const char* format = "snug-profile";
-constexpr int version = 2;
+constexpr int version = 3;
 
 Tiling tiling_from_json(const Json& json) {
   const auto in_range = [](const Json& value) {
@@ -28,10 +28,15 @@ KernelProfile kernels_from_json(const Json& json, int file_version) {
   KernelProfile kernels{
       tiling_from_json(json.at("tiling")), {}, whole_number(model.at("shapes")), model.at("median_error")};
   for (const auto& [name, none] : count_work({}, {})) {
-    // Version 1 had one set of terms for all weights.
-    const bool older = file_version == 1 && name.starts_with("streamed");
-    const double nanoseconds = kernels.nanoseconds[name] =
-        model.at("nanoseconds").at(older ? "weights" + name.substr(8) : name);
+    // Version 1 had one set of terms for all weights. Before version 3, a Winograd transform counts as so
+    // many depthwise products.
+    const bool streamed = file_version == 1 && name.starts_with("streamed"),
+               winograd = file_version < 3 && name.starts_with("winograd");
+    const double stored = model.at("nanoseconds")
+                              .at(streamed   ? "weights" + name.substr(8)
+                                  : winograd ? "depthwise_products"
+                                             : name);
+    const double nanoseconds = kernels.nanoseconds[name] = stored * (winograd ? 300 : 1);
     if (nanoseconds < 0) fail<InputError>("the latency term '", name, "' is negative");
   }
   return kernels;

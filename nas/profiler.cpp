@@ -49,7 +49,7 @@ struct GridPoint {
       case 1: return net.convolution(x, name, outputs);
       case 2: return net.convolution(x, name, outputs, Window::square(1, stride));
       case 3: return net.convolution(x, name, outputs, Window::square(3, stride));
-      case 4: return net.convolution(x, name, outputs, window);
+      case 4: return net.convolution(x, name, outputs, size == 5 ? Window::square(3) : window);
       case 5: return net.depthwise(x, name, window);
       case 6:
       case 7: return net.convolution(net.depthwise(x, name + ".depthwise", window), name, outputs);

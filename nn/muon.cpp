@@ -1,10 +1,10 @@
-#include <snug/tensor/threads.hpp>
 #include <algorithm>
 #include <cmath>
 
 #include <snug/nn/muon.hpp>
 #include <snug/tensor/elementwise.hpp>
-#include <snug/tensor/isa.hpp>
+#include <snug/tensor/small_product.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
@@ -12,14 +12,8 @@ namespace {
 constexpr int widest_block = 128;  // bounds the work at about 1,000 multiplications for each weight
 
 /// Never quite zero.
-float length(const Tensor& tensor) { return std::sqrt(isa().sum_of_squares(tensor.data(), tensor.count())) + 1e-20F; }
-
-/// a b, where b is contiguous.
-Tensor product(const Tensor& a, const Tensor& b) {
-  Tensor c = Tensor::uninitialised({a.size(0), b.size(1)});
-  isa().product({c.size(0), c.size(1), a.size(1), a.data(), a.strides()[0], a.strides()[1], b.data(), b.size(1),
-                 c.data(), c.size(1), false});
-  return c;
+float length(const Tensor& tensor) {
+  return std::sqrt(isa().sum_of_squares(tensor.data(), tensor.count())) + 1e-20F;
 }
 
 /// x (a + b G + c G^2), with G = x^T x, takes each singular value s of x to a s + b s^3 + c s^5. These
@@ -28,10 +22,10 @@ Tensor newton_schulz(const Tensor& tall) {
   constexpr float a = 3.4445F, b = -4.775F, c = 2.0315F;
   Tensor x = tall * (1 / length(tall));
   for (int step = 0; step < 3; ++step) {
-    const Tensor gram = product(x.transpose(), x), factor = product(gram, gram);
+    const Tensor gram = small_product(x.transpose(), x), factor = small_product(gram, gram);
     for_each_element([](float& square, float g) { square = b * g + c * square; }, factor, gram);
     for (Index i = 0; i < factor.count(); i += factor.size(0) + 1) factor.data()[i] += a;
-    x = product(x, factor);
+    x = small_product(x, factor);
   }
   return x;
 }

@@ -58,17 +58,28 @@ const kernels::Table* table_named(const std::string& name) {
   fail<InputError>("SNUG_ISA: this processor runs ", names, ", not '", name, "'");
 }
 
-const kernels::Table*& active_table() {
-  static const kernels::Table* table = [] {
-    const char* name = std::getenv("SNUG_ISA");
-    return name && *name ? table_named(name) : supported_tables().back();
-  }();
-  return table;
+struct Choice {
+  const kernels::Table *widest, *narrower;
+};
+
+Choice choose(std::string name) {
+  if (const char* preset = std::getenv("SNUG_ISA"); name.empty() && preset) name = preset;
+  if (!name.empty()) return {table_named(name), table_named(name)};
+  const std::vector<const kernels::Table*> tables = supported_tables();
+  return {tables.back(), tables.back()->lanes > 8 ? table_named("avx2") : tables.back()};
+}
+
+Choice& active() {
+  static Choice choice = choose("");
+  return choice;
 }
 
 }  // namespace
 
-const kernels::Table& isa() { return *active_table(); }
+const kernels::Table& isa() { return *active().widest; }
+const kernels::Table& isa_for(int batch) {
+  return batch <= active().narrower->lanes ? *active().narrower : isa();
+}
 
 const kernels::IntegerTable& integer_isa() {
 #if defined(__aarch64__) || defined(__arm__)
@@ -86,6 +97,6 @@ std::vector<std::string> supported_isas() {
   return names;
 }
 
-void use_isa(const std::string& name) { active_table() = table_named(name); }
+void use_isa(const std::string& name) { active() = choose(name); }
 
 }  // namespace snug

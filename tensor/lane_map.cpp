@@ -34,7 +34,8 @@ void for_each_pair(const LaneMap& map, const Tensor& images, const Body& body) {
 
 }  // namespace
 
-Groups::Groups(int samples) : batch(samples), lanes(isa().lanes), count(divide_up(samples, lanes)) {}
+Groups::Groups(int samples)
+    : isa(&isa_for(samples)), batch(samples), lanes(isa->lanes), count(divide_up(samples, lanes)) {}
 
 LaneMap::LaneMap(int batch, const MapShape& shape) : batch_(batch), shape_(shape) {
   const Groups all = groups();

@@ -13,6 +13,7 @@ struct Groups {
 
   kernels::Group operator[](int index) const { return {index, std::min(lanes, batch - index * lanes)}; }
 
+  const kernels::Table* isa;  // that works on them
   int batch, lanes, count;
 };
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include <snug/tensor/error.hpp>
-#include <snug/tensor/isa.hpp>
 #include <snug/tensor/matmul.hpp>
+#include <snug/tensor/small_product.hpp>
 #include <snug/tensor/threads.hpp>
 
 #if SNUG_OPENBLAS
@@ -15,12 +15,6 @@ namespace {
 /// Below this many multiplications, packing the operands and waking a thread cost more than they save.
 constexpr double large_product = 4e6;
 constexpr int block_side = 256;
-
-void own_product(const Tensor& a, const Tensor& b, const Tensor& c) {
-  const Tensor rows = b.strides()[1] == 1 || b.size(1) == 1 ? b : b.clone();
-  isa().product({c.size(0), c.size(1), a.size(1), a.data(), a.strides()[0], a.strides()[1], rows.data(),
-                 rows.strides()[0], c.data(), c.strides()[0], false});
-}
 
 #if SNUG_OPENBLAS
 /// A matrix as BLAS takes it: contiguous along one of its axes.
@@ -44,7 +38,7 @@ void block_product(const Tensor& a, const Tensor& b, const Tensor& c) {
               static_cast<int>(c.strides()[0]));
 }
 #else
-void block_product(const Tensor& a, const Tensor& b, const Tensor& c) { own_product(a, b.contiguous(), c); }
+void block_product(const Tensor& a, const Tensor& b, const Tensor& c) { small_product(a, b.contiguous(), c); }
 #endif
 
 }  // namespace
@@ -56,7 +50,7 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   const int m = a.size(0), n = b.size(1);
   Tensor c = Tensor::uninitialised({m, n});
   if (static_cast<double>(c.count()) * a.size(1) < large_product) {
-    own_product(a, b, c);
+    small_product(a, b, c);
     return c;
   }
   const int across = divide_up(n, block_side);

@@ -1,6 +1,7 @@
 // The sliding window of a convolution or a pool, and the shapes of feature maps.
 #pragma once
 
+#include <algorithm>
 #include <iosfwd>
 
 #include <snug/tensor/kernels/table.hpp>
@@ -51,5 +52,11 @@ struct Window {
 
   bool operator==(const Window&) const = default;
 };
+
+/// Part `index` of `count` near-equal parts of [0, total), which meet at multiples of `unit`.
+inline kernels::Range part_of(int total, int index, int count, int unit = 1) {
+  const int units = (total + unit - 1) / unit;
+  return {units * index / count * unit, std::min(total, units * (index + 1) / count * unit)};
+}
 
 }  // namespace snug

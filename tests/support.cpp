@@ -13,13 +13,12 @@ namespace snug::test {
 bool emulated() { return std::getenv("SNUG_EMULATED") != nullptr; }
 
 void on_every_isa(const std::function<void()>& body) {
-  const std::string before = isa().name;
   for (const std::string& name : supported_isas()) {
     CAPTURE(name);
     use_isa(name);
     body();
   }
-  use_isa(before);
+  use_isa("");
 }
 
 Variable random_variable(const Shape& shape, Random& random, float bound) {

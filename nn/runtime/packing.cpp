@@ -5,6 +5,7 @@
 #include <snug/nn/runtime/integer.hpp>
 #include <snug/nn/runtime/packing.hpp>
 #include <snug/tensor/threads.hpp>
+#include <snug/tensor/winograd.hpp>
 
 namespace snug {
 namespace {
@@ -30,6 +31,27 @@ void for_each_output(const PlannedStep& step, int lanes, const Body& body) {
     for (int output = first; output < std::min(end, step.outputs); ++output)
       body(output, Index{first}, Index{end - first});
   }
+}
+
+/// From [outputs][inputs][taps]. `bias` may be null.
+void pack_matrix(const float* weights, const float* bias, const PlannedStep& step, int lanes, float* matrix) {
+  for_each_output(step, lanes, [&, taps = step.depth() / step.inputs](int output, Index first, Index width) {
+    float* to = matrix + first * (1 + step.depth()) + (output - first);
+    if (bias) to[0] = bias[output];
+    for (int input = 0; input < step.inputs; ++input) {
+      for (Index tap = 0; tap < taps; ++tap) to[(1 + tap * step.inputs + input) * width] = *weights++;
+    }
+  });
+}
+
+/// A matrix for each point, and then the bias, whose place is returned.
+const float* pack_winograd(const Network& network, const PlannedStep& step, int lanes, float* to) {
+  const Tensor weights = to_winograd(network.weights.at(network.graph[step.layers.result].name + ".weight"));
+  for (int point = 0; point < weights.size(0);
+       ++point, to += Index{step.strips.back()} * lanes * (1 + step.inputs))
+    pack_matrix(&weights.at({point, 0, 0}), nullptr, step, lanes, to);
+  std::copy_n(values_of(network, step.layers.result, ".bias"), step.outputs, to);
+  return to;
 }
 
 kernels::Rescaling<std::int32_t> rescaling_for(Multiplier m, std::int32_t bias = 0, int shift_first = 0) {
@@ -80,19 +102,9 @@ kernels::Step pack_float_step(const Network& network, const PlannedStep& step, c
   if (const int layer = step.layers.depthwise; step.has_depthwise())
     pack_depthwise(values_of(network, layer, ".weight"), values_of(network, layer, ".bias"), step, lanes,
                    memory.packed);
-  if (step.has_weights()) {
-    const float *weights = values_of(network, step.layers.result, ".weight"),
-                *bias = values_of(network, step.layers.result, ".bias");
-    for_each_output(step, lanes,
-                    [&, taps = step.depth() / step.inputs](int output, Index first, Index width) {
-                      float* to = matrix + first * (1 + step.depth()) + (output - first);
-                      to[0] = bias[output];
-                      for (int input = 0; input < step.inputs; ++input) {
-                        for (Index tap = 0; tap < taps; ++tap)
-                          to[(1 + tap * step.inputs + input) * width] = *weights++;
-                      }
-                    });
-  }
+  if (const int layer = step.layers.result; step.has_weights() && !step.winograd)
+    pack_matrix(values_of(network, layer, ".weight"), values_of(network, layer, ".bias"), step, lanes,
+                matrix);
   const auto pixels = [&](const View& view) {
     return kernels::Pixels{memory.arena + plan.offset(view), view.pitch,
                            view.rectified ? 0 : -std::numeric_limits<float>::infinity()};
@@ -109,7 +121,8 @@ kernels::Step pack_float_step(const Network& network, const PlannedStep& step, c
           memory.packed,
           matrix,
           step.strips.data(),
-          step.factor};
+          step.factor,
+          step.winograd ? pack_winograd(network, step, lanes, matrix) : nullptr};
 }
 
 kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep& step,

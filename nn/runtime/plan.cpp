@@ -4,6 +4,7 @@
 #include <snug/nn/runtime/plan.hpp>
 #include <snug/tensor/kernels/integer_table.hpp>
 #include <snug/tensor/threads.hpp>
+#include <snug/tensor/winograd.hpp>
 
 namespace snug {
 namespace {
@@ -30,6 +31,12 @@ Index scratch_words(const PlannedStep& step, int lanes, bool int8) {
   const Index padded_rows = padded_row * std::min(y.in, span(y, rows));
   const auto words = [&](Index elements) { return int8 ? (elements + 3) / 4 + lanes : elements; };
   const Index sums = int8 ? Index{std::max(x.out, kernels::gathered_sums)} * lanes : 0;
+  if (step.winograd) {
+    const int tiles = divide_up(winograd_tiles(y.out), step.bands) * winograd_tiles(x.out);
+    return kernels::winograd::points *
+           (tiles * (whole_vectors(step.inputs, lanes) + whole_vectors(step.outputs, lanes)) +
+            2 * cache_line);
+  }
   switch (step.kind) {
     case StepKind::dense:
       return words(Index{span(step.staged.rows, rows)} * step.staged.columns.in * step.inputs);
@@ -52,11 +59,16 @@ void tile(PlannedStep& step, const Tiling& tiling, bool int8, int threads) {
   // Bands are tall enough that the rows they share are few, and short enough to stay in the cache.
   const int smaller = !int8 ? 1 : step.kind == StepKind::dense || step.kind == StepKind::pointwise ? 4 : 2;
   step.bands = divide_up(y.out, smaller * std::max(8, divide_up(192, x.out)));
+  // Its weights are four times as large, so they have to be few enough to stay in a cache.
+  step.winograd = !int8 && step.kind == StepKind::dense && Index{step.inputs} * step.outputs <= 6'500 &&
+                  suits_winograd(step.geometry, step.inputs, step.outputs);
+  const int most_bands = step.winograd ? winograd_tiles(y.out) : y.out;
+  if (step.winograd) step.bands = divide_up(most_bands, divide_up(12, winograd_tiles(x.out)));
   const double work =
       1.0 * y.out * x.out * (step.has_weights() ? 1.0 * step.depth() * vectors : 1.0 * step.taps() * vectors);
-  step.threads =
-      std::clamp(static_cast<int>(std::min(work / 20'000, 1e6)), 1, std::min(threads, y.out));  // 3 us each
-  step.bands = std::min(y.out, divide_up(step.bands, step.threads) * step.threads);
+  step.threads = std::clamp(static_cast<int>(std::min(work / 20'000, 1e6)), 1,
+                            std::min(threads, most_bands));  // 3 us each
+  step.bands = std::min(most_bands, divide_up(step.bands, step.threads) * step.threads);
 }
 
 }  // namespace
@@ -72,9 +84,10 @@ Index Plan::depthwise_words(const PlannedStep& step) const {
 }
 
 Index Plan::matrix_words(const PlannedStep& step) const {
-  return step.has_weights() ? whole_vectors(step.outputs, tiling.lanes) *
-                                  (product_steps(step) + (int8 ? kernels::rescale_vectors : 1))
-                            : 0;
+  if (!step.has_weights()) return 0;
+  const Index one = product_steps(step) + (int8 ? kernels::rescale_vectors : 1);
+  return whole_vectors(step.outputs, tiling.lanes) *
+         (step.winograd ? kernels::winograd::points * one + 1 : one);
 }
 
 Index Plan::packed_words(const PlannedStep& step) const {

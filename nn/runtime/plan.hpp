@@ -6,6 +6,7 @@
 
 #include <snug/nn/graph/graph.hpp>
 #include <snug/nn/runtime/arena.hpp>
+#include <snug/tensor/kernels/winograd_matrices.hpp>
 
 namespace snug {
 
@@ -40,17 +41,23 @@ struct PlannedStep {
   int bands = 1;            // of output rows: what one kernel call does
   int scratch = 0;          // a block, with an equal share for each thread
   int threads = 1;
+  bool winograd = false;  // for a dense step
 
+  kernels::Range band(int index) const {
+    return part_of(geometry.rows.out, index, bands, winograd ? kernels::winograd::side : 1);
+  }
   bool has_depthwise() const { return kind == StepKind::depthwise || kind == StepKind::separable; }
   bool has_weights() const {
     return kind == StepKind::pointwise || kind == StepKind::dense || kind == StepKind::separable;
   }
   int taps() const { return geometry.rows.size * geometry.columns.size; }
   /// Products for each output of the matrix stage.
-  int depth() const { return kind == StepKind::dense ? taps() * inputs : inputs; }
+  int depth() const { return kind == StepKind::dense && !winograd ? taps() * inputs : inputs; }
   /// Those products come in runs of neighbouring inputs.
   int runs() const {
-    return kind != StepKind::dense ? 1 : geometry.columns.dilation == 1 ? geometry.rows.size : taps();
+    return kind != StepKind::dense || winograd ? 1
+           : geometry.columns.dilation == 1    ? geometry.rows.size
+                                               : taps();
   }
 };
 

@@ -74,9 +74,9 @@ void Runtime::run_share(std::size_t step, int thread) const {
   const PlannedStep& planned = plan_.steps[step];
   const Block& block = plan_.blocks[planned.scratch];
   float* scratch = arena_.get() + block.offset + block.size / planned.threads * thread;
-  const int bands = planned.bands, rows = planned.geometry.rows.out;
+  const int bands = planned.bands;
   for (int band = bands * thread / planned.threads; band < bands * (thread + 1) / planned.threads; ++band) {
-    const kernels::Range own{rows * band / bands, rows * (band + 1) / bands};
+    const kernels::Range own = planned.band(band);
     if (plan_.int8) {
       integer_kernels_->infer(integer_steps_[step], own, scratch);
     } else {

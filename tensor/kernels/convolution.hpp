@@ -3,6 +3,7 @@
 
 #include <snug/tensor/kernels/patches.hpp>
 #include <snug/tensor/kernels/product.hpp>
+#include <snug/tensor/kernels/winograd.hpp>
 
 namespace snug::SNUG_TARGET {
 
@@ -102,7 +103,9 @@ inline void convolve(const Convolution& layer, Group group, Range rows, float* o
   const Band band{rows, (rows.end - rows.begin) * width, first, channel_stride, moments};
   if (!layer.weights) return convolve_depthwise(layer, group, band);
   if (layer.depthwise) return convolve_separable(layer, group, band);
-  convolve_dense(layer, group, band);
+  if (!layer.winograd) return convolve_dense(layer, group, band);
+  convolve_winograd(layer, group, rows, output, channel_stride);
+  band.measure({0, layer.outputs}, 0, band.pixels, group);
 }
 
 /// Calls `body(first_pixel, pixels, gradient, ahead)` with each block of the output's gradient,
@@ -122,16 +125,6 @@ inline void for_each_gradient_block(const Convolution& layer, Group group, const
     }
     body(first, pixels, Panel{memory, block_pitch, layer.outputs}, ahead);
   }
-}
-
-/// For y = W x over some of W's columns: dW += dy x^T, and then, if wanted, x is replaced by W^T dy.
-inline void product_backward(Panel dy, Panel x, int pixels, const float* weights, float* weight_gradient,
-                             Index weight_row, bool wants_input, Lookahead& ahead) {
-  add_dot_products(dy, x, pixels, weight_gradient, weight_row, ahead);
-  if (!wants_input) return;
-  product(
-      {x.rows, pixels * lanes, dy.rows, weights, 1, weight_row, dy.data, dy.pitch, x.data, x.pitch, false},
-      ahead);
 }
 
 constexpr int backward_panel_rows = 12;  // of a block: they stay in the first-level cache
@@ -182,11 +175,7 @@ inline void dense_backward(const Convolution& layer, Group group, Range channels
   const int taps = window_taps(g), chunk = taps == 1 ? backward_panel_rows : channels_per_panel(g, 36);
   float* block = scratch(block_pitch * (layer.outputs + chunk * taps));
   float* panel = block + block_pitch * layer.outputs;
-  bool wants_input = false;
-  for (int c = channels.begin; c < channels.end; ++c) {
-    wants_input = wants_input || layer.input[c].gradient;
-    if (!is_pointwise(g)) begin_gradient(layer.input[c], g, group);
-  }
+  const bool wants_input = begin_gradients(layer, group, channels);
   for_each_gradient_block(
       layer, group, upstream, block, [&](int first, int pixels, Panel dy, Lookahead& ahead) {
         const Patches patches(g, group, first, pixels);
@@ -209,6 +198,7 @@ inline void dense_backward(const Convolution& layer, Group group, Range channels
 inline void convolve_backward(const Convolution& layer, Group group, Range channels, const Upstream* upstream,
                               float* depthwise_gradient, float* weight_gradient) {
   if (!layer.weights) return depthwise_backward(layer, group, channels, upstream, depthwise_gradient);
+  if (layer.winograd) return winograd_backward(layer, group, channels, upstream, weight_gradient);
   if (!layer.depthwise) return dense_backward(layer, group, channels, upstream, weight_gradient);
   separable_backward(layer, group, channels, upstream, depthwise_gradient, weight_gradient);
 }

@@ -3,6 +3,7 @@
 
 #include <snug/tensor/kernels/inference_loops.hpp>
 #include <snug/tensor/kernels/product.hpp>
+#include <snug/tensor/kernels/winograd_transform.hpp>
 
 namespace snug::SNUG_TARGET {
 
@@ -102,6 +103,52 @@ inline void infer_separable(const Step& step, Range rows, float* scratch) {
   multiply<FloatFormat>(step, rows, {scratch, pitch * width, pitch, step.inputs});
 }
 
+/// Scratch holds the band's transformed tiles and then their products, each as [point][tile][channel].
+inline void infer_winograd(const Step& step, Range rows, float* scratch) {
+  using winograd::side, winograd::patch, winograd::points;
+  const Axis y = step.geometry.rows, x = step.geometry.columns;
+  const int across = (x.out + side - 1) / side, tiles = across * ((rows.end - rows.begin + side - 1) / side);
+  const int inputs = (step.inputs + lanes - 1) / lanes * lanes,
+            outputs = (step.outputs + lanes - 1) / lanes * lanes;
+  const Index in_point = Index{tiles} * inputs + cache_line, out_point = Index{tiles} * outputs + cache_line;
+  float* products = scratch + points * in_point;
+
+  for (int tile = 0; tile < tiles; ++tile) {
+    const int top = rows.begin + tile / across * side - y.pad, left = tile % across * side - x.pad;
+    for_each_vector(step.inputs, [=, input = step.input, to = scratch + Index{tile} * inputs](auto at) {
+      transform<winograd::of_input>(
+          [=](int i, int j) {
+            const bool inside = static_cast<unsigned>(top + i) < static_cast<unsigned>(y.in) &&
+                                static_cast<unsigned>(left + j) < static_cast<unsigned>(x.in);
+            return inside ? read(input, Index{top + i} * x.in + left + j, at) : zero();
+          },
+          [=](int i, int j, Vec value) { store(to + (i * patch + j) * in_point + at.at, value); });
+    });
+  }
+
+  Step pointwise = step;
+  pointwise.geometry.columns.out = tiles;
+  pointwise.outputs = outputs;
+  pointwise.residual.data = nullptr;
+  for (int point = 0; point < points; ++point, pointwise.weights += Index{outputs} * (1 + step.inputs)) {
+    pointwise.output = {products + point * out_point, outputs, -__builtin_inff()};
+    multiply<FloatFormat>(pointwise, {0, 1}, {scratch + point * in_point, 0, inputs, step.inputs});
+  }
+
+  for (int tile = 0; tile < tiles; ++tile) {
+    const int top = rows.begin + tile / across * side, left = tile % across * side;
+    for_each_vector(step.outputs, [=, from = products + Index{tile} * outputs, biases = step.winograd_bias,
+                                   write = Writer{step.residual, step.output}](auto at) {
+      transform<winograd::of_output>(
+          [=](int i, int j) { return load(from + (i * patch + j) * out_point + at.at); },
+          [=, bias = load(biases + at.at)](int i, int j, Vec value) {
+            if (top + i < rows.end && left + j < x.out)
+              write(Index{top + i} * x.out + left + j, at, value + bias);
+          });
+    });
+  }
+}
+
 template <bool Multiply>
 inline void infer_copy(const Step& step, Range rows) {
   const Vec factor = broadcast(step.factor);
@@ -142,7 +189,10 @@ inline void infer(const Step& step, Range rows, float* scratch) {
   const Writer write{step.residual, step.output};
   switch (step.kind) {
     case StepKind::pointwise: multiply<FloatFormat>(step, rows, in_place<FloatFormat>(step, rows)); break;
-    case StepKind::dense: multiply<FloatFormat>(step, rows, stage<FloatFormat>(step, rows, scratch)); break;
+    case StepKind::dense:
+      step.winograd_bias ? infer_winograd(step, rows, scratch)
+                         : multiply<FloatFormat>(step, rows, stage<FloatFormat>(step, rows, scratch));
+      break;
     case StepKind::depthwise: infer_depthwise(step, rows, scratch, write); break;
     case StepKind::separable: infer_separable(step, rows, scratch); break;
     case StepKind::max_pool: pool_rows<Pooling::max>(step, rows, scratch, write); break;

@@ -26,16 +26,20 @@ class Patches {
     }
   }
 
-  void gather(const Channel& input, float* rows) const {
-    with_reader(input, [&, pixels = pixels_, start = start_](auto read) {
-      for (int tap = 0; tap < taps_; ++tap) {
-        float* row = rows + tap * block_pitch;
-        for (int pixel = 0; pixel < pixels; ++pixel) {
-          const int offset = offsets_[tap][pixel];
-          store(row + vectors(pixel), offset == padding ? zero() : read(start + offset));
-        }
+  template <class Read>
+  void gather_with(Read read, float* rows) const {
+    const Index start = start_;
+    for (int tap = 0, pixels = pixels_; tap < taps_; ++tap) {
+      float* row = rows + tap * block_pitch;
+      for (int pixel = 0; pixel < pixels; ++pixel) {
+        const int offset = offsets_[tap][pixel];
+        store(row + vectors(pixel), offset == padding ? zero() : read(start + offset));
       }
-    });
+    }
+  }
+
+  void gather(const Channel& input, float* rows) const {
+    with_reader(input, [&](auto read) { gather_with(read, rows); });
   }
 
   void scatter(const float* rows, const Channel& input) const {
@@ -70,6 +74,16 @@ inline void begin_gradient(const Channel& input, const Geometry& g, Group group)
   float* to = input.gradient;
   const float* earlier = input.earlier;
   for (Index at = start; at < end; at += lanes) store(to + at, earlier ? load(earlier + at) : zero());
+}
+
+/// Returns whether any of `channels` wants a gradient.
+inline bool begin_gradients(const Convolution& layer, Group group, Range channels) {
+  bool wanted = false;
+  for (int c = channels.begin; c < channels.end; ++c) {
+    wanted = wanted || layer.input[c].gradient;
+    if (!is_pointwise(layer.geometry)) begin_gradient(layer.input[c], layer.geometry, group);
+  }
+  return wanted;
 }
 
 }  // namespace snug::SNUG_TARGET

@@ -33,15 +33,18 @@ inline void with_gradient_writer(const Channel& channel, const Body& body) {
   });
 }
 
-/// Spare lanes come out as zero, which keeps them out of every gradient downstream.
-inline void read_upstream(const Upstream& upstream, Index start, int pixels, int live_lanes, float* to) {
+/// Gives `read(at)`. Spare lanes come out as zero, which keeps them out of every gradient downstream.
+inline auto upstream_reader(const Upstream& upstream, int live_lanes) {
   const auto live = [=](float x) { return keep_first(live_lanes, broadcast(x), zero()); };
-  const Vec gain = live(upstream.gain), slope = live(upstream.slope), offset = live(upstream.offset);
-  const float* gradient = upstream.gradient + start;
-  const float* values = upstream.values ? upstream.values + start : nullptr;
-  for (Index at = 0; at < vectors(pixels); at += lanes) {
-    store(to + at, fma(gain, load(gradient + at), values ? fma(slope, load(values + at), offset) : zero()));
-  }
+  return [gain = live(upstream.gain), slope = live(upstream.slope), offset = live(upstream.offset),
+          gradient = upstream.gradient, values = upstream.values](Index at) {
+    return fma(gain, load(gradient + at), values ? fma(slope, load(values + at), offset) : zero());
+  };
+}
+
+inline void read_upstream(const Upstream& upstream, Index start, int pixels, int live_lanes, float* to) {
+  const auto read = upstream_reader(upstream, live_lanes);
+  for (Index at = 0; at < vectors(pixels); at += lanes) store(to + at, read(start + at));
 }
 
 /// An output's gradient as a plain plane: in place if nothing is pending, otherwise in `spare`.

@@ -111,4 +111,14 @@ inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row
   });
 }
 
+/// For y = W x over some of W's columns: dW += dy x^T, and then, if wanted, x is replaced by W^T dy.
+inline void product_backward(Panel dy, Panel x, int pixels, const float* weights, float* weight_gradient,
+                             Index weight_row, bool wants_input, Lookahead& ahead) {
+  add_dot_products(dy, x, pixels, weight_gradient, weight_row, ahead);
+  if (!wants_input) return;
+  product(
+      {x.rows, pixels * lanes, dy.rows, weights, 1, weight_row, dy.data, dy.pitch, x.data, x.pitch, false},
+      ahead);
+}
+
 }  // namespace snug::SNUG_TARGET

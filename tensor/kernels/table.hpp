@@ -112,6 +112,7 @@ struct Convolution {
   const Channel* input;
   const float* depthwise;  // [inputs][rows.size][columns.size]
   const float* weights;    // [outputs][inputs][rows.size][columns.size], or [outputs][inputs] if separable
+  bool winograd;  // the weights of a dense layer are then [36][outputs][inputs] (see winograd_matrices.hpp)
 };
 
 enum class Pooling { none, max, average };
@@ -164,6 +165,7 @@ struct Step {
   const float* weights;            // per strip, [bias, then taps x inputs][its vectors][lanes]
   const int* strips;               // the vector of outputs at which each strip starts, and the last one's end
   float factor;
+  const float* winograd_bias;  // if not null, a dense step's weights are one pointwise step's for each point
 };
 
 /// Inference multiplies in tiles of v vectors of outputs, up to `vectors`, by `pixels[v - 1]` pixels.

@@ -3,6 +3,7 @@
 #include <snug/autograd/convolution.hpp>
 #include <snug/autograd/map_operations.hpp>
 #include <snug/tensor/threads.hpp>
+#include <snug/tensor/winograd.hpp>
 
 #include "reference.hpp"
 #include "support.hpp"
@@ -106,44 +107,57 @@ Array on_reference(const Case& c, Reference& r, const std::vector<Array>& in) {
 
 constexpr std::array kinds{Kind::dense, Kind::depthwise, Kind::separable, Kind::max_pool, Kind::average_pool};
 
+void check_against_reference(const Case& c, int seed) {
+  INFO("kind ", static_cast<int>(c.kind), ", seed ", seed, ", input ", c.input, ", window ",
+       c.window.size.columns);
+  const std::vector<Variable> inputs = draw_inputs(c, seed);
+  Reference reference;
+  std::vector<Array> arrays;
+  arrays.reserve(inputs.size());
+  for (const Variable& input : inputs) arrays.push_back(reference.input(input.value()));
+  const Array expected = on_reference(c, reference, arrays);
+  const Tensor weighting = Tensor::uniform(expected.shape, 1, Random(seed));
+  reference.backward(expected, weighting);
+
+  // A parameter's gradient is a sum of terms as large as the input's, and can cancel to zero.
+  float scale = 1;
+  for (const float term : to_vector(reference.gradient(arrays[0]))) scale = std::max(scale, std::abs(term));
+
+  set_threads(1 + seed % 3);
+  on_every_isa([&] {
+    const Variable actual = on_engine(c, inputs);
+    CHECK(relative_error(actual.value(), reference.values(expected)) < 1e-4);
+    sum(actual * Variable(weighting)).backward();
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      CAPTURE(i);
+      const Tensor gradient = inputs[i].gradient() ? inputs[i].gradient() : Tensor::zeros(inputs[i].shape());
+      CHECK(relative_error(gradient, reference.gradient(arrays[i]), scale) < 5e-4);
+      inputs[i].clear_gradient();
+    }
+  });
+  set_threads(0);
+}
+
 }  // namespace
 
 TEST_CASE("convolutions, pools and batch norm agree with plain loops") {
   for (const Kind kind : kinds) {
-    for (int seed = 0; seed < cases(200); ++seed) {
-      const Case c = draw_case(kind, seed);
-      INFO("kind ", static_cast<int>(kind), ", seed ", seed, ", input ", c.input, ", window ",
-           c.window.size.columns);
-      const std::vector<Variable> inputs = draw_inputs(c, seed);
-      Reference reference;
-      std::vector<Array> arrays;
-      arrays.reserve(inputs.size());
-      for (const Variable& input : inputs) arrays.push_back(reference.input(input.value()));
-      const Array expected = on_reference(c, reference, arrays);
-      const Tensor weighting = Tensor::uniform(expected.shape, 1, Random(seed));
-      reference.backward(expected, weighting);
-
-      // A parameter's gradient is a sum of terms as large as the input's, and can cancel to zero.
-      float scale = 1;
-      for (const float term : to_vector(reference.gradient(arrays[0])))
-        scale = std::max(scale, std::abs(term));
-
-      set_threads(1 + seed % 3);
-      on_every_isa([&] {
-        const Variable actual = on_engine(c, inputs);
-        CHECK(relative_error(actual.value(), reference.values(expected)) < 1e-4);
-        sum(actual * Variable(weighting)).backward();
-        for (std::size_t i = 0; i < inputs.size(); ++i) {
-          CAPTURE(i);
-          const Tensor gradient =
-              inputs[i].gradient() ? inputs[i].gradient() : Tensor::zeros(inputs[i].shape());
-          CHECK(relative_error(gradient, reference.gradient(arrays[i]), scale) < 5e-4);
-          inputs[i].clear_gradient();
-        }
-      });
-    }
+    for (int seed = 0; seed < cases(200); ++seed) check_against_reference(draw_case(kind, seed), seed);
   }
-  set_threads(0);
+}
+
+TEST_CASE("so does Winograd's method, on whole and on partial tiles") {
+  int seed = 0;
+  for (const Shape& input : {Shape{3, 8, 7, 17}, {17, 7, 11, 13}, {2, 26, 17, 13}, {1, 4, 39, 14}}) {
+    Case c = draw_case(Kind::dense, 1);
+    c.input = input;
+    c.outputs = 13 + 2 * (seed % 2);
+    c.window = Window::square(3, 1, 1, seed == 2 ? Padding::valid : Padding::same);
+    c.activation = seed % 2 == 0 ? Activation::swish : Activation::none;
+    c.norm_before = c.norm_after = seed != 3;
+    REQUIRE(suits_winograd(c.window.over({input[1], input[2], input[3]}), input[3], c.outputs));
+    check_against_reference(c, seed++);
+  }
 }
 
 TEST_CASE("every operation on feature maps passes a finite-difference check") {
@@ -181,6 +195,15 @@ TEST_CASE("every operation on feature maps passes a finite-difference check") {
   check_gradients(
       [&] { return global_average(activate(batch_norm(FeatureMap(x), norm), Activation::swish)); },
       {x, gain, bias});
+}
+
+TEST_CASE("a small batch gives the same on the narrower vectors that it gets") {
+  for (const Kind kind : kinds) {
+    const Case c = draw_case(kind, 1);
+    const std::vector<Variable> inputs = draw_inputs(c, 1);
+    const Tensor narrow = on_engine(c, inputs).value();
+    on_every_isa([&] { CHECK(relative_error(on_engine(c, inputs).value(), narrow) < 1e-4); });
+  }
 }
 
 TEST_CASE("the global average of every sample") {

@@ -68,11 +68,14 @@ TEST_CASE("the latency fit recovers its weights despite a disturbed timing") {
 }
 
 TEST_CASE("the model counts every multiply-add of a layer") {
-  GraphBuilder net;
-  net.graph.add_output(net.convolution(net.input({10, 10, 7}), "mix", 80, Window::square(3)));
-  const Terms work = count_work(make_plan(net.graph, {16, 4, {12, 12, 8, 6}}), {});
-  CHECK(work.at("products_2") == 100 * 63 * 2);  // five vectors of outputs, in strips of two and three
-  CHECK(work.at("products_3") == 100 * 63 * 3);
+  const auto work = [](int size) {
+    GraphBuilder net;
+    net.graph.add_output(net.convolution(net.input({10, 10, 7}), "mix", 80, Window::square(size)));
+    return count_work(make_plan(net.graph, {16, 4, {12, 12, 8, 6}}), {});
+  };
+  CHECK(work(2).at("products_2") == 100 * 28 * 2);  // five vectors of outputs, in strips of two and three
+  CHECK(work(2).at("products_3") == 100 * 28 * 3);
+  CHECK(work(3).at("products_3") == 9 * 36 * 7 * 3);  // nine of Winograd's tiles
 }
 
 TEST_CASE("the costed RAM is what the runtime takes") {

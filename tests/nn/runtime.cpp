@@ -56,6 +56,10 @@ TEST_CASE("the runtime agrees with the training pass on random graphs") {
 TEST_CASE("and on whole networks") {
   check_against_training(build_cell_network(enas_cells(), {1, 5}, {{9, 7, 3}, 4}, Purpose::proxy), 0);
   check_against_training(resnet_8({{8, 8, 3}, 10}), 1);
+  const Graph tiled = resnet_8({{23, 15, 3}, 10});
+  REQUIRE(std::ranges::count(make_plan(tiled, {16, 4, {12, 12, 8, 6}}).steps, true, &PlannedStep::winograd) >=
+          2);
+  check_against_training(tiled, 2);
   if (emulated()) return;
   for (int seed = 0; seed < 6; ++seed) check_against_training(random_network(seed), seed);
 }

@@ -1,0 +1,142 @@
+// Dense 3x3 convolution of one group of samples by Winograd's method: a block of tiles is transformed, goes
+// through one matrix product for each of the 36 points, and is transformed back.
+#pragma once
+
+#include <snug/tensor/kernels/patches.hpp>
+#include <snug/tensor/kernels/product.hpp>
+#include <snug/tensor/kernels/winograd_transform.hpp>
+
+namespace snug::SNUG_TARGET {
+
+constexpr int block_tiles = 8;
+
+/// [point][channel][tile]
+struct Transformed {
+  static Index pitch(int channels) {
+    return vectors(Index{channels} * block_tiles + 1);
+  }  // odd, to spread over the cache
+  static Index floats(int channels) { return winograd::points * pitch(channels); }
+
+  Panel at(int point) const { return {data + point * pitch(channels), vectors(block_tiles), channels}; }
+
+  /// One channel of `tiles`, from squares as `Patches` lays them out.
+  template <const auto& M, bool Transposed>
+  void put(int channel, int tiles, const float* squares) const {
+    constexpr int width = Transposed ? M.rows : M.columns;
+    float* to = data + vectors(block_tiles) * channel;
+    for (const Index step = pitch(channels); tiles > 0; --tiles, to += lanes, squares += lanes) {
+      transform<M, Transposed>(
+          [=](int y, int x) { return load(squares + (y * width + x) * block_pitch); },
+          [=](int y, int x, Vec value) { store(to + (y * winograd::patch + x) * step, value); });
+    }
+  }
+
+  template <const auto& M, bool Transposed>
+  void take(int channel, int tiles, float* squares) const {
+    constexpr int width = Transposed ? M.columns : M.rows;
+    const float* from = data + vectors(block_tiles) * channel;
+    for (const Index step = pitch(channels); tiles > 0; --tiles, from += lanes, squares += lanes) {
+      transform<M, Transposed>(
+          [=](int y, int x) { return load(from + (y * winograd::patch + x) * step); },
+          [=](int y, int x, Vec value) { store(squares + (y * width + x) * block_pitch, value); });
+    }
+  }
+
+  float* data;
+  int channels;
+};
+
+/// The scratch of one call, and where the tiles lie in the input and in the output.
+struct Tiles {
+  Tiles(const Geometry& g, int inputs, int outputs)
+      : in{over_input(g.rows), over_input(g.columns)},
+        out{over_output(g.rows), over_output(g.columns)},
+        squares(scratch(square_floats + Transformed::floats(inputs) + Transformed::floats(outputs))),
+        x{squares + square_floats, inputs},
+        y{x.data + Transformed::floats(inputs), outputs} {}
+
+  static int count(int pixels) { return (pixels + winograd::side - 1) / winograd::side; }
+  static Axis over_input(const Axis& a) {
+    return {a.in, count(a.out), winograd::patch, winograd::side, 1, a.pad};
+  }
+  static Axis over_output(const Axis& a) {
+    return {a.out, count(a.out), winograd::side, winograd::side, 1, 0};
+  }
+
+  /// The floats that a block covers in a plane, and about where the one after `first` starts.
+  static constexpr Index block_floats = vectors(Index{block_tiles} * winograd::side * winograd::side);
+  static Index next_block(int first) { return block_floats * first / block_tiles + block_floats; }
+  static constexpr Index square_floats = winograd::points * block_pitch;
+
+  Geometry in, out;
+  float* squares;
+  Transformed x, y;
+};
+
+/// `rows` start at a multiple of four. `output` is channel 0 of group 0.
+inline void convolve_winograd(const Convolution& layer, Group group, Range rows, float* output,
+                              Index channel_stride) {
+  const Tiles tiles(layer.geometry, layer.inputs, layer.outputs);
+  const int across = tiles.in.columns.out, end = Tiles::count(rows.end) * across;
+  for (int first = Tiles::count(rows.begin) * across; first < end; first += block_tiles) {
+    const int count = least(block_tiles, end - first);
+    const Patches patches(tiles.in, group, first, count), results(tiles.out, group, first, count);
+    Lookahead ahead(Tiles::block_floats);
+    for (int o = 0; o < layer.outputs; ++o)
+      ahead.add(output + o * channel_stride,
+                output_start(layer.geometry, group) + Tiles::next_block(first) - Tiles::block_floats);
+    for (int c = 0; c < layer.inputs; ++c) {
+      patches.gather(layer.input[c], tiles.squares);
+      tiles.x.put<winograd::of_input, false>(c, count, tiles.squares);
+      ahead.add(layer.input[c].values, input_start(layer.geometry, group) + Tiles::next_block(first));
+    }
+    for (int point = 0; point < winograd::points; ++point) {
+      const Panel x = tiles.x.at(point), y = tiles.y.at(point);
+      product({y.rows, count * lanes, x.rows, layer.weights + Index{point} * y.rows * x.rows, x.rows, 1,
+               x.data, x.pitch, y.data, y.pitch, false},
+              ahead);
+    }
+    for (int o = 0; o < layer.outputs; ++o) {
+      tiles.y.take<winograd::of_output, false>(o, count, tiles.squares);
+      results.scatter(tiles.squares, {.gradient = output + o * channel_stride});
+    }
+  }
+}
+
+/// The weights' gradient is that of the transformed ones.
+inline void winograd_backward(const Convolution& layer, Group group, Range channels, const Upstream* upstream,
+                              float* weight_gradient) {
+  const Geometry& g = layer.geometry;
+  const Tiles tiles(g, channels.end - channels.begin, layer.outputs);
+  const bool wants_input = begin_gradients(layer, group, channels);
+  for (int first = 0, end = tiles.in.rows.out * tiles.in.columns.out; first < end; first += block_tiles) {
+    const int count = least(block_tiles, end - first);
+    const Patches patches(tiles.in, group, first, count), results(tiles.out, group, first, count);
+    Lookahead ahead(Tiles::block_floats);
+    for (int o = 0; o < layer.outputs; ++o) {
+      results.gather_with(upstream_reader(upstream[o], group.live_lanes), tiles.squares);
+      tiles.y.put<winograd::of_output, true>(o, count, tiles.squares);
+      ahead.add(upstream[o].gradient, output_start(g, group) + Tiles::next_block(first));
+      ahead.add(upstream[o].values, output_start(g, group) + Tiles::next_block(first));
+    }
+    for (int c = channels.begin; c < channels.end; ++c) {
+      patches.gather(layer.input[c], tiles.squares);
+      tiles.x.put<winograd::of_input, false>(c - channels.begin, count, tiles.squares);
+      ahead.add(layer.input[c].values, input_start(g, group) + Tiles::next_block(first));
+    }
+    for (int point = 0; point < winograd::points; ++point) {
+      const Index start = Index{point} * layer.outputs * layer.inputs + channels.begin;
+      product_backward(tiles.y.at(point), tiles.x.at(point), count, layer.weights + start,
+                       weight_gradient + start, layer.inputs, wants_input, ahead);
+    }
+    for (int c = channels.begin; c < channels.end; ++c) {
+      Channel input = layer.input[c];
+      if (!input.gradient) continue;
+      input.earlier = input.gradient;
+      tiles.x.take<winograd::of_input, true>(c - channels.begin, count, tiles.squares);
+      patches.scatter(tiles.squares, input);
+    }
+  }
+}
+
+}  // namespace snug::SNUG_TARGET
