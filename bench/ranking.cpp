@@ -2,14 +2,14 @@
 // scratch, over random candidates that use 80% to 100% of a budget. All scores are on the validation data.
 //
 //   snug_ranking DATA PARAMETERS MACS SEARCH_STEPS TRAINING_STEPS [SEED]
-#include <numeric>
-#include <snug/nas/tuning.hpp>
 #include <cmath>
 #include <iostream>
+#include <numeric>
 #include <set>
 
 #include <snug/nas/compact_space.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nas/tuning.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -63,7 +63,8 @@ void run(const std::vector<std::string>& arguments) {
   std::iota(examples.begin(), examples.end(), 0);
   for (const Architecture& architecture : drawn) {
     const Graph& graph = graphs.emplace_back(space.build(architecture, task, Purpose::inference));
-    proxy.push_back(tuned_score(graph, shared.values_for(graph), data, settings.trial_recipe, tuning_steps(settings.duration.steps[0]), examples));
+    proxy.push_back(tuned_score(graph, shared.values_for(graph), data, settings.trial_recipe,
+                                tuning_steps(settings.duration.steps[0]), examples));
     macs.push_back(static_cast<double>(count(graph).macs));
     parameters.push_back(static_cast<double>(count(graph).parameters));
   }

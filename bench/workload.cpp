@@ -1,6 +1,6 @@
-// snug_workload NAME SEED THREADS FILE
-// Writes a workload's networks, weights and expected result to FILE for a peer to reproduce, then times it
-// and prints the mean over its networks of the median milliseconds.
+// snug_workload NAME SEED THREADS FILE [SECONDS]
+// Writes a workload's networks, weights and expected result to FILE for a peer to reproduce, then times it.
+// It prints the mean over its networks of the median milliseconds, and their multiply-accumulates, as JSON.
 #include <iostream>
 
 #include <snug/autograd/recurrent.hpp>
@@ -14,21 +14,37 @@
 #include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/picture_learner.hpp>
 #include <snug/nn/runtime/timing.hpp>
+#include <snug/tensor/isa.hpp>
 #include <snug/tensor/statistics.hpp>
 #include <snug/tensor/threads.hpp>
 
+#include "drawn_workloads.hpp"
 #include "oracle/language_gradients.hpp"
 #include "random_models.hpp"
 
 namespace snug {
 namespace {
 
+struct Request {
+  std::string name, path;
+  Random random;
+  double seconds;
+
+  bool is_drawn() const { return name.starts_with("random-"); }
+  Drawn drawn() const { return draw_workload(std::stoi(name.substr(name.find('-') + 1)), random); }
+};
+
+struct Result {
+  double milliseconds, macs = 0;
+  std::string about;
+};
+
 /// The tasks take turns, as a search's candidates do, so none finds its weights still in the cache.
-double milliseconds(int tasks, const std::function<void(int)>& task) {
+double milliseconds(const Request& request, int tasks, const std::function<void(int)>& task) {
   std::vector<std::vector<double>> times(tasks);
   for (int i = 0; i < tasks; ++i) task(i);
   const Stopwatch total;
-  while (times[0].size() < 3 || total.seconds() < 1) {
+  while (times[0].size() < 3 || total.seconds() < request.seconds) {
     for (int i = 0; i < tasks; ++i) {
       const Stopwatch clock;
       task(i);
@@ -40,39 +56,44 @@ double milliseconds(int tasks, const std::function<void(int)>& task) {
   return mean;
 }
 
-Graph named_model(const std::string& name) {
+/// With the batch that it trains on.
+Drawn workload(const Request& request) {
+  const std::string& name = request.name;
+  if (request.is_drawn()) return request.drawn();
   if (name.starts_with("enas-rnn"))
-    return highway_model(enas_highway_cell(), name.ends_with("256") ? 256 : 1000, 10'000);
-  if (name.starts_with("ultra-thin-mobilenet")) return mobilenet(MobileNet::ultra_thin, 0.69, {});
-  if (name == "nothing") {
-    GraphBuilder net;
-    net.graph.add_output(net.relu(net.input({})));
-    return net.graph;
-  }
-  if (name.starts_with("lstm")) return lstm_model(256, 10'000);
-  return name.starts_with("resnet-8") ? resnet_8({})
-                                      : build_cell_network(enas_cells(), {}, {}, Purpose::inference);
+    return {highway_model(enas_highway_cell(), name.ends_with("256") ? 256 : 1000, 10'000), 64};
+  if (name.starts_with("lstm")) return {lstm_model(256, 10'000), 64};
+  if (name.starts_with("ultra-thin-mobilenet")) return {mobilenet(MobileNet::ultra_thin, 0.69, {}), 32};
+  if (name.starts_with("resnet-8")) return {resnet_8({}), 128};
+  if (name.starts_with("enas-cnn")) return {build_cell_network(enas_cells(), {}, {}, Purpose::inference), 32};
+  if (name != "nothing") fail("unknown workload ", name);
+  GraphBuilder net;
+  net.graph.add_output(net.relu(net.input({})));
+  return {net.graph};
 }
 
 /// A step here includes building the graph, cutting the batch from bytes and augmenting it.
-double time_networks(const std::string& name, Random random, const std::string& path) {
-  const bool named = name == "enas-cnn" || name == "resnet-8" || name == "ultra-thin-mobilenet";
-  if (!named && name != "search-step" && name != "reward" && name != "search-step-20")
-    fail("unknown workload ", name);
+Result time_networks(const Request& request) {
+  const std::string &name = request.name, &path = request.path;
+  Random random = request.random;
+  const bool named = !name.starts_with("search-step") && name != "reward";
+  const Drawn fixed = named ? workload(request) : Drawn{{}, 128};
   const CellSpace space({5, 5, {2, name == "search-step-20" ? 20 : 6}});
   const auto network = [&](int i) {
     if (!named) return space.build(space.uniform(random.fork(i)), {}, Purpose::proxy);
-    return named_model(name);
+    return fixed.graph;
   };
   const int networks = named ? 1 : 4;
   const SearchSettings search = paper_cnn_search();
   Recipe recipe = name == "ultra-thin-mobilenet" ? mobilenet_recipe() : search.recipe;
-  if (name == "enas-cnn") recipe.batch = 32;
+  recipe.batch = fixed.batch;
+  recipe.start = Start::random;
+  const Task task = network(0).task();
   ForwardOptions options{named ? Mode::training : Mode::shared};
   if (name == "search-step") options.activation_bytes = search.activation_bytes;
 
-  ImageSet set = test::noise_pictures({32, 32, 3}, 1024, random.fork("pictures"));
-  for (int i = 0; int& label : set.labels) label = i++ % 10;
+  ImageSet set = test::noise_pictures(task.input, 8 * recipe.batch, random.fork("pictures"));
+  for (int i = 0; int& label : set.labels) label = i++ % task.classes;
   const Subset all = Subset::whole(set), first = all.slice(0, recipe.batch);
   const Normalisation normalisation = measure_normalisation(all);
   PictureLearner learner({all, first}, recipe, options, random);
@@ -80,9 +101,12 @@ double time_networks(const std::string& name, Random random, const std::string& 
   const Batch batch = make_batch(first, normalisation);
   TensorFile file{{{"images", batch.images}}, {{"labels", to_text(batch.labels)}}};
   Json graphs;
+  double macs = 0;  // the backward pass has twice those of the forward one
   for (int i = 0; i < networks; ++i) {
     const NoGradient no_gradient;
     graphs.push_back(graph_to_json(network(i)));
+    macs += (name == "reward" ? 1.0 : 3.0) * recipe.batch * static_cast<double>(count(network(i)).macs) /
+            networks;
     file.tensors.merge(learner.parameters().values_for(network(i)));
     file.tensors["logits " + std::to_string(i)] =
         forward(network(i), learner.parameters(), Variable(batch.images), {Mode::shared})[0].value();
@@ -90,43 +114,53 @@ double time_networks(const std::string& name, Random random, const std::string& 
   file.metadata["graphs"] = to_text(graphs);
   write_file(path, to_safetensors(file));
 
-  return milliseconds(networks, [&](int i) {
-    if (name == "reward") {
-      learner.validate(network(i));
-    } else {
-      learner.step(network(i), {});
-    }
-  });
+  const auto run = [&](int i) {
+    name == "reward" ? learner.validate(network(i)) : learner.step(network(i), {});
+  };
+  return {milliseconds(request, networks, run), macs, fixed.about};
 }
 
-/// Batch 64, 35 steps, SGD with clipping. "lstm-cell" is the LSTM alone, forward and backward.
-double time_language(const std::string& name, Random random, const std::string& path) {
-  const Graph graph = named_model(name);
-  Corpus corpus{.vocabulary = std::vector<std::string>(10'000), .train = std::vector<int>(100'000)};
-  for (int& word : corpus.train) word = random.below(10'000);
+/// 35 steps, SGD with clipping. "lstm-cell" is the LSTM alone, forward and backward.
+Result time_language(const Request& request) {
+  const std::string &name = request.name, &path = request.path;
+  Random random = request.random;
+  const Drawn fixed = workload(request);
+  const Graph& graph = fixed.graph;
+  const int words = graph.task().classes;
+  Corpus corpus{.vocabulary = std::vector<std::string>(words), .train = std::vector<int>(100'000)};
+  for (int& word : corpus.train) word = random.below(words);
   Recipe recipe = paper_rnn_search().recipe;
+  recipe.batch = fixed.batch;
   recipe.dropout = {};
   recipe.slowness = recipe.smallness = 0;  // the peer computes neither penalty
   recipe.schedule.peak = 1;
   if (name.ends_with("bf16")) recipe.precision = Precision::bf16;
   const std::unique_ptr<Learner> learner = Learner::make(std::cref(corpus), recipe, {Mode::training}, random);
-  write_file(path, to_safetensors(test::language_gradients(graph, learner->parameters(), 64, 35, random)));
-  if (name != "lstm-cell") return milliseconds(1, [&](int) { learner->step(graph, {}); });
+  write_file(path,
+             to_safetensors(test::language_gradients(graph, learner->parameters(), fixed.batch, 35, random)));
+  if (name != "lstm-cell")
+    return {milliseconds(request, 1, [&](int) { learner->step(graph, {}); }),
+            3.0 * 35 * fixed.batch * static_cast<double>(count(graph).macs), fixed.about};
 
   ParameterStore store(random);
   const Lstm cell(store, "cell", 256, 256);
   const Variable x = store.get("x", {35, 64, 256}, 1);
-  return milliseconds(1, [&](int) {
-    const Variable states = cell(x, cell.zero_state(64)).hidden;
-    states.sink().add(x.value());
-    Node::run_backward(states.node());
-    for (const auto& [key, parameter] : store.all()) parameter.clear_gradient();
-  });
+  return {milliseconds(request, 1,
+                       [&](int) {
+                         const Variable states = cell(x, cell.zero_state(64)).hidden;
+                         states.sink().add(x.value());
+                         Node::run_backward(states.node());
+                         for (const auto& [key, parameter] : store.all()) parameter.clear_gradient();
+                       }),
+          3.0 * 35 * 64 * 8 * 256 * 256};
 }
 
 /// One input through the runtime. The exports for the peers go beside `path`.
-double time_inference(const std::string& name, Random random, const std::string& path) {
-  Model model = test::with_stand_ins(named_model(name), random);
+Result time_inference(const Request& request) {
+  const std::string &name = request.name, &path = request.path;
+  Random random = request.random;
+  const Drawn fixed = workload(request);
+  Model model = test::with_stand_ins(fixed.graph, random);
   if (name.ends_with("int8")) model = test::quantised_on_noise(model);
   const auto [input, classes, text] = model.graph.task();
   TensorFile file{model.weights, {{"graph", to_text(graph_to_json(model.graph))}}};
@@ -142,16 +176,19 @@ double time_inference(const std::string& name, Random random, const std::string&
         runtime.byte_input()[i++] = static_cast<std::uint8_t>(128 + (value = std::round(100 * value)));
     }
     write_file(path + ".tflite", to_tflite(model, Ends::bare).bytes);
+    std::filesystem::remove(path + ".onnx");
     if (!model.graph.is_int8()) write_file(path + ".onnx", to_onnx(model, Ends::bare));
   }
   const std::span<const float> logits = runtime.run();
   file.tensors["logits"] = Tensor({classes}, {logits.begin(), logits.end()});
   write_file(path, to_safetensors(file));
-  return time_runs(runtime, name == "nothing" ? 0 : 1, 20).median_ms;
+  return {time_runs(runtime, name == "nothing" ? 0 : request.seconds, 20).median_ms,
+          static_cast<double>(count(fixed.graph).macs), fixed.about};
 }
 
 /// Five blocks a cell make 42 decisions. One sample, and an update from it.
-double time_controller(Random random, const std::string& path) {
+Result time_controller(const Request& request) {
+  Random random = request.random;
   const CellSpace space({5, 5});
   Controller controller(space, {}, random);
   const Architecture example = space.uniform(random);
@@ -163,12 +200,36 @@ double time_controller(Random random, const std::string& path) {
         {{"kind", d.kind}, {"size", d.size()}, {"anchors", d.anchors}, {"example", example.choices[i++]}});
   }
   file.metadata["decisions"] = to_text(decisions);
-  write_file(path, to_safetensors(file));
+  write_file(request.path, to_safetensors(file));
 
-  return milliseconds(1, [&](int) {
+  return {milliseconds(request, 1, [&](int) {
     const Episode episode{controller.sample(Random(random.bits())), random.uniform()};
     controller.learn({&episode, 1});
-  });
+  })};
+}
+
+/// Products that stay in the first-level cache: as near as one core comes to its limit.
+Result time_peak(const Request& request) {
+  const Tensor a = Tensor::zeros({12, 96}), b = Tensor::zeros({96, 64}), c = Tensor::zeros({12, 64});
+  constexpr int repeats = 1000;
+  const auto run = [&](int) {
+    for (int i = 0; i < repeats; ++i)
+      isa().product({12, 64, 96, a.data(), 96, 1, b.data(), 64, c.data(), 64, false});
+  };
+  return {milliseconds(request, 1, run), 1.0 * repeats * 12 * 96 * 64};
+}
+
+Result time_workload(Request request) {
+  const std::string name = request.name;
+  if (name == "peak") return time_peak(request);
+  if (name == "controller") return time_controller(request);
+  if (name.starts_with("infer-")) {
+    request.name.erase(0, name.find('-') + 1);
+    return time_inference(request);
+  }
+  const bool text = name.starts_with("enas-rnn") || name.starts_with("lstm") ||
+                    (request.is_drawn() && request.drawn().graph.task().text);
+  return text ? time_language(request) : time_networks(request);
 }
 
 }  // namespace
@@ -176,16 +237,11 @@ double time_controller(Random random, const std::string& path) {
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv, argv + argc);
-  const snug::Random random(std::stoull(arguments.at(2)));
   snug::set_threads(std::stoi(arguments.at(3)));
-  const std::string &name = arguments[1], &path = arguments.at(4);
-  const bool inference = name.starts_with("infer-");
-  const double milliseconds = inference ? snug::time_inference(name.substr(6), random, path)
-                              : name.starts_with("enas-rnn") || name.starts_with("lstm")
-                                  ? snug::time_language(name, random, path)
-                              : name == "controller" ? snug::time_controller(random, path)
-                                                     : snug::time_networks(name, random, path);
-  std::cout << milliseconds << '\n';
+  const auto [milliseconds, macs, about] =
+      snug::time_workload({arguments[1], arguments.at(4), snug::Random(std::stoull(arguments[2])),
+                           argc > 5 ? std::stod(arguments[5]) : 1});
+  std::cout << snug::to_text({{"ms", milliseconds}, {"macs", macs}, {"about", about}}) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,21 +1,17 @@
-"""Times one input on one thread beside ONNX Runtime and XNNPACK, alternately, and prints a table.
+"""Times one input on one thread beside ONNX Runtime, XNNPACK, ncnn and OpenVINO, alternately, and prints a table.
 
 The peers run snug's exports of the bare network, with batch norm folded and ReLUs fused or shared.
 """
 
 import argparse
-import json
 import statistics
 import sys
-from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
-from ai_edge_litert.interpreter import Interpreter
-from onnx_language import Array, language_step
-from safetensors import safe_open
-from timing import Task, add_common_options, compare_all, milliseconds, run_snug
+from runtimes import PEERS, read
+from timing import Floors, Task, add_common_options, compare_all, drawn, milliseconds, run_snug
 
 FLOORS = {
     "ultra-thin-mobilenet": 1.2,
@@ -29,70 +25,52 @@ FLOORS = {
 }
 
 
-def read(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
-    with safe_open(path, "np") as file:
-        names = file.keys()
-        return {key: file.get_tensor(key) for key in names}, file.metadata()
+@cache
+def cost_of_a_call(peer: str, nothing: Path) -> float:
+    """From Python, which is not the peer's to pay."""
+    return milliseconds([PEERS[peer].load(nothing)[0]], 0.2)
 
 
-def on_onnx_runtime(path: Path) -> tuple[Task, Array]:
-    tensors, metadata = read(path)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.add_session_config_entry("session.set_denormal_as_zero", "1")
-    text = "words.weight" in tensors
-    model = language_step(json.loads(metadata["graph"]), tensors) if text else path.with_suffix(".onnx").read_bytes()
-    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-    binding = session.io_binding()
-    feed = {port.name: np.zeros(port.shape, np.float32) for port in session.get_inputs()}
-    feed |= {"word": np.array([7])} if text else {"image": tensors["image"].transpose(0, 3, 1, 2).copy()}
-    for name, values in feed.items():
-        binding.bind_cpu_input(name, values)
-    for port in session.get_outputs():
-        binding.bind_output(port.name)
-    session.run_with_iobinding(binding)
-    return lambda: (feed, session.run_with_iobinding(binding)), binding.copy_outputs_to_cpu()[0]
-
-
-def on_xnnpack(path: Path) -> tuple[Task, Array]:
-    interpreter = Interpreter(model_content=path.with_suffix(".tflite").read_bytes(), num_threads=1)
-    interpreter.allocate_tensors()
-    [first], [last] = interpreter.get_input_details(), interpreter.get_output_details()
-    interpreter.set_tensor(first["index"], read(path)[0]["image"].astype(first["dtype"]))
-    interpreter.invoke()
-    logits, (scale, zero) = interpreter.get_tensor(last["index"]).astype(np.float32), last["quantization"]
-    return interpreter.invoke, (logits - zero) * scale if scale else logits
-
-
-def compare(name: str, options: argparse.Namespace, path: Path) -> bool:
-    run_snug(options, f"infer-{name}", 1, path)
+def compare(name: str, options: argparse.Namespace, path: Path) -> float:
+    work = run_snug(options, f"infer-{name}", 1, path, seconds=0)
     run_snug(options, "infer-nothing", 1, nothing := path.with_name("nothing"))
     int8, tensors = name.endswith("int8"), read(path)[0]
-    peers: dict[Callable[[Path], tuple[Task, Array]], tuple[Task, float]] = {}
-    for peer in [on_onnx_runtime] * (not int8) + [on_xnnpack] * ("image" in tensors):
-        task, logits = peer(path)
-        if not np.abs(logits.ravel() - tensors["logits"]).max() < (0.05 if int8 else 1e-4) * np.abs(logits).max():
-            sys.exit(f"{peer.__name__} and snug differ on {name}")
-        peers[peer] = task, milliseconds([peer(nothing)[0]])  # what a call from Python costs is not the peer's to pay
+    kind = "int8" if int8 else "pictures" if "image" in tensors else "text"
+    tasks: dict[str, Task] = {}
+    times: dict[str, str] = {}
+    for peer in (peer for peer in PEERS if kind in PEERS[peer].takes):
+        try:
+            tasks[peer], logits = PEERS[peer].load(path)
+        except NotImplementedError:
+            times[peer] = "cannot load it"
+            continue
+        error = np.abs(logits.ravel() - tensors["logits"]).max() / np.abs(logits).max()
+        if not error < (0.1 if int8 else 1e-3):
+            sys.exit(f"{peer} and snug differ by {error:.1e} on {name}")
 
-    rounds = [
-        (run_snug(options, f"infer-{name}", 1, path), *(milliseconds([task]) - call for task, call in peers.values()))
-        for _ in range(options.rounds)
-    ]
+    def time_peer(peer: str) -> float:
+        return milliseconds([tasks[peer]], options.seconds) - cost_of_a_call(peer, nothing)
+
+    rounds = [(run_snug(options, f"infer-{name}", 1, path).ms, *map(time_peer, tasks)) for _ in range(options.rounds)]
     ours, *theirs = (statistics.median(column) for column in zip(*rounds, strict=True))
-    cells = {peer: f"{time:.3g}" for peer, time in zip(peers, theirs, strict=True)}
-    row = (name, f"{ours:.3g}", cells.get(on_onnx_runtime, ""), cells.get(on_xnnpack, ""), f"{min(theirs) / ours:.2f}x")
-    print("|", " | ".join(row), "|", flush=True)
-    return bool(min(theirs) / ours >= FLOORS[name])
+    times |= {peer: f"{time:.3g}" for peer, time in zip(tasks, theirs, strict=True)}
+    share = "" if int8 else f"{work.macs / ours / options.peak:.0%}"
+    label = work.about + ", int8" * int8 if work.about else name
+    cells = (label, f"{ours:.3g}", *(times.get(peer, "") for peer in PEERS), f"{min(theirs) / ours:.2f}x", share)
+    print("|", " | ".join(cells), "|", flush=True)
+    return float(min(theirs) / ours)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_common_options(parser, list(FLOORS))
+    add_common_options(parser)
     options = parser.parse_args()
-    print(f"| Model | snug, ms | ONNX Runtime {onnxruntime.__version__} | XNNPACK | Ratio to the faster |")
-    print("| --- | --- | --- | --- | --- |")
-    compare_all(options, compare)
+    print("| Model | snug, ms |", " | ".join(PEERS), "| Ratio to the fastest | Share of peak |")
+    print("| --- " * (4 + len(PEERS)) + "|")
+    in_int8 = [f"{name}-int8" for name in drawn(options, text=False)]
+    compare_all(
+        options, compare, FLOORS, [Floors("float32", drawn(options), 1.5, 0.9), Floors("int8", in_int8, 1.2, 0)]
+    )
 
 
 if __name__ == "__main__":

@@ -11,15 +11,18 @@ from pathlib import Path
 
 import torch
 import torch.nn.functional as F
-from timing import Task, add_common_options, compare_all, milliseconds, run_snug
+from timing import Floors, Task, add_common_options, compare_all, drawn, milliseconds, peak_megabytes, run_snug
 from torch import Tensor
 from torch_controller import Controller
 from torch_graph import Network, read_tensors
 from torch_language import LanguageModel, read_batch
 
 FLOORS = {"search-step": 7, "reward": 7, "search-step-20": 4, "enas-cnn": 2.5, "resnet-8": 1.5, "controller": 15}
-LANGUAGE_FLOORS = {"enas-rnn": 2.3, "enas-rnn-bf16": 1.3, "lstm": 2, "lstm-cell": 0}
+LANGUAGE_FLOORS: dict[str, float] = {"enas-rnn": 2.3, "enas-rnn-bf16": 1.3, "lstm": 2, "lstm-cell": 0}
 FLOORS |= {"ultra-thin-mobilenet": 5} | LANGUAGE_FLOORS
+# With AVX2 forced on both sides, only the mean has a floor.
+AVX2_ENVIRONMENT = {"SNUG_ISA": "avx2", "ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
+AVX2_ENVIRONMENT |= {"MKL_ENABLE_INSTRUCTIONS": "AVX2", "OPENBLAS_CORETYPE": "Haswell"}
 FIXED_GRAPHS = ("enas-cnn", "resnet-8", "ultra-thin-mobilenet")
 # Stops malloc from returning memory to the system at every step, which costs PyTorch up to a third of its time.
 PEER_ENVIRONMENT = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "17000000000"}
@@ -90,7 +93,7 @@ def language_task(name: str, path: Path, *, compiled: bool = False, onednn: bool
 def peer_settings(name: str, path: Path, *, try_compile: bool) -> dict[str, list[Task]]:
     if name.startswith("lstm"):
         return {"oneDNN": [language_task(name, path)], "native": [language_task(name, path, onednn=False)]}
-    if name in LANGUAGE_FLOORS:
+    if "batch" in read_tensors(path)[1]:
         modes = {"eager": False} | ({"compiled": True} if try_compile else {})
         return {mode: [language_task(name, path, compiled=compiled)] for mode, compiled in modes.items()}
     if name == "controller":
@@ -107,37 +110,61 @@ def peer_settings(name: str, path: Path, *, try_compile: bool) -> dict[str, list
     return settings
 
 
-def compare(name: str, options: argparse.Namespace, path: Path) -> bool:
-    def snug(threads: int) -> float:
-        return run_snug(options, name, threads, path)
-
-    snug(options.threads)
-    settings = peer_settings(name, path, try_compile=not options.no_compile)
+def compare(name: str, options: argparse.Namespace, path: Path) -> float:
+    work = run_snug(options, name, options.threads, path, seconds=0)
+    settings = peer_settings(name, path, try_compile=options.compile)
     for tasks in settings.values():
         for task in tasks:
             task()
-    best = min(settings, key=lambda setting: milliseconds(settings[setting]))
-    rounds = [(snug(options.threads), milliseconds(settings[best]), snug(1)) for _ in range(options.rounds)]
-    ours, theirs, alone = (statistics.median(column) for column in zip(*rounds, strict=True))
-    cells = (name, f"{ours:.3g}", f"{theirs:.4g} ({best})", f"{theirs / ours:.1f}x", f"{alone / ours:.2f}x")
+    best = min(settings, key=lambda setting: milliseconds(settings[setting], options.seconds / 4))
+    rounds = [
+        (run_snug(options, name, options.threads, path).ms, milliseconds(settings[best], options.seconds))
+        for _ in range(options.rounds)
+    ]
+    ours, theirs = (statistics.median(column) for column in zip(*rounds, strict=True))
+    share = f"{work.macs / ours / options.threads / options.peak:.0%}" if work.macs else ""
+    cells = (work.about or name, f"{ours:.3g}", f"{theirs:.4g} ({best})", f"{theirs / ours:.1f}x", share)
     print("|", " | ".join(cells), "|", flush=True)
-    return bool(theirs / ours >= FLOORS[name])
+    return float(theirs / ours)
+
+
+def compare_memory(name: str, options: argparse.Namespace, path: Path) -> float:
+    """Whole processes. PyTorch has its usual malloc here, which gives memory back."""
+    ours = peak_megabytes([options.program, name, str(options.seed), str(options.threads), str(path), "0"])
+    theirs = peak_megabytes([sys.executable, __file__, name, "--only-step", str(path)])
+    print(f"| {name} | {ours:.0f} | {theirs:.0f} | {theirs / ours:.1f}x |", flush=True)
+    return theirs / ours
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_common_options(parser, list(FLOORS))
+    add_common_options(parser)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--no-compile", action="store_true", help="skip torch.compile, which takes many minutes")
+    parser.add_argument("--compile", action="store_true", help="also try torch.compile, which takes many minutes")
+    parser.add_argument("--avx2", action="store_true", help="keep both sides to AVX2")
+    parser.add_argument("--memory", action="store_true", help="compare peak memory, not time")
+    parser.add_argument("--only-step", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if not PEER_ENVIRONMENT.items() <= os.environ.items():
-        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | PEER_ENVIRONMENT)
+    if options.only_step:
+        name, path = options.workloads[0], options.only_step
+        text = name in LANGUAGE_FLOORS
+        tasks = [language_task(name, path)] if text else network_tasks(name, path, torch.channels_last, compiled=False)
+        milliseconds(tasks, 0)
+        return
+    if options.memory:
+        print(f"| Workload | snug, MB | PyTorch {torch.__version__}, MB | Ratio |\n| --- | --- | --- | --- |")
+        compare_all(options, compare_memory, dict.fromkeys((*FIXED_GRAPHS, "search-step", "enas-rnn"), 2), [])
+        return
 
+    environment = PEER_ENVIRONMENT | (AVX2_ENVIRONMENT if options.avx2 else {})
+    if not environment.items() <= os.environ.items():
+        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | environment)
     torch.set_flush_denormal(True)
     torch.set_num_threads(options.threads)
-    print(f"| Workload | snug, ms | PyTorch {torch.__version__}, ms | Ratio | Gain over one thread |")
+    print(f"| Workload | snug, ms | PyTorch {torch.__version__}, ms | Ratio | Share of peak |")
     print("| --- | --- | --- | --- | --- |")
-    compare_all(options, compare)
+    random = Floors("Training", drawn(options), *((3, 0) if options.avx2 else (4, 1.5)))
+    compare_all(options, compare, {} if options.avx2 else FLOORS, [random])
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ TfLite TfLiteFile::finish(int input, int output, const std::string& metadata) co
     }
     tensors.push_back(out.table(
         {{0, out.list(tensor.shape)},
-         {3, tensor.name.empty() ? Object() : out.text(tensor.name)},
+         {3, out.text(tensor.name.empty() ? std::to_string(&tensor - tensors_.data()) : tensor.name)},
          {4, quantisation}},
         {{2, word(tensor.data.empty() ? 0 : buffers.size() - 1)}, {1, byte(static_cast<int>(tensor.type))}}));
   }
