@@ -103,7 +103,10 @@ Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
       fail<InputError>("--dropout: it would make a chance of ", *chance, ", outside 0 to 0.95");
   }
   if (batch > 0) recipe.batch = batch;
-  if (erase) recipe.augmentation.erase = *erase ? 0.5F : 0;
+  if (erase) {
+    recipe.augmentation.erase = *erase ? 0.5F : 0;
+    recipe.augmentation_onset = 0;
+  }
   if (optimiser == "sgd") {
     recipe.optimiser = {.decay = task.text ? 1e-6F : 5e-4F, .clip = task.text ? 0.25F : 5};
     recipe.schedule.peak = task.text ? 2 : 0.1;

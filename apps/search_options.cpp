@@ -75,7 +75,7 @@ std::vector<Option> SearchOptions::options(bool with_presets) {
         option("--nodes", "A-B", nodes, range_within(2, HighwayCell::most_nodes),
                "Nodes in a recurrent cell (default: 2-12; preset: 2-24)"),
         option("--warm-up", "SHARE", warm_up, parse_share,
-               "Of the rounds that train uniform samples first (default: a third)"),
+               "Of the rounds that train uniform samples first (default: half; cells and text: a third)"),
         option("--accuracy-weight", "X", accuracy_weight, parse_number, "Of the proxy score (default: 1)"),
         option("--cache-weight", "X", cache_weight, parse_number,
                "Of the cache room (default: 0; presets: 1e-13)"),
@@ -149,7 +149,8 @@ std::unique_ptr<SearchSpace> SearchOptions::space(const Task& task, const Object
   return std::make_unique<CellSpace>(CellSpaceSettings{fewest, most, usual_proxy(cells), cells});
 }
 
-void SearchOptions::add_preferences(Objective& objective, const SearchSpace& space, const Task& task, int examples) const {
+void SearchOptions::add_preferences(Objective& objective, const SearchSpace& space, const Task& task,
+                                    int examples) const {
   if (preferences.empty() && space.has_sizes() && !task.text)
     objective.soft.push_back(capacity_for(examples, 0.025 * accuracy_weight));
   for (const auto& [resource, weight] : preferences) {

@@ -45,7 +45,8 @@ SearchResult search_in_view(const Problem& problem, const Dataset& data, const S
   };
   const auto on_trial = [&](const Candidate& finalist) {
     best_trial.add(finalist.trial_score);
-    progress->note(fmt::format("{} steps of training give {}: {}", with_commas(finalist.trial_steps.value_or(0)),
+    progress->note(fmt::format("{} steps of training give {}: {}",
+                               with_commas(finalist.trial_steps.value_or(0)),
                                format_score(problem.task, finalist.trial_score.value_or(NAN)),
                                problem.space.describe(finalist.architecture)));
   };

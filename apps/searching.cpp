@@ -152,7 +152,9 @@ void Searching::search_and_save(const Duration& duration) {
   for (const Candidate& finalist : result.finalists) {
     saved["finalists"].push_back({{"proxy_score", finalist.proxy_score.value_or(0)},
                                   {"choices", choices_to_json(*space_, finalist.architecture)}});
-    if (finalist.trial_score) saved["finalists"].back().update({{"trial_score", *finalist.trial_score}, {"trial_steps", finalist.trial_steps.value_or(0)}});
+    if (finalist.trial_score)
+      saved["finalists"].back().update(
+          {{"trial_score", *finalist.trial_score}, {"trial_steps", finalist.trial_steps.value_or(0)}});
   }
   for (const auto& [steps, loss, entropy] : result.rounds)
     saved["rounds"].push_back(

@@ -161,8 +161,10 @@ Subset BatchStream::pictures_at(int step, const MapShape& shape) {
   return shuffled_.slice(step % steps_per_epoch() * batch_, batch_).at_size(shape);
 }
 
-Batch BatchStream::cut(const Subset& pictures, int step, int first, int count) const {
+Batch BatchStream::cut(const Subset& pictures, int step, int first, int count, float heavier) const {
   Augmentation scaled = augmentation_;
+  scaled.shift += static_cast<int>(std::lround(heavier * static_cast<float>(scaled.shift)));
+  scaled.erase = std::max(scaled.erase, heavier / 2);
   scaled.shift = divide_up(scaled.shift * pictures.images->shape.height, pictures_.images->shape.height);
   return gather(pictures.slice(first, count), normalisation_, scaled, random_.fork("augment").fork(step),
                 first);

@@ -41,8 +41,9 @@ class BatchStream {
   int steps_per_epoch() const { return pictures_.size() / batch_; }
   /// The pictures of a step, at the size `shape`.
   Subset pictures_at(int step, const MapShape& shape);
-  /// `count` of those from `first` on, augmented. Threads may call this at the same time.
-  Batch cut(const Subset& pictures, int step, int first, int count) const;
+  /// `count` of those from `first` on, augmented. At `heavier` = 1 the shifts are twice as long, and half of
+  /// the pictures are partly erased. Threads may call this at the same time.
+  Batch cut(const Subset& pictures, int step, int first, int count, float heavier = 0) const;
   Batch at(int step) { return cut(pictures_at(step, pictures_.images->shape), step, 0, batch_); }
 
  private:

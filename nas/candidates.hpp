@@ -14,7 +14,7 @@ struct Candidate {
   bool fits = false, exploded = false;
   std::optional<float>
       proxy_score;  // accuracy or perplexity with shared weights, unless it does not fit or exploded
-  std::optional<float> trial_score; // a finalist's validation score after a short training of its own
+  std::optional<float> trial_score;  // a finalist's validation score after a short training of its own
   std::optional<int> trial_steps;
   float reward = 0;
   float lead = 0;  // over the median reward of those that were scored with it, on the same examples

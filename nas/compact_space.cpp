@@ -1,11 +1,11 @@
-#include <map>
-#include <set>
-#include <snug/tensor/threads.hpp>
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include <snug/nas/compact_space.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
@@ -113,7 +113,8 @@ std::vector<Graph> CompactSpace::envelope(const Task& task) const {
   return graphs;
 }
 
-std::vector<Architecture> CompactSpace::regular_designs(const std::function<bool(const Architecture&)>& fits) const {
+std::vector<Architecture> CompactSpace::regular_designs(
+    const std::function<bool(const Architecture&)>& fits) const {
   using enum BlockKind;
   constexpr int width_levels = 7;
   const int stages = static_cast<int>(settings_.stages.size()) - settings_.fewest_stages + 1;
@@ -121,13 +122,19 @@ std::vector<Architecture> CompactSpace::regular_designs(const std::function<bool
   // An outline numbers the strides of the stem and the first stage, the stages and the resolution.
   for (int outline = 0; outline < 4 * stages * std::ssize(settings_.resolutions); ++outline) {
     for (const auto& [block, depth] : {std::pair{separable, 2}, {separable, 4}, {inverted, 2}}) {
-      const std::map<std::string, int> options{{"resolution", outline / 4 / stages}, {"stages", outline / 4 % stages}, {"activation", 1}, {"block", static_cast<int>(block)}, {"depth", depth - 1}};
+      const std::map<std::string, int> options{{"resolution", outline / 4 / stages},
+                                               {"stages", outline / 4 % stages},
+                                               {"activation", 1},
+                                               {"block", static_cast<int>(block)},
+                                               {"depth", depth - 1}};
       for (int level = width_levels - 1; level >= 0; --level) {
         const Architecture design = choose([&](int index) {
           const Decision& decision = decisions()[index];
           const int last = decision.size() - 1;
-          if (decision.kind == "width") return std::min(last, level + (decision.name == "stem.width" ? 1 : 0));
-          if (decision.kind == "stride") return std::min(last, decision.name == "stem.stride" ? outline % 2 : outline / 2 % 2);
+          if (decision.kind == "width")
+            return std::min(last, level + (decision.name == "stem.width" ? 1 : 0));
+          if (decision.kind == "stride")
+            return std::min(last, decision.name == "stem.stride" ? outline % 2 : outline / 2 % 2);
           return options.contains(decision.kind) ? std::min(last, options.at(decision.kind)) : 0;
         });
         if (const int rows = last_rows(network(design)); rows < 2 || rows > 8) break;

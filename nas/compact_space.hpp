@@ -30,7 +30,8 @@ class CompactSpace final : public SearchSpace {
   Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
   std::vector<Graph> envelope(const Task& task) const override;
   /// One kind of block at one depth, widths that grow evenly, Swish, and a last map of 2 to 8 rows.
-  std::vector<Architecture> regular_designs(const std::function<bool(const Architecture&)>& fits) const override;
+  std::vector<Architecture> regular_designs(
+      const std::function<bool(const Architecture&)>& fits) const override;
   std::string describe(const Architecture& architecture) const override {
     return to_string(network(architecture));
   }

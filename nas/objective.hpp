@@ -40,8 +40,8 @@ struct SoftConstraint {
 };
 
 SoftConstraint performance(double weight);
-/// 1 - ln(1 + 2 pictures / parameters). A network with few parameters for its pictures learns quickly and then
-/// stalls, which no short score can see.
+/// 1 - ln(1 + 2 pictures / parameters). A network with few parameters for its pictures learns quickly and
+/// then stalls, which no short score can see.
 SoftConstraint capacity_for(int pictures, double weight);
 
 /// 1 - used / scale.

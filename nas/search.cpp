@@ -1,5 +1,3 @@
-#include <snug/nas/trials.hpp>
-#include <snug/nas/tuning.hpp>
 #include <algorithm>
 #include <memory>
 #include <numeric>
@@ -7,6 +5,8 @@
 
 #include <snug/nas/evolution.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nas/trials.hpp>
+#include <snug/nas/tuning.hpp>
 #include <snug/nn/recovery.hpp>
 #include <snug/nn/training_plan.hpp>
 #include <snug/tensor/error.hpp>
@@ -17,7 +17,7 @@ namespace snug {
 namespace {
 
 constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, most_regular = 27;
-constexpr int most_explosions_in_a_row = 20; // fewer can be the candidates' own fault
+constexpr int most_explosions_in_a_row = 20;  // fewer can be the candidates' own fault
 constexpr double trial_step_cost = 0.7;  // in steps of the shared weights, which also draw and slice a path
 
 /// The batches on which each finalist is scored: more after a longer search.
@@ -51,7 +51,8 @@ class Search {
       end_round();
     }
     if (result_.finalists.empty()) choose_winner();
-    try_finalists(result_.finalists, trial_rungs(settings_, learner_->steps()), problem_, data_, settings_, observer_);
+    try_finalists(result_.finalists, trial_rungs(settings_, learner_->steps()), problem_, data_, settings_,
+                  observer_);
     result_.shared_weights = learner_->parameters().wholes();
     if (trains()) {
       result_.round_steps = pace_.steps_taken();
@@ -127,10 +128,12 @@ class Search {
     const auto closing = [=, this](double steps) {
       // The steps that are left once the trials have had their share.
       double share = 0;
-      for (const auto [count, own] : trial_rungs(settings_, steps)) share += trial_step_cost * count * own / steps;
+      for (const auto [count, own] : trial_rungs(settings_, steps))
+        share += trial_step_cost * count * own / steps;
       steps /= 1 + share / (1 + reward * episodes_per_step());
       const double score = tuning(steps) + sizes_.example_in_steps * closing_examples(steps);
-      double total = score * (2 * finalists + random_baselines + cheaper_candidates + (settings_.trials > 0 ? most_regular : 0));
+      double total = score * (2 * finalists + random_baselines + cheaper_candidates +
+                              (settings_.trials > 0 ? most_regular : 0));
       for (const auto [count, own] : trial_rungs(settings_, steps))
         total += count * (trial_step_cost * own + sizes_.example_in_steps * sizes_.validation_examples);
       return total;
@@ -232,7 +235,8 @@ class Search {
     if (!candidate.fits) return candidate;  // the reward is zero whatever the score
     const Graph graph = proxy(architecture);
     const float score = tuning() == 0 ? learner_->score(graph, examples)
-                                      : tuned_score(graph, learner_->parameters().values_for(graph), data_, settings_.trial_recipe, tuning(), examples, pause_);
+                                      : tuned_score(graph, learner_->parameters().values_for(graph), data_,
+                                                    settings_.trial_recipe, tuning(), examples, pause_);
     candidate.exploded = !std::isfinite(score);
     if (!candidate.exploded) candidate.proxy_score = score;
     return candidate;
@@ -242,7 +246,8 @@ class Search {
 
   /// The best of the space's regular designs, for up to half of the places.
   std::set<Architecture> pick_regular(int round, std::span<const int> examples) {
-    std::vector<Architecture> designs = problem_.space.regular_designs([&](const Architecture& design) { return problem_.objective.fits(problem_.costs(design)); });
+    std::vector<Architecture> designs = problem_.space.regular_designs(
+        [&](const Architecture& design) { return problem_.objective.fits(problem_.costs(design)); });
     for (Random random = random_.fork("regular"); designs.size() > most_regular;)
       designs.erase(designs.begin() + random.below(static_cast<int>(designs.size())));
     for (Architecture& design : designs) design = fill_budget(problem_, design);
@@ -254,7 +259,8 @@ class Search {
     return picked;
   }
 
-  /// Adds the best of the latest rounds, since older rewards came from weaker weights. Random ones fill any gap.
+  /// Adds the best of the latest rounds, since older rewards came from weaker weights. Random ones fill any
+  /// gap.
   std::set<Architecture> pick_finalists(std::set<Architecture> picked) const {
     std::vector<const Candidate*> ranked;
     for (const Candidate& candidate : result_.candidates) {

@@ -28,8 +28,8 @@ struct SearchSettings {
   /// Lets the largest candidates of the paper's search run beside its data on a 1 GB board.
   std::int64_t activation_bytes = 320'000'000;
   double perplexity_constant = 0;  // see `hand_out_rewards`
-  int scoring_batches = 1; // in each reward
-  bool tunes = false;  // each candidate before its score, by `trial_recipe` (see tuning.hpp)
+  int scoring_batches = 1;         // in each reward
+  bool tunes = false;              // each candidate before its score, by `trial_recipe` (see tuning.hpp)
   /// So many finalists are trained from scratch, at first for this share of the shared weights' steps (see
   /// trials.hpp).
   int trials = 0;

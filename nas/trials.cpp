@@ -21,7 +21,8 @@ void try_finalists(std::span<Candidate> finalists, const std::vector<Rung>& rung
   if (finalists.size() < 2) return;
   int steps_before = 0, all_steps = 0;
   const auto on_step = [&](const Position&, int steps, float) {
-    if (observer.on_trial_step) observer.on_trial_step(1.0 * (steps_before + steps) / all_steps, steps_before + steps);
+    if (observer.on_trial_step)
+      observer.on_trial_step(1.0 * (steps_before + steps) / all_steps, steps_before + steps);
   };
   const auto entrants = [&](const Rung& rung) {
     return finalists.first(std::min<std::size_t>(rung.finalists, finalists.size()));
@@ -32,7 +33,8 @@ void try_finalists(std::span<Candidate> finalists, const std::vector<Rung>& rung
     for (Candidate& finalist : entrants(rung)) {
       if (finalist.trial_steps < rung.steps) {
         const Graph graph = problem.space.build(finalist.architecture, problem.task, Purpose::inference);
-        const TrainingSettings training{settings.trial_recipe, {.steps = {rung.steps}}, settings.seed, 0, settings.checkpoints};
+        const TrainingSettings training{
+            settings.trial_recipe, {.steps = {rung.steps}}, settings.seed, 0, settings.checkpoints};
         finalist.trial_score = train(graph, data, training, {on_step, {}, observer.on_setback}).validation;
         finalist.trial_steps = rung.steps;
         if (observer.on_trial) observer.on_trial(finalist);

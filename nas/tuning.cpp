@@ -9,8 +9,8 @@ int tuning_steps(double shared_steps) {
   return steps >= 12 ? steps : 0;
 }
 
-float tuned_score(const Graph& graph, const NamedTensors& weights, const Dataset& data, Recipe recipe, int steps,
-                  std::span<const int> examples, const std::function<void()>& pause) {
+float tuned_score(const Graph& graph, const NamedTensors& weights, const Dataset& data, Recipe recipe,
+                  int steps, std::span<const int> examples, const std::function<void()>& pause) {
   recipe.schedule.peak *= steps / 14.0;  // as high as so few steps can recover from
   const std::unique_ptr<Learner> learner = Learner::make(data, recipe, {Mode::shared}, Random(0));
   learner->parameters().restore(weights);

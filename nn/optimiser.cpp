@@ -1,7 +1,7 @@
-#include <snug/nn/muon.hpp>
 #include <algorithm>
 #include <cmath>
 
+#include <snug/nn/muon.hpp>
 #include <snug/nn/optimiser.hpp>
 #include <snug/nn/state.hpp>
 #include <snug/tensor/isa.hpp>
@@ -97,7 +97,7 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
   }
 
   for_each_part(slices, values >= least_for_threads,
-                 [](Slice& s) { s.squares = isa().sum_of_squares(s.gradient.data() + s.start, s.count); });
+                [](Slice& s) { s.squares = isa().sum_of_squares(s.gradient.data() + s.start, s.count); });
   for (const Slice& slice : slices) squares += slice.squares;
   const auto norm = static_cast<float>(std::sqrt(squares));
   if (!std::isfinite(norm)) return norm;

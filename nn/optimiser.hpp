@@ -20,9 +20,9 @@ struct OptimiserSettings {
   float second_momentum = 0.999F;  // Adam's beta 2
   float decay = 0;                 // L2, added to the gradient
   float clip = 0;                  // the largest norm of all gradients together; 0 for no limit
-  bool spares_vectors = false; // from the decay: biases and batch norm's gains
-  /// If not 0, the weights of dense and pointwise convolutions follow Muon (muon.hpp) instead, and turn by this
-  /// times the rate at each step.
+  bool spares_vectors = false;     // from the decay: biases and batch norm's gains
+  /// If not 0, the weights of dense and pointwise convolutions follow Muon (muon.hpp) instead, and turn by
+  /// this times the rate at each step.
   float turn = 0;
 };
 

@@ -17,14 +17,16 @@ int rounds_for(double steps, int steps_per_epoch, int fewest) {
   return static_cast<int>(std::clamp<double>(std::round(steps / steps_per_epoch), fewest, most_rounds));
 }
 
-/// The mean of a few steps after the first, which pays for page faults, within a fiftieth of the run.
+/// The mean of the later half of the steps that fit in a fiftieth of the run. The first pay for page faults.
 double time_trial(const std::function<void()>& step, double run_seconds) {
   const Stopwatch clock;
-  step();
-  const double first = clock.seconds();
-  int count = 0;
-  for (; count < 8 && clock.seconds() < run_seconds / 50; ++count) step();
-  return count == 0 ? first : (clock.seconds() - first) / count;
+  std::vector<double> ends{0};
+  do {
+    step();
+    ends.push_back(clock.seconds());
+  } while (ends.size() <= 200 && ends.back() < run_seconds / 50 && (ends.size() <= 8 || ends.back() < 1));
+  const std::size_t steps = ends.size() - 1, counted = (steps + 1) / 2;
+  return (ends.back() - ends[steps - counted]) / static_cast<double>(counted);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/softmax.hpp>
+#include <snug/nn/graph/counts.hpp>
 #include <snug/nn/picture_learner.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -25,8 +26,16 @@ Model PictureLearner::model(const Graph& graph) {
   return {graph, settled().values_for(graph), normalisation_, validation_.images->classes};
 }
 
+float PictureLearner::overfitting(const Graph& graph) const {
+  if (recipe_.augmentation_onset == 0) return 0;
+  const double per_epoch = batches_.steps_per_epoch(), epochs = (steps() + 1) / per_epoch;
+  const double risk = epochs * static_cast<double>(count(graph).parameters) / (per_epoch * batches_.batch());
+  return static_cast<float>(std::clamp(std::log10(risk / recipe_.augmentation_onset), 0.0, 1.0));
+}
+
 float PictureLearner::differentiate(const Graph& graph, const Position& position) {
   const Subset pictures = batches_.pictures_at(steps(), graph[0].shape);
+  heavier_ = overfitting(graph);
   options_.auxiliary = recipe_.auxiliary_weight > 0;
   options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
   // A plain mean at first, so that even a few steps leave usable statistics, and a longer one as the weights
@@ -65,7 +74,7 @@ float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, 
   const Index size = pictures.size();
   const auto start = static_cast<int>(size * part.index / part.count),
              count = static_cast<int>(size * (part.index + 1) / part.count) - start;
-  const Batch batch = batches_.cut(pictures, steps(), start, count);
+  const Batch batch = batches_.cut(pictures, steps(), start, count, heavier_);
   ForwardOptions options = options_;
   options.mode = mode;
   options.random = random_.fork("drop path").fork(steps()).fork(part.index);

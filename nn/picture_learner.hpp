@@ -23,10 +23,13 @@ class PictureLearner final : public Learner {
   float differentiate(const Graph& graph, const Subset& pictures, Part part, ParameterStore& store,
                       Mode mode) const;
   float score(const Graph& graph, const Subset& pictures);
+  /// How likely that is by now, from 0 to 1.
+  float overfitting(const Graph& graph) const;
 
   Subset validation_;
   Normalisation normalisation_;
   BatchStream batches_;
+  float heavier_ = 0;  // the augmentation of this step
 };
 
 /// [pictures, classes], in batches of `size`. `progress` gets the number done after each batch.

@@ -15,6 +15,7 @@ Recipe short_recipe(const MapShape& shape, int pictures, int batch) {
           .optimiser = {.decay = few ? 1e-3F : 5e-4F, .clip = 5, .spares_vectors = true, .turn = 0.09F},
           .schedule = {.peak = 0.15 * std::min(batch, 128) / 64, .warm_up = 0.05, .easing = 0.4},
           .augmentation = augmentation,
+          .augmentation_onset = few ? 0.0 : 40.0,
           .label_smoothing = 0.1F};
 }
 

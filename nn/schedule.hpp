@@ -33,7 +33,7 @@ struct Schedule {
     double phase = at.fraction();
     if (curve == Curve::triangle) {
       const double height = peak * std::pow(std::min(1.0, 20.0 / at.rounds), easing);
- return static_cast<float>(height * (phase < warm_up ? phase / warm_up : (1 - phase) / (1 - warm_up)));
+      return static_cast<float>(height * (phase < warm_up ? phase / warm_up : (1 - phase) / (1 - warm_up)));
     }
     if (curve == Curve::restarts) {
       const double length = period * std::exp2(std::floor(std::log2(at.round / period + 1)));
