@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include <malloc.h>
+
 #include <snug/data/byte_reader.hpp>
 #include <snug/data/near_copies.hpp>
 #include <snug/data/photo_layout.hpp>
@@ -104,6 +106,7 @@ ImageSet gather(std::vector<Photo>& photos, bool test, const std::vector<int>& s
       set.labels.push_back(photo.file.label);
       if (test) set.files.push_back(photo.file.path.filename());
       set.held_out.push_back(photo.file.part == validation_part);
+      if (set.size() % 256 == 0) malloc_trim(0);  // or the heap would keep the small blocks that are now free
     }
   }
   ImageSet largest = std::move(sets.back());

@@ -6,7 +6,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 # Each has a process of its own, since the peers read their settings as they load.
-PARTS = {
+PARTS: dict[str, list[Path | str]] = {
     "Training": [HERE / "training.py", *sys.argv[1:]],
     "Training with AVX2": [HERE / "training.py", "--avx2", *sys.argv[1:]],
     "Memory": [HERE / "training.py", "--memory"],
