@@ -9,7 +9,10 @@
 #include <snug/apps/command_line.hpp>
 #include <snug/apps/config_file.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nn/ranks.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/isa.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
@@ -57,6 +60,13 @@ void set_values(const Option& option, const std::vector<std::string>& values) {
 void dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, const char* const* argv) {
   CLI::App app("snug finds and trains the most accurate neural network that fits a small device.", "snug");
   app.require_subcommand(0, 1);
+  app.set_version_flag(
+      "--version",
+      [] {
+        return fmt::format("snug {} ({}, {} thread{}{})", SNUG_VERSION, isa().name, threads(),
+                           threads() == 1 ? "" : "s", has_mpi() ? ", MPI" : "");
+      },
+      "Print the version, the instruction set and the threads");
   for (const auto& command : commands) {
     const auto [name, summary, example] = command->about();
     CLI::App& sub = *app.add_subcommand(name, summary)->footer("Example:\n  " + example);

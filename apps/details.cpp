@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/details.hpp>
-#include <snug/data/picture.hpp>
+#include <snug/data/picture_file.hpp>
 #include <snug/nn/graph/compact.hpp>
 #include <snug/nn/graph/models.hpp>
 #include <snug/nn/graph/recurrent.hpp>

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/devices.hpp>
+#include <snug/apps/team.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nas/microcontroller.hpp>
@@ -13,11 +14,14 @@ namespace {
 
 constexpr double seconds_per_finalist = 0.5;
 
+/// The leader's, since all ranks must cost alike.
 Profile host_profile() {
-  const std::filesystem::path path = cached_profile_path();
-  if (exists(path)) return load_profile(path);
-  say("Profiling this machine for a minute. The result is kept in " + path.string());
-  return profile_to(path, default_profile_seconds);
+  return profile_from_json(json_from_leader([] {
+    const std::filesystem::path path = cached_profile_path();
+    if (exists(path)) return profile_to_json(load_profile(path));
+    say("Profiling this machine for a minute. The result is kept in " + path.string());
+    return profile_to_json(profile_to(path, default_profile_seconds));
+  }));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
-#include <snug/data/picture.hpp>
+#include <snug/data/picture_file.hpp>
 #include <snug/data/text_file.hpp>
 #include <snug/data/tokens.hpp>
 #include <snug/nas/microcontroller.hpp>

@@ -4,7 +4,7 @@
 
 #include <snug/apps/commands.hpp>
 #include <snug/apps/interrupt.hpp>
-#include <snug/apps/terminal.hpp>
+#include <snug/apps/team.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nas/feasibility.hpp>
 #include <snug/tensor/error.hpp>
@@ -25,11 +25,6 @@ std::string explain(const NothingFits& error) {
                      fmt::join(figures, ", "));
 }
 
-int give_up(int status, const std::string& cause) {
-  say("snug: " + cause);
-  return status;
-}
-
 int run(int argc, const char* const* argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file past `ulimit -f` is then an error like a full disk
   try {
@@ -39,17 +34,19 @@ int run(int argc, const char* const* argv) {
           measure_command, profile_command, quantize_command, export_command, report_command})
       commands.push_back(make());
     dispatch(commands, argc, argv);
-    return 0;
+    return leave_team(0);
+  } catch (const Dismissed&) {
+    return leave_team(0);
   } catch (const InputError& error) {
-    return give_up(2, error.what());
+    return leave_team(2, error.what());
   } catch (const NothingFits& error) {
-    return give_up(3, explain(error));
+    return leave_team(3, explain(error));
   } catch (const Interrupted& error) {
-    return give_up(interrupted_status, error.what());
+    return leave_team(interrupted_status, error.what());
   } catch (const std::bad_alloc&) {
-    return give_up(1, "out of memory");
+    return leave_team(1, "out of memory");
   } catch (const std::exception& error) {
-    return give_up(1, error.what());
+    return leave_team(1, error.what());
   }
 }
 

@@ -5,6 +5,7 @@
 #include <snug/apps/devices.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/apps/run_folder.hpp>
+#include <snug/apps/team.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nn/mirror_test.hpp>
@@ -165,9 +166,13 @@ void RunOptions::describe(Summary& summary, const Recipe& recipe, const std::vec
                        {"round_steps", fmt::format("{}", fmt::join(round_steps, ","))}});
   if (flip) summary.json["flip"] = *flip;
   if (recipe.micro_batch > 0) summary.json["micro_batch"] = recipe.micro_batch;
-  summary.row("time",
-              fmt::format("{} for {} steps of {:.3g} ms ({}, {} thread{})", format_clock(clock.seconds()),
-                          with_commas(steps), step_ms, isa().name, threads(), threads() == 1 ? "" : "s"));
+  std::string workers = fmt::format("{} thread{}", threads(), threads() == 1 ? "" : "s");
+  if (team_size() > 1) {
+    summary.json.update({{"ranks", team_size()}, {"summed_bytes", summed_bytes()}});
+    workers = fmt::format("{} ranks of {}", team_size(), workers);
+  }
+  summary.row("time", fmt::format("{} for {} steps of {:.3g} ms ({}, {})", format_clock(clock.seconds()),
+                                  with_commas(steps), step_ms, isa().name, workers));
 }
 
 std::vector<Option> BudgetOptions::options() {

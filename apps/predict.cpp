@@ -6,7 +6,7 @@
 #include <snug/apps/next_words.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/apps/terminal.hpp>
-#include <snug/data/picture.hpp>
+#include <snug/data/picture_file.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
 #include <snug/tensor/isa.hpp>

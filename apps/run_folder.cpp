@@ -9,6 +9,7 @@
 #include <snug/apps/report/page.hpp>
 #include <snug/apps/run_files.hpp>
 #include <snug/apps/run_folder.hpp>
+#include <snug/apps/team.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nn/graph/files.hpp>
@@ -57,14 +58,15 @@ RunFolder::RunFolder(const std::string& command, const Given& given, RunOptions&
               {"recorded", Json::object()}},
       checkpoints_(
           run.clock,
-          [this] { return interrupted() || since_checkpoint_.seconds() >= run_.checkpoint_seconds; },
+          [this] {
+            return claimed_ && (interrupted() || since_checkpoint_.seconds() >= run_.checkpoint_seconds);
+          },
           [this](const TensorFile& file) { write_checkpoint(file); }) {
-  if (run.out.empty()) {
-    choose_folder(true);
-  } else {
-    open(run.out);
-  }
-  if (is_same_command()) record_["recorded"] = earlier_.value("recorded", Json::object());
+  join_team();
+  record_["recorded"] = json_from_leader([&] {
+    run.out.empty() ? choose_folder(true) : open(run.out);
+    return is_same_command() ? earlier_.value("recorded", Json::object()) : Json::object();
+  });
 }
 
 void RunFolder::open(const fs::path& path) {
@@ -91,7 +93,23 @@ bool RunFolder::is_same_command() const {
   return same(earlier_, record_, "command") && same(earlier_, record_, "options");
 }
 
-void RunFolder::claim(const Json& inputs, std::vector<std::string> files) {
+void RunFolder::claim(const Json& inputs, const std::vector<std::string>& files) {
+  const Json taken = json_from_leader([&] {
+    take(inputs, files);
+    return Json{{"inputs", inputs}, {"recorded", record_["recorded"]}, {"finished", finished_.has_value()}};
+  });
+  if (to_text(taken["inputs"]) != to_text(inputs))
+    fail<InputError>("this machine's data or network is not the same as rank 0's");
+  if (taken["finished"]) return dismiss_others();
+  record_["recorded"] = taken["recorded"];
+  restore_checkpoint();
+  claimed_ = is_leader();
+  if (claimed_) write_record();
+  since_checkpoint_ = {};
+  delay_interrupts();
+}
+
+void RunFolder::take(const Json& inputs, std::vector<std::string> files) {
   record_["inputs"] = inputs;
   const auto is_same_run = [&] { return is_same_command() && same(earlier_, record_, "inputs"); };
   if (run_.out.empty() && !is_same_run()) choose_folder(false);
@@ -112,29 +130,32 @@ void RunFolder::claim(const Json& inputs, std::vector<std::string> files) {
                    : Json::object();
   } else if (earlier_.contains("result") && exists(path_ / files.at(0))) {
     finished_ = {earlier_["result"], earlier_.at("summary")};
-    return say(path_.string() + " holds the finished results of this command.");
+    say(path_.string() + " holds the finished results of this command.");
   }
+}
 
-  if (exists(path_ / checkpoint_file)) {
-    const double before = run_.clock.seconds();
-    try {
-      parse_file(
-          path_ / checkpoint_file, [&](const std::string& bytes) { checkpoints_.restore(bytes); },
-          UINT64_MAX);
-    } catch (const InputError& damage) {
-      fail<InputError>(damage.what(), ". Without that file, the run starts its search or its training again");
-    }
-    say("Going on from the checkpoint in " + path_.string() + ", made after " +
-        format_clock(run_.clock.seconds() - before) + ".");
+void RunFolder::restore_checkpoint() {
+  if (!has(checkpoint_file)) return;
+  const double before = run_.clock.seconds();
+  const std::string bytes = from_leader([&] { return read_file(path_ / checkpoint_file, UINT64_MAX); });
+  try {
+    checkpoints_.restore(bytes);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& damage) {
+    fail<InputError>((path_ / checkpoint_file).string(), ": ", cause_of(damage),
+                     ". Without that file, the run starts its search or its training again");
   }
-  write_record();
-  claimed_ = true;
-  since_checkpoint_ = {};
-  delay_interrupts();
+  say("Going on from the checkpoint in " + path_.string() + ", made after " +
+      format_clock(run_.clock.seconds() - before) + ".");
+}
+
+bool RunFolder::has(const std::string& file) const {
+  return json_from_leader([&] { return exists(path_ / file); });
 }
 
 Json RunFolder::once(const std::string& name, const std::function<Json()>& find) {
-  if (!has_recorded(name)) record(name, find());
+  if (!has_recorded(name)) record(name, json_from_leader(find));
   return record_["recorded"][name];
 }
 

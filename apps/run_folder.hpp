@@ -25,7 +25,8 @@ class FolderLock {
 };
 
 /// Where a search or a training leaves its files. The same command goes on from what it finds there, and
-/// nothing that another left is ever overwritten.
+/// nothing that another left is ever overwritten. Of several ranks only the leader sees it, and tells the
+/// others.
 class RunFolder {
  public:
   /// Looks at --out, or without that for an unfinished run of this command under runs/. Makes nothing yet.
@@ -33,7 +34,8 @@ class RunFolder {
 
   /// `inputs` identifies what the command read. Refuses a folder where another command, or someone else, has
   /// left any of `files`. The first of them is the result: without it, the run counts as unfinished.
-  void claim(const Json& inputs, std::vector<std::string> files);
+  void claim(const Json& inputs, const std::vector<std::string>& files);
+  bool has(const std::string& file) const;
 
   std::filesystem::path operator/(const std::string& file) const { return path_ / file; }
   /// The result, if this same command has finished here before.
@@ -50,6 +52,8 @@ class RunFolder {
 
  private:
   void open(const std::filesystem::path& path);
+  void take(const Json& inputs, std::vector<std::string> files);
+  void restore_checkpoint();
   void choose_folder(bool may_resume);
   bool is_same_command() const;
   void write_record() const;
@@ -59,7 +63,7 @@ class RunFolder {
   std::filesystem::path path_;
   FolderLock lock_;
   Json record_, earlier_;
-  bool claimed_ = false;
+  bool claimed_ = false;  // by this rank
   std::optional<Summary> finished_;
   Stopwatch since_checkpoint_;
   Checkpoints checkpoints_;

@@ -1,5 +1,6 @@
 #include <snug/apps/commands.hpp>
 #include <snug/apps/searching.hpp>
+#include <snug/apps/team.hpp>
 #include <snug/apps/terminal.hpp>
 
 namespace snug {
@@ -23,9 +24,10 @@ class Search final : public Command {
                  {architecture_file, candidates_file, finalists_file, shared_weights_file});
     if (folder.finished()) return folder.finished()->print(run_.json);
 
-    folder.finish(
-        searching.run(run_.remaining(0)).summary,
-        "snug train " + shell_quoted(folder / architecture_file) + " --data " + shell_quoted(run_.data.path));
+    const Summary summary = searching.run(run_.remaining(0)).summary;
+    dismiss_others();
+    folder.finish(summary, "snug train " + shell_quoted(folder / architecture_file) + " --data " +
+                               shell_quoted(run_.data.path));
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <snug/apps/details.hpp>
 #include <snug/apps/search_view.hpp>
 #include <snug/apps/searching.hpp>
+#include <snug/apps/team.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nas/architecture_file.hpp>
@@ -105,13 +106,15 @@ Searching::Winner Searching::run(const Duration& duration) {
   if (folder_.once("space", [&] { return space; }) != space)
     fail<InputError>((folder_ / "").string(),
                      ": the device or its profile has changed since this search began; choose another --out");
-  if (!measuring_.prefix.empty()) measuring_.check();
-  if (exists(folder_ / finalists_file)) {
+  if (is_leader() && !measuring_.prefix.empty()) measuring_.check();
+  if (folder_.has(finalists_file)) {
     say("The search in this folder is done; going on with its finalists.");
   } else {
     search_and_save(duration);
   }
-  return deliver();
+  Summary summary;
+  const Json winner = json_from_leader([&] { return choices_to_json(*space_, deliver(summary)); });
+  return {summary, space_->build(choices_from_json(*space_, winner), data_->task(), Purpose::inference)};
 }
 
 /// Everything is on disk before any finalist is timed, since that can fail.
@@ -144,6 +147,7 @@ void Searching::search_and_save(const Duration& duration) {
   settings.checkpoints = folder_.checkpoints();
   settings.trained_weights = earlier_weights_;
   const SearchResult result = search_in_view(wanted, data_->examples(), settings);
+  if (!is_leader()) return;
 
   Summary summary;
   describe_search(summary, wanted, result);
@@ -171,7 +175,7 @@ void Searching::search_and_save(const Duration& duration) {
   write_file(folder_ / finalists_file, to_text(saved, 2) + '\n');
 }
 
-Searching::Winner Searching::deliver() const {
+Architecture Searching::deliver(Summary& summary) const {
   const Task& task = data_->task();
   std::vector<Architecture> finalists;
   std::vector<double> scores;
@@ -193,7 +197,7 @@ Searching::Winner Searching::deliver() const {
   const std::string path = folder_ / architecture_file;
   write_file(path, to_text(architecture_to_json(*space_, winner), 2) + '\n');
 
-  Summary summary{run.json};
+  summary = {run.json};
   summary.row("winner", space_->describe(winner));
   if (const std::string size = size_of(*space_, winner); !size.empty()) summary.row("size", size);
   summary.row(
@@ -216,7 +220,7 @@ Searching::Winner Searching::deliver() const {
                cells ? std::optional(cells->settings().size) : std::nullopt);
   summary.details["graph"] = graph_to_json(graph);
   summary.row("file", path);
-  return {summary, graph};
+  return winner;
 }
 
 }  // namespace snug

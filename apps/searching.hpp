@@ -20,7 +20,8 @@ class Searching {
   const Objective& objective() const { return objective_; }
 
   struct Winner {
-    Summary summary;
+    Summary summary;  // on the leader
+
     Graph graph;
   };
   /// Searches, unless the folder, which must be claimed, holds the finalists already, and times them if the
@@ -31,7 +32,8 @@ class Searching {
   Problem problem() const { return {*space_, data_->task(), searched_}; }
   void load_data(const std::unique_ptr<SearchSpace>& earlier, double training_seconds);
   void search_and_save(const Duration& duration);
-  Winner deliver() const;
+  /// Picks the winner among the finalists, and describes it.
+  Architecture deliver(Summary& summary) const;
 
   const SearchOptions& options_;
   RunOptions& run_;

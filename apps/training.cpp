@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <snug/apps/team.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/training.hpp>
 #include <snug/nn/graph/files.hpp>
@@ -32,7 +33,7 @@ TrainingResult train_in_view(const Graph& graph, const Data& data, const Trainin
     if (const TrainingRound& last = rounds.back(); last.validation)
       progress.note(fmt::format("epoch {:5.1f}  loss {:.3f}  validation {}", last.epochs, last.loss,
                                 format_score(task, *last.validation)));
-    if (since_metrics.seconds() < 10) return;
+    if (!is_leader() || since_metrics.seconds() < 10) return;
     write_file(folder / metrics_file, to_lines(rounds, task));  // for a report in the meantime
     since_metrics = {};
   };
@@ -58,9 +59,10 @@ Recipe recipe_for(const Graph& graph, const Data& data, RunOptions& run, RunFold
 
 TrainingResult train_into(RunFolder& folder, const std::string& name, const Graph& graph, const Data& data,
                           TrainingSettings settings) {
-  if (!exists(folder / name) || !folder.has_recorded("training")) {
+  if (!folder.has(name) || !folder.has_recorded("training")) {
     settings.checkpoints = folder.checkpoints();
     const TrainingResult result = train_in_view(graph, data, settings, folder);
+    dismiss_others();
     write_file(folder / metrics_file, to_lines(result.rounds, graph.task()));
     save_model(result.model, folder / name);
     folder.record("training", {{"validation", result.validation},
@@ -69,6 +71,7 @@ TrainingResult train_into(RunFolder& folder, const std::string& name, const Grap
                                {"step_ms", result.step_ms},
                                {"setbacks", result.setbacks}});
   }
+  dismiss_others();
   const Json done = folder.once("training", {});
   return {load_model(folder / name), done.at("validation"), done.at("batch"),
           done.at("round_steps"),    done.at("step_ms"),    {},

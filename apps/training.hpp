@@ -12,7 +12,7 @@ Recipe recipe_for(const Graph& graph, const Data& data, RunOptions& run, RunFold
                   Recipe (*published)() = nullptr);
 
 /// Trains with a progress bar into the model file `name` of `folder`, unless an earlier process has done so.
-/// The result has no rounds: those are in the metrics.
+/// The result has no rounds: those are in the metrics. Only the leader returns.
 TrainingResult train_into(RunFolder& folder, const std::string& name, const Graph& graph, const Data& data,
                           TrainingSettings settings);
 

@@ -38,6 +38,9 @@ class Node {
   /// run.
   static void run_backward(const std::shared_ptr<Node>& root);
 
+  /// Those that need a gradient. None once it has run.
+  const Nodes& inputs() const { return inputs_; }
+
  private:
   /// Passes this node's gradient on to its inputs.
   virtual void propagate() = 0;

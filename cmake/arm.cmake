@@ -12,7 +12,9 @@ endforeach()
 set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
   set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -cpu cortex-a53)
 else()
+  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE armhf)
   set(CMAKE_CROSSCOMPILING_EMULATOR qemu-arm -cpu cortex-a7)  # QEMU has no 32-bit A53
 endif()

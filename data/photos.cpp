@@ -10,7 +10,7 @@
 #include <snug/data/near_copies.hpp>
 #include <snug/data/photo_layout.hpp>
 #include <snug/data/photos.hpp>
-#include <snug/data/picture.hpp>
+#include <snug/data/picture_file.hpp>
 #include <snug/tensor/random.hpp>
 #include <snug/tensor/threads.hpp>
 

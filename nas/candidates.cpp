@@ -24,6 +24,7 @@ void Candidate::keep(const State& state) {
   state("peak_ram_bytes", costs.peak_ram_bytes);
   state("latency_ms", costs.latency_ms);
   state("instructions", costs.instructions);
+  state.unless_empty("own", costs.own);
 }
 
 void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double constant,

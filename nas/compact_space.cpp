@@ -25,7 +25,7 @@ bool typical_fits(const Objective& objective, const Task& task, int resolution, 
     network.stages.push_back({BlockKind::separable, depth,
                               rounded_width(base * std::pow(stage_growth, stage)), 3,
                               stage == 0 && resolution <= 48 ? 1 : 2});
-  return objective.fits(cost(build_compact(network, task), objective.device));
+  return objective.fits(objective.costs(build_compact(network, task)));
 }
 
 std::vector<int> widths_around(double width, std::initializer_list<double> factors) {

@@ -13,6 +13,7 @@ struct Costs : Counts {
   std::int64_t flash_bytes = 0, peak_ram_bytes = 0;
   std::optional<double> latency_ms;    // for one input, if the device has a latency model
   std::optional<double> instructions;  // on a microcontroller
+  std::map<std::string, double> own;   // by name, of resources that a program has defined
 };
 
 struct Device {

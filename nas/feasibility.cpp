@@ -26,7 +26,7 @@ Architecture descend(const SearchSpace& space, const std::function<double(const 
 }
 
 Costs Problem::costs(const Architecture& architecture) const {
-  return cost(space.build(architecture, task, Purpose::inference), objective.device);
+  return objective.costs(space.build(architecture, task, Purpose::inference));
 }
 
 Architecture Problem::least(const Resource& resource) const {

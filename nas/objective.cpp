@@ -30,6 +30,10 @@ Resource resources::trainable_macs() {
   return counted("MACs in the time to train", Unit::count, &Costs::macs);
 }
 
+Resource resources::own(const std::string& name, Unit unit, std::function<double(const Graph&)> measure) {
+  return {name, unit, [name](const Costs& costs) { return costs.own.at(name); }, std::move(measure)};
+}
+
 SoftConstraint capacity_for(int pictures, double weight) {
   return {weight, [pictures](const Costs& costs, double) {
             return 1 - std::log1p(2.0 * pictures / static_cast<double>(costs.parameters));
@@ -50,6 +54,18 @@ SoftConstraint cache_room(double weight, const Device& device) {
             const auto size = static_cast<double>(costs.weight_bytes);
             return (l1 - size) / 3 + (l1 + l2 - size) / 2 + (l1 + l2 + l3 - size);
           }};
+}
+
+Costs Objective::costs(const Graph& graph) const {
+  Costs all = cost(graph, device);
+  const auto add = [&](const Resource& resource) {
+    if (resource.measure) all.own[resource.name] = resource.measure(graph);
+  };
+  for (const Limit& limit : hard) add(limit.resource);
+  for (const SoftConstraint& constraint : soft) {
+    if (constraint.resource) add(*constraint.resource);
+  }
+  return all;
 }
 
 const Limit* Objective::latency_limit() const {

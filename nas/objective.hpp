@@ -12,6 +12,7 @@ struct Resource {
   std::string name;
   Unit unit;
   std::function<double(const Costs&)> used;
+  std::function<double(const Graph&)> measure;  // for one of `Costs::own`
 };
 
 namespace resources {
@@ -22,6 +23,8 @@ Resource parameters();
 Resource macs();
 /// The same, as a limit that the time to train sets.
 Resource trainable_macs();
+/// Any figure of the network that ships, such as its widest layer.
+Resource own(const std::string& name, Unit unit, std::function<double(const Graph&)> measure);
 }  // namespace resources
 
 /// A hard constraint: used + epsilon <= limit, with epsilon = margin * limit.
@@ -56,6 +59,9 @@ struct Objective {
   std::vector<SoftConstraint> soft{performance(1)};
   /// Section 7.1: in place of the weighted sum, one less the largest weighted distance from an ideal.
   bool chebyshev = false;
+
+  /// On the device, with the resources of its own that the constraints name.
+  Costs costs(const Graph& graph) const;
 
   /// Null if there is none.
   const Limit* latency_limit() const;

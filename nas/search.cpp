@@ -7,6 +7,7 @@
 #include <snug/nas/search.hpp>
 #include <snug/nas/trials.hpp>
 #include <snug/nas/tuning.hpp>
+#include <snug/nn/ranks.hpp>
 #include <snug/nn/recovery.hpp>
 #include <snug/nn/training_plan.hpp>
 #include <snug/tensor/error.hpp>
@@ -217,29 +218,34 @@ class Search {
     return examples;
   }
 
-  /// All see the same examples, so that their differences are the architectures'.
+  /// All see the same examples, so that their differences are the architectures'. Those that do not fit are
+  /// not scored, since their reward is zero anyway.
   std::vector<Candidate> assess(const std::vector<Architecture>& architectures, int round,
                                 std::span<const int> examples) {
     std::vector<Candidate> group;
+    std::vector<Architecture> distinct;
     for (const Architecture& architecture : architectures) {
-      const auto twin = std::ranges::find(group, architecture, &Candidate::architecture);
-      group.push_back(twin != group.end() ? *twin : assess(architecture, round, examples));
+      Candidate& candidate = group.emplace_back(Candidate{architecture, round, problem_.costs(architecture)});
+      candidate.fits = problem_.objective.fits(candidate.costs);
+      if (candidate.fits && std::ranges::count(distinct, architecture) == 0) distinct.push_back(architecture);
+    }
+    const std::vector<float> scores =
+        share_out(static_cast<int>(distinct.size()), [&](int i) { return score(distinct[i], examples); });
+    for (Candidate& candidate : group) {
+      if (!candidate.fits) continue;
+      const float own = scores[std::ranges::find(distinct, candidate.architecture) - distinct.begin()];
+      candidate.exploded = !std::isfinite(own);
+      if (!candidate.exploded) candidate.proxy_score = own;
     }
     hand_out_rewards(group, problem_, settings_.perplexity_constant);
     return group;
   }
 
-  Candidate assess(const Architecture& architecture, int round, std::span<const int> examples) {
-    Candidate candidate{architecture, round, problem_.costs(architecture)};
-    candidate.fits = problem_.objective.fits(candidate.costs);
-    if (!candidate.fits) return candidate;  // the reward is zero whatever the score
+  float score(const Architecture& architecture, std::span<const int> examples) {
     const Graph graph = proxy(architecture);
-    const float score = tuning() == 0 ? learner_->score(graph, examples)
-                                      : tuned_score(graph, learner_->parameters().values_for(graph), data_,
-                                                    settings_.trial_recipe, tuning(), examples, pause_);
-    candidate.exploded = !std::isfinite(score);
-    if (!candidate.exploded) candidate.proxy_score = score;
-    return candidate;
+    if (tuning() == 0) return learner_->score(graph, examples);
+    return tuned_score(graph, learner_->parameters().values_for(graph), data_, settings_.trial_recipe,
+                       tuning(), examples, pause_);
   }
 
   bool has_latency_limit() const { return problem_.objective.latency_limit() != nullptr; }
@@ -309,19 +315,19 @@ class Search {
     std::erase_if(scored, [](const Candidate& finalist) { return finalist.exploded; });
     std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
     result_.pareto_front = pareto_front(scored, problem_);
-    if (has_latency_limit()) scored.push_back({problem_.least(resources::latency())});
-    std::vector<Candidate> rescored;
-    for (const Candidate& finalist : scored) {
-      if (Candidate again = assess(finalist.architecture, round, to_report); again.proxy_score)
-        rescored.push_back(std::move(again));
-    }
+    std::vector<Architecture> ranked;
+    for (const Candidate& finalist : scored) ranked.push_back(finalist.architecture);
+    if (has_latency_limit()) ranked.push_back(problem_.least(resources::latency()));
+    std::vector<Candidate> rescored = assess(ranked, round, to_report);
+    std::erase_if(rescored, [](const Candidate& finalist) { return !finalist.proxy_score; });
     if (rescored.empty()) fail<std::runtime_error>("every finalist's state exploded; try a lower rate");
 
+    std::vector<Architecture> drawn(random_baselines);
+    for (int i = 0; Architecture & architecture : drawn)
+      architecture = sample_fitting(problem_, known_fit_, random_.fork("baseline").fork(i++));
     std::vector<double> scores;
-    for (int i = 0; i < random_baselines; ++i) {
-      const Architecture drawn = sample_fitting(problem_, known_fit_, random_.fork("baseline").fork(i));
-      if (const std::optional<float> score = assess(drawn, round, to_report).proxy_score)
-        scores.push_back(*score);
+    for (const Candidate& baseline : assess(drawn, round, to_report)) {
+      if (baseline.proxy_score) scores.push_back(*baseline.proxy_score);
     }
     if (!scores.empty()) result_.random_proxy_score = static_cast<float>(median(scores));
     result_.finalists =

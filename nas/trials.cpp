@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <snug/nas/trials.hpp>
+#include <snug/nn/ranks.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -30,16 +31,26 @@ void try_finalists(std::span<Candidate> finalists, const std::vector<Rung>& rung
   for (const Rung& rung : rungs) all_steps += static_cast<int>(entrants(rung).size()) * rung.steps;
 
   for (const Rung& rung : rungs) {
-    for (Candidate& finalist : entrants(rung)) {
-      if (finalist.trial_steps < rung.steps) {
-        const Graph graph = problem.space.build(finalist.architecture, problem.task, Purpose::inference);
-        const TrainingSettings training{
-            settings.trial_recipe, {.steps = {rung.steps}}, settings.seed, 0, settings.checkpoints};
-        finalist.trial_score = train(graph, data, training, {on_step, {}, observer.on_setback}).validation;
-        finalist.trial_steps = rung.steps;
-        if (observer.on_trial) observer.on_trial(finalist);
+    // One for each rank at a time. A checkpoint has the leader's, which is the first that is not done.
+    for (std::span<Candidate> left = entrants(rung); !left.empty();) {
+      const bool done = left[0].trial_steps >= rung.steps;
+      const std::span<Candidate> wave = left.first(std::min<std::size_t>(done ? 1 : ranks(), left.size()));
+      const std::vector<float> scores = share_out(done ? 0 : static_cast<int>(wave.size()), [&](int i) {
+        const Graph graph = problem.space.build(wave[i].architecture, problem.task, Purpose::inference);
+        const TrainingSettings training{settings.trial_recipe,
+                                        {.steps = {rung.steps}},
+                                        settings.seed,
+                                        0,
+                                        i == 0 ? settings.checkpoints : nullptr};
+        return train(graph, data, training, {on_step, {}, observer.on_setback}).validation;
+      });
+      for (std::size_t i = 0; i < scores.size(); ++i) {
+        wave[i].trial_score = scores[i];
+        wave[i].trial_steps = rung.steps;
+        if (observer.on_trial) observer.on_trial(wave[i]);
       }
-      steps_before += rung.steps;
+      steps_before += static_cast<int>(wave.size()) * rung.steps;
+      left = left.subspan(wave.size());
     }
     if (finalists[0].trial_steps > rung.steps) continue;  // a resumed run is past this rung
     hand_out_rewards(entrants(rung), problem, settings.perplexity_constant, &Candidate::trial_score);

@@ -8,6 +8,7 @@
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/language.hpp>
+#include <snug/nn/ranks.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
@@ -111,17 +112,18 @@ float perplexity(const Graph& graph, ParameterStore& parameters, std::span<const
   const int length = divide_up(targets, streams);
   CarriedState state;
   double total = 0;
-  for (int done = 0; done < length; done += steps) {
-    std::vector<int> starts(streams);
-    for (int stream = 0; stream < streams; ++stream) starts[stream] = stream * length + done;
+  const auto [first, end] = own_share(streams);
+  for (int done = 0; done < length && first < end && std::isfinite(total); done += steps) {
+    std::vector<int> starts;
+    for (int stream = first; stream < end; ++stream) starts.push_back(stream * length + done);
     const TextBatch batch = make_batch(text, starts, std::min(steps, length - done));
+    const auto counted = std::ssize(batch.targets) - std::ranges::count(batch.targets, no_target);
+    if (counted == 0) break;  // the last stream is shorter
     const Variable loss = read_sequence(graph, parameters, batch, state, settings).loss;
-    if (!loss) return INFINITY;
-    total += loss.value().item() *
-             static_cast<double>(std::ssize(batch.targets) - std::ranges::count(batch.targets, no_target));
+    total += loss ? loss.value().item() * static_cast<double>(counted) : INFINITY;
     if (progress) progress(std::min(targets, (done + steps) * streams));
   }
-  return static_cast<float>(std::exp(total / targets));
+  return static_cast<float>(std::exp(sum_over_ranks(total) / targets));
 }
 
 std::int64_t sequence_bytes(const Graph& graph, int words) {

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <snug/nn/picture_learner.hpp>
+#include <snug/nn/ranks.hpp>
 #include <snug/nn/state.hpp>
 #include <snug/nn/text_learner.hpp>
 #include <snug/tensor/elementwise.hpp>
@@ -22,7 +23,8 @@ Learner::Learner(const Recipe& recipe, const ForwardOptions& options, Random ran
       optimiser_(recipe.optimiser) {}
 
 float Learner::step(const Graph& graph, const Position& position) {
-  const float loss = differentiate(graph, position);
+  float loss = differentiate(graph, position);
+  if (ranks() > 1) loss = pool_gradients(graph, loss);
   ++steps_;
   if (!std::isfinite(loss)) {
     for (const auto& [name, parameter] : parameters_.all()) parameter.clear_gradient();
@@ -37,6 +39,36 @@ float Learner::step(const Graph& graph, const Position& position) {
     }
   }
   return loss;
+}
+
+// One message holds the loss and, for each parameter, a mark that it has a gradient and then that gradient.
+// Running statistics go along as the leader has them.
+float Learner::pool_gradients(const Graph& graph, float loss) {
+  std::vector<ParameterSpec> specs = graph.parameters();
+  if (options_.mode == Mode::shared) std::erase_if(specs, std::not_fn(&ParameterSpec::trainable));
+  int size = 1;
+  for (const ParameterSpec& spec : specs) size += 1 + static_cast<int>(spec.shape.count());
+  const Tensor message = Tensor::zeros({size});
+  const auto for_each_part = [&](const auto& body) {
+    for (int at = 1; const ParameterSpec& spec : specs) {
+      const Tensor part = message.narrow(0, at + 1, static_cast<int>(spec.shape.count())).reshape(spec.shape);
+      body(parameters_.get(spec), spec.trainable(), message.data()[at], part);
+      at += 1 + static_cast<int>(part.count());
+    }
+  };
+
+  message.data()[0] = loss;
+  for_each_part([](const Variable& parameter, bool trainable, float& mark, const Tensor& part) {
+    const Tensor own = trainable ? parameter.gradient() : is_leader() ? parameter.value() : Tensor();
+    if (own) part.assign(own);
+    mark = own ? 1 : 0;
+    parameter.clear_gradient();
+  });
+  sum_over_ranks(message.values());
+  for_each_part([](const Variable& parameter, bool trainable, float mark, const Tensor& part) {
+    if (mark > 0) trainable ? parameter.sink().add(part) : parameter.value().assign(part);
+  });
+  return message.data()[0];
 }
 
 void Learner::restart_from(const NamedTensors& weights, float factor) {

@@ -59,7 +59,8 @@ class Learner {
  protected:
   Learner(const Recipe& recipe, const ForwardOptions& options, Random random);
 
-  /// Leaves the gradients of batch `steps()` in the parameters, and returns its loss.
+  /// Leaves this rank's share of the gradients of batch `steps()` in the parameters, and returns its share of
+  /// the loss.
   virtual float differentiate(const Graph& graph, const Position& position) = 0;
   ParameterStore& settled() { return average_ ? *average_ : parameters_; }
 
@@ -69,6 +70,9 @@ class Learner {
   std::function<void()> pause_ = [] {};
 
  private:
+  /// Sums the gradients and the loss over the ranks.
+  float pool_gradients(const Graph& graph, float loss);
+
   ParameterStore parameters_;
   Optimiser optimiser_;
   std::optional<ParameterStore> average_;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <snug/nn/pace.hpp>
+#include <snug/nn/ranks.hpp>
 #include <snug/nn/state.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/statistics.hpp>
@@ -23,7 +24,7 @@ double time_trial(const std::function<void()>& step, double run_seconds) {
   std::vector<double> ends{0};
   do {
     step();
-    ends.push_back(clock.seconds());
+    ends.push_back(agreed(clock.seconds()));
   } while (ends.size() <= 200 && ends.back() < run_seconds / 50 && (ends.size() <= 8 || ends.back() < 1));
   const std::size_t steps = ends.size() - 1, counted = (steps + 1) / 2;
   return (ends.back() - ends[steps - counted]) / static_cast<double>(counted);
@@ -33,9 +34,9 @@ double time_trial(const std::function<void()>& step, double run_seconds) {
 
 Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates, int fewest_rounds) {
   if (duration.seconds > 0) {
-    const double trial = time_trial(estimates.trial_step, duration.seconds);
+    const double seconds = agreed(duration.seconds), trial = time_trial(estimates.trial_step, seconds);
     step_seconds_ = trial * estimates.trial_steps_per_step;
-    deadline_ = duration.seconds - trial * estimates.closing(duration.seconds / step_seconds_);
+    deadline_ = seconds - trial * estimates.closing(seconds / step_seconds_);
     rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch, fewest_rounds);
     return;
   }
@@ -58,7 +59,7 @@ Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estim
 int Pace::round_steps() {
   if (round_ < std::ssize(taken_)) return taken_.back();
   if (!planned_.empty()) return taken_.emplace_back(planned_.at(taken_.size()));
-  const double now = clock_.seconds();
+  const double now = agreed(clock_.seconds());
   if (!taken_.empty() && taken_.back() > 0)
     step_seconds_ = (step_seconds_ + (now - round_began_) / taken_.back()) / 2;
   round_began_ = now;

@@ -6,9 +6,18 @@
 #include <snug/autograd/softmax.hpp>
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/picture_learner.hpp>
+#include <snug/nn/ranks.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
+namespace {
+
+int count_correct(const Tensor& logits, const Subset& pictures) {
+  const std::vector<bool> right = correct(logits, pictures);
+  return static_cast<int>(std::count(right.begin(), right.end(), true));
+}
+
+}  // namespace
 
 PictureLearner::PictureLearner(const TrainingData& data, const Recipe& recipe, const ForwardOptions& options,
                                Random random)
@@ -45,23 +54,30 @@ float PictureLearner::differentiate(const Graph& graph, const Position& position
   options_.statistics_momentum =
       std::max(0.1F * std::clamp(std::max(speed, 1000 / step), 0.1F, 1.0F), 1 / step);
 
-  if (recipe_.micro_batch > 0 || recipe_.side_by_side == 0) {
-    const int parts = recipe_.micro_batch > 0 ? divide_up(pictures.size(), recipe_.micro_batch) : 1;
+  // Batch norm needs a few pictures in each part, so a small batch leaves the last ranks idle.
+  const int workers = std::clamp(pictures.size() / fewest_for_a_rank, 1, ranks()),
+            size = pictures.size() / workers;
+  if (rank() >= workers) return 0;
+  const bool in_turn = recipe_.micro_batch > 0 || recipe_.side_by_side == 0;
+  const int parts = recipe_.micro_batch > 0 ? divide_up(size, recipe_.micro_batch)
+                    : in_turn               ? 1
+                                            : std::max(1, size / recipe_.side_by_side);
+  const auto own = [&](int part) { return Part{rank() * parts + part, workers * parts}; };
+  if (in_turn) {
     float loss = 0;
     for (int part = 0; part < parts; ++part)
-      loss += differentiate(graph, pictures, {part, parts}, parameters(), options_.mode);
+      loss += differentiate(graph, pictures, own(part), parameters(), options_.mode);
     return loss;
   }
 
   // Each part has gradients of its own on the same weights, and only the first moves the running statistics.
-  const int parts = std::max(1, pictures.size() / recipe_.side_by_side);
   const NamedTensors weights = parameters().values_for(graph);
   std::vector<std::optional<ParameterStore>> stores(parts);
   std::vector<float> losses(parts);
   side_by_side(parts, [&](int part) {
-    losses[part] = differentiate(graph, pictures, {part, parts},
-                                 part == 0 ? parameters() : stores[part].emplace(weights),
-                                 part == 0 ? options_.mode : Mode::shared);
+    losses[part] =
+        differentiate(graph, pictures, own(part), part == 0 ? parameters() : stores[part].emplace(weights),
+                      part == 0 ? options_.mode : Mode::shared);
   });
   for (const std::optional<ParameterStore>& store : stores) {
     if (store) parameters().add_gradients(*store);
@@ -97,10 +113,13 @@ float PictureLearner::score(const Graph& graph, std::span<const int> examples) {
 float PictureLearner::score(const Graph& graph, const Subset& pictures) {
   const Mode mode = options_.mode == Mode::shared ? Mode::shared : Mode::evaluation;
   const int batch = mode == Mode::shared ? scoring_batch : std::min(batches_.batch(), evaluation_batch);
-  return accuracy(logits(graph, settled(), pictures, normalisation_, mode,
-                         recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch,
-                         [this](int) { pause_(); }),
-                  pictures);
+  const auto [first, end] = own_share(pictures.size());
+  const Subset own = pictures.slice(first, end - first);
+  const Tensor results = logits(graph, settled(), own, normalisation_, mode,
+                                recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch,
+                                [this](int) { pause_(); });
+  return static_cast<float>(sum_over_ranks(count_correct(results, own))) /
+         static_cast<float>(pictures.size());
 }
 
 Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
@@ -130,8 +149,7 @@ std::vector<bool> correct(const Tensor& logits, const Subset& pictures) {
 }
 
 float accuracy(const Tensor& logits, const Subset& pictures) {
-  const std::vector<bool> right = correct(logits, pictures);
-  return static_cast<float>(std::count(right.begin(), right.end(), true)) / static_cast<float>(right.size());
+  return static_cast<float>(count_correct(logits, pictures)) / static_cast<float>(pictures.size());
 }
 
 }  // namespace snug

@@ -41,6 +41,7 @@ Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pict
 std::vector<bool> correct(const Tensor& logits, const Subset& pictures);
 float accuracy(const Tensor& logits, const Subset& pictures);
 
+constexpr int fewest_for_a_rank = 8;  // pictures of a batch
 constexpr int scoring_batch = 128;    // of the paper's reward
 constexpr int evaluation_batch = 64;  // any gives the same result, and a small one stays in the caches
 

@@ -27,6 +27,7 @@ State State::member(const std::string& name) const {
 
 State State::item(std::size_t index) const { return {(*node_)[index], *tensors_, *prefix_, restores_}; }
 bool State::is_null() const { return node_->is_null(); }
+bool State::has(const std::string& name) const { return node_->contains(name); }
 std::size_t State::size() const { return node_->size(); }
 
 std::vector<std::string> State::names() const {

@@ -24,6 +24,12 @@ class State {
     member(name).keep(value);
   }
 
+  /// The same for a container that is mostly empty, and is then left out.
+  template <class Value>
+  void unless_empty(const std::string& name, Value& value) const {
+    if (restores_ ? has(name) : !value.empty()) (*this)(name, value);
+  }
+
  private:
   template <class Value>
   void keep(Value& value) const {
@@ -52,6 +58,7 @@ class State {
   State member(const std::string& name) const;
   State item(std::size_t index) const;
   bool is_null() const;
+  bool has(const std::string& name) const;
   std::size_t size() const;
   std::vector<std::string> names() const;
 

@@ -4,6 +4,8 @@
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/indexing.hpp>
 #include <snug/nn/graph/counts.hpp>
+#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/ranks.hpp>
 #include <snug/nn/state.hpp>
 #include <snug/nn/text_learner.hpp>
 #include <snug/tensor/threads.hpp>
@@ -61,24 +63,42 @@ float TextLearner::differentiate(const Graph& graph, const Position& /*position*
             length = per_epoch * recipe_.sequence;
   const int spare = std::max(1, static_cast<int>(corpus_.train.size()) - streams_ * length);
   const int first = random_.fork("offset").fork(steps() / per_epoch).below(spare) + step * recipe_.sequence;
-  std::vector<int> starts(streams_);
-  for (int stream = 0; stream < streams_; ++stream) starts[stream] = first + stream * length;
   if (step == 0) state_.clear();
 
+  const auto [begin, end] = own_share(streams_);
+  std::vector<int> starts;
+  for (int stream = begin; stream < end; ++stream) starts.push_back(first + stream * length);
+  CarriedState own;
+  for (const Tensor& whole : state_) own.push_back(whole.narrow(0, begin, end - begin));
+  const float loss = starts.empty() ? 0 : differentiate(graph, starts, own);
+
+  // Every rank holds all streams' states, so that a checkpoint suits any number of ranks.
+  state_.resize(graph.states().size());
+  for (std::size_t i = 0; i < state_.size(); ++i) {
+    state_[i] = Tensor::zeros({streams_, recurrent_cell(graph)->shape.channels});
+    if (!starts.empty() && i < own.size()) state_[i].narrow(0, begin, end - begin).assign(own[i]);
+    sum_over_ranks(state_[i].values());
+  }
+  return loss;
+}
+
+float TextLearner::differentiate(const Graph& graph, const std::vector<int>& starts, CarriedState& state) {
   SequenceSettings settings = scoring();
   settings.dropout = dropout(graph);
   settings.random = random_.fork("dropout").fork(steps());
+  if (!is_leader()) settings.random = settings.random.fork(rank());
   auto [loss, states] = read_sequence(graph, parameters(),
-                                      make_batch(corpus_.train, starts, recipe_.sequence), state_, settings);
+                                      make_batch(corpus_.train, starts, recipe_.sequence), state, settings);
   if (!loss) return NAN;
-  const float cross_entropy = loss.value().item();
+  const float share = static_cast<float>(starts.size()) / static_cast<float>(streams_),
+              own = share * loss.value().item();
   if (const int pairs = states.size(0) - 1; recipe_.slowness > 0 && pairs > 0) {
     const Variable change = narrow(states, 0, 1, pairs) - narrow(states, 0, 0, pairs);
     loss = loss + mean_square(change) * recipe_.slowness;
   }
   if (recipe_.smallness > 0) loss = loss + mean_square(states) * recipe_.smallness;
-  loss.backward();
-  return cross_entropy;
+  (loss * share).backward();
+  return own;
 }
 
 float TextLearner::score(const Graph& graph, std::span<const int> examples) {

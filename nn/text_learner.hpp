@@ -18,6 +18,8 @@ class TextLearner final : public Learner {
 
  private:
   float differentiate(const Graph& graph, const Position& position) override;
+  /// For the streams that begin at `starts`.
+  float differentiate(const Graph& graph, const std::vector<int>& starts, CarriedState& state);
   SequenceSettings scoring() const;
   Dropout dropout(const Graph& graph) const;
 

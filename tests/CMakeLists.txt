@@ -1,4 +1,5 @@
 find_package(doctest REQUIRED)
+find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp tensor/*.cpp autograd/*.cpp data/*.cpp nn/*.cpp nas/*.cpp apps/*.cpp)
 add_executable(snug_tests ${sources})
@@ -17,6 +18,33 @@ foreach(folder tensor autograd data nn nas apps)
     set_tests_properties(${folder} PROPERTIES ENVIRONMENT SNUG_EMULATED=1)
   endif()
 endforeach()
+
+# Each lesson checks what it claims.
+file(GLOB lessons CONFIGURE_DEPENDS ../apps/lessons/*.cpp)
+foreach(source ${lessons})
+  cmake_path(GET source STEM name)
+  add_executable(lesson_${name} ${source})
+  set_target_properties(lesson_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lessons)
+  target_link_libraries(lesson_${name} PRIVATE snug_nas snug_options)
+  if(NOT name MATCHES depthwise)  # which times its own loops
+    target_compile_options(lesson_${name} PRIVATE -O1)
+  endif()
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME lesson_${name} COMMAND lesson_${name})
+    add_dependencies(snug_tests lesson_${name})
+  endif()
+endforeach()
+
+if(SNUG_MPI)
+  add_executable(snug_rank_tests ranks/gradients.cpp support.cpp)
+  target_include_directories(snug_rank_tests PRIVATE .)
+  target_link_libraries(snug_rank_tests PRIVATE snug_nas snug_options doctest::doctest)
+  target_compile_options(snug_rank_tests PRIVATE -O1)
+  add_dependencies(snug_tests snug_rank_tests)
+  add_test(NAME ranks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ranks/mpirun 2 $<TARGET_FILE:snug_rank_tests>)
+  add_test(NAME jobs COMMAND snug_tests --no-skip --test-case=ranks:*)
+  set_tests_properties(ranks jobs PROPERTIES RUN_SERIAL ON)  # waiting ranks spin
+endif()
 
 # The engine's half of the comparison with PyTorch (oracle/compare_with_pytorch.py).
 add_executable(snug_gradients oracle/gradients.cpp)

@@ -82,22 +82,6 @@ TemporaryFolder::~TemporaryFolder() {
   remove_all(path_, ignored);
 }
 
-ImageSet patterns(int count, int side, std::uint64_t seed) {
-  Random random(seed);
-  ImageSet set{{side, side, 1}, {}, {}, {"0", "1", "2"}};
-  for (int i = 0; i < count; ++i) {
-    const int label = i % 3, phase = random.below(2);
-    set.labels.push_back(label);
-    for (int y = 0; y < side; ++y) {
-      for (int x = 0; x < side; ++x) {
-        const int bright = (phase + (label == 1 ? 0 : y) + (label == 0 ? 0 : x)) % 2;
-        set.pixels.push_back(static_cast<std::uint8_t>(120 * bright + random.below(120)));
-      }
-    }
-  }
-  return set;
-}
-
 void write_idx(const std::string& folder, const std::string& prefix, const ImageSet& set) {
   const auto header = [](const std::vector<int>& sizes) {
     std::string bytes{0, 0, 8, static_cast<char>(sizes.size())};

@@ -8,6 +8,7 @@
 
 #include <doctest/doctest.h>
 
+#include <snug/apps/lessons/patterns.hpp>
 #include <snug/autograd/variable.hpp>
 #include <snug/data/corpus.hpp>
 #include <snug/data/images.hpp>
@@ -64,8 +65,6 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-/// Noisy grey pictures of three classes: stripes across, stripes down, and a chequerboard.
-ImageSet patterns(int count, int side, std::uint64_t seed);
 /// Writes `set` as the IDX files of split `prefix` ("train" or "t10k").
 void write_idx(const std::string& folder, const std::string& prefix, const ImageSet& set);
 

@@ -1,6 +1,6 @@
 #include <stb/stb_image_write.h>
 
-#include <snug/data/picture.hpp>
+#include <snug/data/picture_file.hpp>
 
 #include "support.hpp"
 

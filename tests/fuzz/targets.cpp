@@ -7,7 +7,7 @@
 
 #include <snug/apps/units.hpp>
 #include <snug/data/formats.hpp>
-#include <snug/data/picture.hpp>
+#include <snug/data/picture_file.hpp>
 #include <snug/nas/architecture_file.hpp>
 #include <snug/nas/microcontroller.hpp>
 #include <snug/nn/graph/genotype.hpp>

@@ -1,0 +1,61 @@
+# Everything above the runtime: autograd, data, exports, training, the search and the program.
+find_package(ZLIB REQUIRED)
+find_package(CLI11 REQUIRED)
+# fmt and toml++ are used as headers only, although their packages' CMake files would link a library.
+foreach(header fmt/format.h toml++/toml.h stb/stb_image.h libexif/exif-data.h utf8proc.h
+    flatbuffers/flatbuffers.h protozero/pbf_writer.hpp)
+  string(MAKE_C_IDENTIFIER "folder of ${header}" folder)
+  find_path(${folder} ${header} REQUIRED)
+  target_include_directories(snug_options SYSTEM INTERFACE ${${folder}})
+endforeach()
+
+snug_library(autograd FOLDERS autograd WITH tensor/matmul.cpp)
+target_link_libraries(snug_autograd PUBLIC snug_tensor)
+set_property(SOURCE tensor/matmul.cpp PROPERTY COMPILE_DEFINITIONS SNUG_OPENBLAS=$<BOOL:${SNUG_OPENBLAS}>)
+if(SNUG_OPENBLAS)
+  # The pthread build: the serial one is unsafe under calls from several threads.
+  snug_link_found(snug_autograd openblas PATH_SUFFIXES openblas-pthread)
+  find_path(OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-pthread openblas REQUIRED)
+  target_include_directories(snug_autograd SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
+endif()
+
+snug_library(data FOLDERS data EXCEPT data/picture.cpp)
+target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE $<BUILD_INTERFACE:ZLIB::ZLIB> $<INSTALL_INTERFACE:z>)
+snug_link_found(snug_data exif)
+snug_link_found(snug_data utf8proc)
+
+snug_library(export FOLDERS nn/export)
+target_link_libraries(snug_export PUBLIC snug_runtime)
+target_compile_definitions(snug_export PRIVATE FMT_HEADER_ONLY=1)
+include(cmake/embed.cmake)
+file(GLOB c_kernels CONFIGURE_DEPENDS nn/export/c/*.h)
+snug_embed(snug_export c ${c_kernels})
+
+# A target of its own, so that switching MPI on compiles one file.
+add_library(snug_ranks OBJECT nn/ranks.cpp)
+target_link_libraries(snug_ranks PRIVATE snug_options)
+target_compile_definitions(snug_ranks PRIVATE SNUG_MPI=$<BOOL:${SNUG_MPI}>)
+snug_library(nn FOLDERS nn EXCEPT nn/ranks.cpp WITH $<TARGET_OBJECTS:snug_ranks>)
+target_link_libraries(snug_nn PUBLIC snug_autograd snug_data snug_runtime)
+if(SNUG_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  target_link_libraries(snug_ranks PRIVATE MPI::MPI_CXX)
+  target_link_libraries(snug_nn PRIVATE ${MPI_CXX_LIBRARIES})
+endif()
+
+snug_library(nas FOLDERS nas)
+target_link_libraries(snug_nas PUBLIC snug_nn snug_export)
+set_property(SOURCE nas/measurement.cpp apps/command_line.cpp PROPERTY COMPILE_DEFINITIONS SNUG_VERSION="${PROJECT_VERSION}")
+
+snug_library(apps FOLDERS apps apps/report EXCEPT apps/main.cpp)
+target_link_libraries(snug_apps PUBLIC snug_nas PRIVATE CLI11::CLI11)
+snug_embed(snug_apps report ${PROJECT_SOURCE_DIR}/apps/report/style.css)
+target_compile_definitions(snug_apps PUBLIC FMT_HEADER_ONLY=1)
+foreach(target snug_apps snug_export)
+  target_compile_options(${target} PRIVATE -O1)  # nothing there is hot, and it builds in half the time
+endforeach()
+
+add_executable(snug apps/main.cpp)
+target_link_libraries(snug PRIVATE snug_apps snug_options)
+list(APPEND snug_installed snug_autograd snug_data snug_export snug_nn snug_nas snug)
