@@ -34,6 +34,7 @@ class PartialSums {
 /// One convolution of any kind, and how its work is cut into tasks.
 struct Layer {
   FeatureMap input;
+  Window window;
   kernels::Geometry geometry;
   Tensor depthwise, weights;
   Tensor transformed;  // the weights, for Winograd's method
@@ -78,7 +79,7 @@ struct Layer {
   /// Tasks are runs of groups, split by input channel as far as it takes to occupy every thread alike.
   void backward(const kernels::Upstream* upstream, const Sink& to_depthwise, const Sink& to_weights) const {
     const SmallWork small(input.batch(), output_shape(), depth());
-    const MapGradient gradient(input);
+    const MapGradient gradient(input, depthwise || window == Window{});
     const kernels::Convolution layer = for_kernel(gradient.channels());
     // Each run has sums of its own to clear and add, so large weights get fewer.
     const int runs = std::min(groups().count, matrix() && matrix().count() > 30'000 ? 4 : 8);
@@ -101,7 +102,7 @@ FeatureMap apply(const FeatureMap& input, const Variable& depthwise, const Varia
                  const Window& window, const Epilogue& epilogue) {
   if (depthwise && window.padding == Padding::shifted) fail("depthwise: the window cannot be shifted");
   const auto plain = [](const Variable& v) { return v ? v.value().contiguous() : Tensor(); };
-  Layer layer{input, window.over(input.shape()), plain(depthwise), plain(weights)};
+  Layer layer{input, window, window.over(input.shape()), plain(depthwise), plain(weights)};
   if (!depthwise && suits_winograd(layer.geometry, input.shape().channels, weights.size(0)))
     layer.transformed = to_winograd(layer.weights);
   MapOutput output = layer.forward(epilogue);

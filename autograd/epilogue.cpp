@@ -15,12 +15,12 @@ struct Standardiser {
   float mean = 0, precision = 1;
 };
 
-/// Adds up one channel's entries of [slot][channel], always in the same order.
-Moments total(const std::vector<Moments>& slots, int channel, int channels) {
+/// Always in the same order.
+Moments total(const Moments* first, std::size_t count, std::size_t step) {
   Moments sum{};
-  for (std::size_t i = channel; i < slots.size(); i += channels) {
-    sum.first += slots[i].first;
-    sum.second += slots[i].second;
+  for (std::size_t i = 0; i < count; ++i) {
+    sum.first += first[i * step].first;
+    sum.second += first[i * step].second;
   }
   return sum;
 }
@@ -65,17 +65,20 @@ struct EpilogueBackward {
     const Groups groups = g.groups();
     const SmallWork small(groups.batch, g.shape());
     const int channels = g.shape().channels;
-    std::vector<Moments> sums(static_cast<std::size_t>(groups.count) * channels);
-    parallel_for(groups.count * channels, [&](int task) {
-      const int group = task / channels, c = task % channels;
-      groups.isa->add_gradient_moments(g.plane(c, group), x.plane(c, group), g.shape().pixels(),
-                                       standardisers[c].mean, sums[task]);
-    });
+    std::vector<Moments>& sums = moments->sums;
+    if (sums.empty()) {
+      sums.resize(static_cast<std::size_t>(groups.count) * channels);
+      parallel_for(groups.count * channels, [&](int task) {
+        const int group = task / channels, c = task % channels;
+        groups.isa->add_gradient_moments(g.plane(c, group), x.plane(c, group), g.shape().pixels(),
+                                         moments->mean[c], sums[c * groups.count + group]);
+      });
+    }
 
     const Tensor d_gain = Tensor::uninitialised({channels}), d_bias = Tensor::uninitialised({channels});
     for (int c = 0; c < channels; ++c) {
-      const auto [mean, precision] = standardisers[c];
-      const Moments sum = total(sums, c, channels);
+      const float mean = moments->mean[c], precision = precisions[c];
+      const Moments sum = total(&sums[static_cast<std::size_t>(c) * groups.count], groups.count, 1);
       d_bias.data()[c] = static_cast<float>(sum.first);
       d_gain.data()[c] = static_cast<float>(sum.second * precision);
       if (statistics != Statistics::batch) continue;
@@ -91,7 +94,8 @@ struct EpilogueBackward {
 
   std::shared_ptr<MapValues> values;  // null if the epilogue does nothing
   Statistics statistics;
-  std::vector<Standardiser> standardisers;
+  std::shared_ptr<GradientMoments> moments;
+  std::vector<float> precisions;
   Sink gain, bias;
   MapOutput::Backward next;
   std::shared_ptr<const Recompute> recompute;  // owned here, so that values never keep their inputs alive
@@ -118,24 +122,31 @@ Moments* MapOutput::moments(int slot) {
 FeatureMap MapOutput::finish(Nodes inputs, Backward backward, std::shared_ptr<const Recompute> recompute) {
   const Epilogue& e = epilogue_;
   const int channels = map().shape().channels;
-  std::vector<Standardiser> standardisers(channels);
+  auto backward_moments = std::make_shared<GradientMoments>(GradientMoments{std::vector<float>(channels)});
+  std::vector<float> precisions(channels);
   values_->scale.resize(channels);
   values_->shift.resize(channels);
   for (int c = 0; c < channels; ++c) {
-    standardisers[c] = standardiser(e, c, total(moments_, c, channels), samples_per_channel(map()));
-    values_->scale[c] = (e.gain ? e.gain.value().at({c}) : 1) * standardisers[c].precision;
-    values_->shift[c] = (e.bias ? e.bias.value().at({c}) : 0) - values_->scale[c] * standardisers[c].mean;
+    const Moments sum =
+        moments_.empty() ? Moments{} : total(&moments_[c], moments_.size() / channels, channels);
+    const auto [mean, precision] = standardiser(e, c, sum, samples_per_channel(map()));
+    backward_moments->mean[c] = mean;
+    precisions[c] = precision;
+    values_->scale[c] = (e.gain ? e.gain.value().at({c}) : 1) * precision;
+    values_->shift[c] = (e.bias ? e.bias.value().at({c}) : 0) - values_->scale[c] * mean;
   }
-
   values_->recompute = recompute;
 
   const bool does_nothing = e.statistics == Statistics::none && !e.gain && !e.bias;
+  if (does_nothing) backward_moments = nullptr;
   inputs.insert(inputs.end(), {e.gain.node(), e.bias.node()});
   auto node = MapNode::record(
-      std::move(inputs),
-      EpilogueBackward{does_nothing ? nullptr : values_, e.statistics, std::move(standardisers),
-                       e.gain.sink(), e.bias.sink(), std::move(backward), std::move(recompute)});
-  return {map().groups().batch, map().shape(), {{values_, std::move(node), channels, Activation::none}}};
+      std::move(inputs), EpilogueBackward{does_nothing ? nullptr : values_, e.statistics, backward_moments,
+                                          std::move(precisions), e.gain.sink(), e.bias.sink(),
+                                          std::move(backward), std::move(recompute)});
+  return {map().groups().batch,
+          map().shape(),
+          {{values_, std::move(node), channels, Activation::none, backward_moments}}};
 }
 
 }  // namespace snug

@@ -45,11 +45,13 @@ std::vector<kernels::Channel> FeatureMap::channels() const {
   return channels;
 }
 
-MapGradient::MapGradient(const FeatureMap& map) : channels_(map.channels()) {
+MapGradient::MapGradient(const FeatureMap& map, bool measures) : channels_(map.channels()) {
   kernels::Channel* channel = channels_.data();
   for (const MapPart& part : map.parts()) {
     if (part.node) {
       LaneMap& sum = part.node->gradient;
+      const Index groups = Groups(map.batch()).count;
+      if (part.moments) part.moments->sums.assign(measures && !sum ? part.channels * groups : 0, {});
       const bool in_place = sum && !sum.is_shared();
       if (!in_place) {
         const MapShape shape{map.shape().height, map.shape().width, part.channels};
@@ -59,6 +61,9 @@ MapGradient::MapGradient(const FeatureMap& map) : channels_(map.channels()) {
       for (int c = 0; c < part.channels; ++c) {
         channel[c].gradient = sum.plane(c);
         channel[c].earlier = earlier ? earlier.plane(c) : nullptr;
+        if (!part.moments || part.moments->sums.empty()) continue;
+        channel[c].gradient_moments = &part.moments->sums[c * groups];
+        channel[c].mean = part.moments->mean[c];
       }
     }
     channel += part.channels;

@@ -23,6 +23,13 @@ struct MapValues {
   }
 };
 
+/// Batch norm's backward pass needs two sums over its gradient. If a convolution is the only one to write
+/// that, it takes them as it goes, which saves a pass.
+struct GradientMoments {
+  std::vector<float> mean;             // by channel
+  std::vector<kernels::Moments> sums;  // [channel][group], or empty if they were not taken
+};
+
 /// A run of channels from one operation. Its value is `activation(scale * stored + shift)`; its node's
 /// gradient is that of the sum inside the brackets.
 struct MapPart {
@@ -30,6 +37,7 @@ struct MapPart {
   std::shared_ptr<MapNode> node;
   int channels;
   Activation activation;
+  std::shared_ptr<GradientMoments> moments;  // may be null
 };
 
 /// A batch of pictures or features with its history: to convolutions what `Variable` is to tensors.
@@ -67,7 +75,8 @@ class FeatureMap {
 /// A map's channels, opened for one backward kernel to add to their gradients.
 class MapGradient {
  public:
-  explicit MapGradient(const FeatureMap& map);
+  /// `measures` if the kernel heeds `Channel::gradient_moments`.
+  explicit MapGradient(const FeatureMap& map, bool measures = false);
   const kernels::Channel* channels() const { return channels_.data(); }
 
  private:

@@ -8,7 +8,8 @@
 #if SNUG_OPENBLAS
 #include <cblas.h>
 
-extern "C" [[gnu::weak]] int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming): in threaded builds
+extern "C" [[gnu::weak]] int
+blas_thread_shutdown_();  // NOLINT(readability-identifier-naming): in threaded builds
 #endif
 
 namespace snug {
@@ -33,9 +34,11 @@ struct BlasMatrix {
 };
 
 // Threads are oneTBB's job. OpenBLAS starts its own as it loads, and they would spin for a tenth of a second.
-[[maybe_unused]] const int single_threaded = (openblas_set_num_threads(1), blas_thread_shutdown_ ? blas_thread_shutdown_() : 0);
+[[maybe_unused]] const int single_threaded =
+    (openblas_set_num_threads(1), blas_thread_shutdown_ ? blas_thread_shutdown_() : 0);
 
-void block_product(const Tensor& a, const Tensor& b, const Tensor& c) { const BlasMatrix left(a), right(b);
+void block_product(const Tensor& a, const Tensor& b, const Tensor& c) {
+  const BlasMatrix left(a), right(b);
   cblas_sgemm(CblasRowMajor, left.order(), right.order(), c.size(0), c.size(1), a.size(1), 1,
               left.matrix.data(), left.pitch(), right.matrix.data(), right.pitch(), 0, c.data(),
               static_cast<int>(c.strides()[0]));

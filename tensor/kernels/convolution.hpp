@@ -73,6 +73,21 @@ inline void announce_inputs(Lookahead& ahead, const Convolution& layer, Group gr
   }
 }
 
+/// With a stride, a block's inputs would overflow the cache. So each panel fetches those of the next:
+/// `channels`.
+inline void announce_strided(Lookahead& ahead, const Convolution& layer, Group group, Range channels,
+                             int first_pixel, int pixels) {
+  const Geometry& g = layer.geometry;
+  if (g.rows.stride == 1 || g.rows.size < g.rows.stride) return;
+  const Range under = pixels_under(g, first_pixel, pixels);
+  const Index begin = input_start(g, group) + vectors(under.begin),
+              end = input_start(g, group) + vectors(under.end);
+  for (int c = channels.end - 1; c >= channels.begin; --c) {
+    ahead.add(layer.input[c].gradient, begin, end);
+    ahead.add(layer.input[c].values, begin, end);
+  }
+}
+
 inline void convolve_dense(const Convolution& layer, Group group, const Band& band) {
   const Geometry& g = layer.geometry;
   const int taps = window_taps(g), chunk = channels_per_panel(g, 48);
@@ -87,6 +102,8 @@ inline void convolve_dense(const Convolution& layer, Group group, const Band& ba
     for (int c = 0; c < layer.inputs; c += chunk) {
       const int channels = least(chunk, layer.inputs - c);
       for (int i = 0; i < channels; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
+      announce_strided(ahead, layer, group, {c + channels, least(c + 2 * chunk, layer.inputs)}, in_plane,
+                       pixels);
       product({layer.outputs, pixels * lanes, channels * taps, layer.weights + Index{c} * taps,
                Index{layer.inputs} * taps, 1, panel, block_pitch, band.output + vectors(first),
                band.channel_stride, c > 0},
@@ -175,21 +192,27 @@ inline void dense_backward(const Convolution& layer, Group group, Range channels
   const int taps = window_taps(g), chunk = taps == 1 ? backward_panel_rows : channels_per_panel(g, 36);
   float* block = scratch(block_pitch * (layer.outputs + chunk * taps));
   float* panel = block + block_pitch * layer.outputs;
-  const bool wants_input = begin_gradients(layer, group, channels);
+  const bool wants_input = wants_gradient(layer, channels);
+  GradientStart started(g, group);
   for_each_gradient_block(
       layer, group, upstream, block, [&](int first, int pixels, Panel dy, Lookahead& ahead) {
         const Patches patches(g, group, first, pixels);
         announce_inputs(ahead, layer, group, channels, first + block_pixels);
+        started.move_to(first, pixels);
         for (int c = channels.begin; c < channels.end; c += chunk) {
           const int count = least(chunk, channels.end - c);
           const Index column = Index{c} * taps;
           for (int i = 0; i < count; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
+          announce_strided(ahead, layer, group, {c + count, least(c + 2 * chunk, channels.end)}, first,
+                           pixels);
           product_backward(dy, {panel, block_pitch, count * taps}, pixels, layer.weights + column,
                            weight_gradient + column, Index{layer.inputs} * taps, wants_input, ahead);
           for (int i = 0; i < count; ++i) {
-            Channel input = layer.input[c + i];
-            if (!is_pointwise(g)) input.earlier = input.gradient;
-            if (input.gradient) patches.scatter(panel + block_pitch * i * taps, input);
+            const Channel& input = layer.input[c + i];
+            if (!input.gradient) continue;
+            patches.scatter(panel + block_pitch * i * taps, started(input));
+            if (is_pointwise(g))
+              measure_gradient(input, group, input_start(g, group) + vectors(first), pixels);
           }
         }
       });

@@ -137,6 +137,8 @@ inline void depthwise_plane_backward(const Convolution& layer, int channel, Grou
                  });
                });
   });
+  measure_gradient(layer.input[channel], group, input_start(layer.geometry, group),
+                   layer.geometry.rows.in * x.in);
   for (int tap = 0; tap < taps; ++tap)
     weight_gradient[first_weight + tap] += sum(load(weight_sums + vectors(tap)));
 }

@@ -23,6 +23,7 @@ inline void multiply(const Step& step, Range rows, const Operand<typename Format
   using Element = typename Format::Element;
   const int width = step.geometry.columns.out, pixels = (rows.end - rows.begin) * width;
   const Index depth = Format::strip_depth(in);
+  const int run = in.row == width * in.column ? pixels : width;  // evenly spaced pixels
   for (const int* strip = step.strips; strip[0] * lanes < step.outputs; ++strip) {
     const auto* weights = step.weights + vectors(strip[0]) * depth;
     with_constant<Format::tiling.vectors>(strip[1] - strip[0], [&]<int Vectors>() {
@@ -30,9 +31,14 @@ inline void multiply(const Step& step, Range rows, const Operand<typename Format
       int x = 0, tile = 0;
       for_each_tile<Format::tiling.pixels[Vectors - 1]>(pixels, [&]<int Rows>(int pixel) {
         const Element* starts[Rows];
-        for (const Element*& start : starts) {
-          start = row + x * in.column;
-          if (++x == width) x = 0, row += in.row;
+        if (x + Rows <= run) {
+          SNUG_UNROLL for (int r = 0; r < Rows; ++r) starts[r] = row + (x + r) * in.column;
+          if ((x += Rows) == run) x = 0, row += in.row;
+        } else {
+          for (const Element*& start : starts) {
+            start = row + x * in.column;
+            if (++x == run) x = 0, row += in.row;
+          }
         }
         // What lies after this strip is used next. The tiles take turns at the cache lines of each of its
         // rows.
@@ -136,11 +142,15 @@ inline void pool_rows(const Step& step, Range rows, float* scratch, Write write)
       step, rows, pool_padding<Kind>, scratch + width, [=](auto at, int y, const WindowRows& window) {
         for_each_column(window, 0, width,
                         [=](Index i, int taps, auto tap) { store(line + i, pooled<Kind>(taps, tap)); });
-        with_taps(x.size, [&](auto taps) {
+        with_taps(x.size, [=, rows_inside = window.count](auto taps) {
+          const Vec whole = broadcast(1 / static_cast<float>(rows_inside * taps));
           for (int column = 0; column < x.out; ++column) {
             Vec value = pooled<Kind>(taps, [=](int t) { return line + vectors(column * x.stride + t); });
-            if constexpr (Kind == Pooling::average)
-              value = value * broadcast(1 / static_cast<float>(window.count * taps_inside(x, column)));
+            if constexpr (Kind == Pooling::average) {
+              const int inside = taps_inside(x, column);
+              value =
+                  value * (inside == taps ? whole : broadcast(1 / static_cast<float>(rows_inside * inside)));
+            }
             write(Index{y} * x.out + column, at, value);
           }
         });

@@ -14,6 +14,7 @@ inline void prefetch(const float* start, Index floats) {
 
 /// What the next block of pixels will touch: a short run in each of many planes, which the processor's own
 /// prefetcher cannot guess. Asking for all of it at once would only stall, so each tile asks for a little.
+/// What was added last is fetched first.
 class Lookahead {
  public:
   explicit Lookahead(Index floats_per_run = 0) : length_(floats_per_run) {}
@@ -22,17 +23,23 @@ class Lookahead {
     if (plane && count_ < capacity) runs_[count_++] = plane + offset;
   }
 
+  /// The same for all of [begin, end).
+  void add(const float* plane, Index begin, Index end) {
+    for (Index at = end - length_; at > begin - length_; at -= length_) add(plane, at);
+  }
+
   /// About as much as memory delivers during `multiply_adds`.
   void advance(int multiply_adds) {
-    for (credit_ += Index{multiply_adds}; credit_ > 0 && next_ < count_; credit_ -= length_)
-      prefetch(runs_[next_++], length_);
+    for (credit_ += Index{multiply_adds}; credit_ > 0 && count_ > 0; credit_ -= length_)
+      prefetch(runs_[--count_], length_);
+    if (count_ == 0) credit_ = 0;
   }
 
  private:
   static constexpr int capacity = 384;
   const float* runs_[capacity];
   Index length_, credit_ = 0;
-  int count_ = 0, next_ = 0;
+  int count_ = 0;
 };
 
 }  // namespace snug::SNUG_TARGET

@@ -67,22 +67,48 @@ inline bool is_pointwise(const Geometry& g) {
   return one_to_one(g.rows) && one_to_one(g.columns);
 }
 
-/// Starts a gradient plane from what came earlier, for windows that overlap or leave gaps.
-inline void begin_gradient(const Channel& input, const Geometry& g, Group group) {
-  if (input.gradient == input.earlier) return;
-  const Index start = input_start(g, group), end = start + vectors(g.rows.in) * g.columns.in;
-  float* to = input.gradient;
-  const float* earlier = input.earlier;
-  for (Index at = start; at < end; at += lanes) store(to + at, earlier ? load(earlier + at) : zero());
+/// The input pixels from the first to the last that these output pixels read.
+inline Range pixels_under(const Geometry& g, int first_pixel, int pixels) {
+  const Axis &y = g.rows, &x = g.columns;
+  const auto corner = [&](int pixel, int down, int across) {
+    const int row = pixel / x.out * y.stride - y.pad + down,
+              column = pixel % x.out * x.stride - x.pad + across;
+    return row < 0 ? 0 : row >= y.in ? y.in * x.in : row * x.in + most(0, least(column, x.in));
+  };
+  return {corner(first_pixel, 0, 0), corner(first_pixel + pixels - 1, reach(y) - 1, reach(x))};
 }
 
-/// Returns whether any of `channels` wants a gradient.
-inline bool begin_gradients(const Convolution& layer, Group group, Range channels) {
-  bool wanted = false;
-  for (int c = channels.begin; c < channels.end; ++c) {
-    wanted = wanted || layer.input[c].gradient;
-    if (!is_pointwise(layer.geometry)) begin_gradient(layer.input[c], layer.geometry, group);
+/// Windows that overlap or leave gaps add to a gradient, which therefore starts from what came earlier. That
+/// is done for the pixels that each block is the first to reach, so that they are in the cache when it adds
+/// to them.
+class GradientStart {
+ public:
+  GradientStart(const Geometry& g, Group group) : g_(g), start_(input_start(g, group)) {}
+
+  void move_to(int first_pixel, int pixels) {
+    const bool last = first_pixel + pixels == g_.rows.out * g_.columns.out;
+    fresh_ = {fresh_.end, most(fresh_.end, last ? g_.rows.in * g_.columns.in
+                                                : pixels_under(g_, first_pixel, pixels).end)};
   }
+
+  /// Returns the channel to add to.
+  Channel operator()(Channel input) const {
+    if (is_pointwise(g_) || input.gradient == input.earlier) return input;
+    for (Index at = start_ + vectors(fresh_.begin), end = start_ + vectors(fresh_.end); at < end; at += lanes)
+      store(input.gradient + at, input.earlier ? load(input.earlier + at) : zero());
+    input.earlier = input.gradient;
+    return input;
+  }
+
+ private:
+  Geometry g_;
+  Index start_;
+  Range fresh_{0, 0};
+};
+
+inline bool wants_gradient(const Convolution& layer, Range channels) {
+  bool wanted = false;
+  for (int c = channels.begin; c < channels.end; ++c) wanted = wanted || layer.input[c].gradient;
   return wanted;
 }
 

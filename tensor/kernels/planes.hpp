@@ -105,6 +105,13 @@ inline void add_gradient_moments(const float* gradient, const float* plane, int 
   moments.second += sums.second;
 }
 
+/// For batch norm's backward pass, while what was just written from `start` on is still in the cache.
+inline void measure_gradient(const Channel& input, Group group, Index start, int pixels) {
+  if (input.gradient_moments)
+    add_gradient_moments(input.gradient + start, input.values + start, pixels, input.mean,
+                         input.gradient_moments[group.index]);
+}
+
 inline void plane_mean(const Channel& input, Group group, int pixels, float* means) {
   const Index start = vectors(pixels) * group.index;
   with_reader(input, [=](auto read) {

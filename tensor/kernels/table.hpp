@@ -35,6 +35,11 @@ struct Group {
   int index, live_lanes;
 };
 
+/// Running totals over live lanes: of x and x * x, or of a gradient g and g * (x - mean).
+struct Moments {
+  double first, second;
+};
+
 /// One input channel, all groups. Kernels see `activation(scale * values + shift)`, so batch norm and
 /// activations cost no pass of their own. Backward kernels write the gradient of `scale * values + shift`.
 struct Channel {
@@ -43,6 +48,10 @@ struct Channel {
   Activation activation;
   float* gradient;       // null: not wanted
   const float* earlier;  // added to what is written; null, `gradient` itself, or another buffer
+  /// If not null, a depthwise, separable or pointwise convolution adds the moments of what it writes, by
+  /// group.
+  Moments* gradient_moments;
+  float mean;
 };
 
 /// One channel of an output's gradient: `gain * gradient + slope * values + offset`, which is batch norm's
@@ -51,11 +60,6 @@ struct Upstream {
   const float* gradient;
   const float* values;
   float gain, slope, offset;
-};
-
-/// Running totals over live lanes: of x and x * x, or of a gradient g and g * (x - mean).
-struct Moments {
-  double first, second;
 };
 
 /// c (+)= a b. The rows of b and c are contiguous; a may have any strides.

@@ -108,7 +108,8 @@ inline void winograd_backward(const Convolution& layer, Group group, Range chann
                               float* weight_gradient) {
   const Geometry& g = layer.geometry;
   const Tiles tiles(g, channels.end - channels.begin, layer.outputs);
-  const bool wants_input = begin_gradients(layer, group, channels);
+  const bool wants_input = wants_gradient(layer, channels);
+  GradientStart started(tiles.in, group);
   for (int first = 0, end = tiles.in.rows.out * tiles.in.columns.out; first < end; first += block_tiles) {
     const int count = least(block_tiles, end - first);
     const Patches patches(tiles.in, group, first, count), results(tiles.out, group, first, count);
@@ -129,12 +130,11 @@ inline void winograd_backward(const Convolution& layer, Group group, Range chann
       product_backward(tiles.y.at(point), tiles.x.at(point), count, layer.weights + start,
                        weight_gradient + start, layer.inputs, wants_input, ahead);
     }
+    started.move_to(first, count);
     for (int c = channels.begin; c < channels.end; ++c) {
-      Channel input = layer.input[c];
-      if (!input.gradient) continue;
-      input.earlier = input.gradient;
+      if (!layer.input[c].gradient) continue;
       tiles.x.take<winograd::of_input, true>(c - channels.begin, count, tiles.squares);
-      patches.scatter(tiles.squares, input);
+      patches.scatter(tiles.squares, started(layer.input[c]));
     }
   }
 }
