@@ -19,10 +19,7 @@ namespace {
 std::string example_input(const Model& model, const std::string& example) {
   if (!model.graph.task().text) {
     const Picture picture = parse_file(
-        example,
-        [&](const std::string& bytes) {
-          return fit_picture(decode_picture(bytes), model.graph.task().input);
-        },
+        example, [&](const std::string& bytes) { return decode_for(bytes, model.graph.task().input); },
         largest_data_file);
     return {picture.pixels.begin(), picture.pixels.end()};
   }

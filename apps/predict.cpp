@@ -29,10 +29,7 @@ std::vector<Prediction> classify(const Model& model, const std::vector<std::stri
     for (std::size_t i = worker; i < files.size(); i += workers) {
       try {
         const Picture picture = parse_file(
-            files[i],
-            [&](const std::string& bytes) {
-              return fit_picture(decode_picture(bytes), model.graph.task().input);
-            },
+            files[i], [&](const std::string& bytes) { return decode_for(bytes, model.graph.task().input); },
             largest_data_file);
         const std::span<const float> probabilities = classifier(picture.pixels);
         predictions[i].probabilities.assign(probabilities.begin(), probabilities.end());

@@ -2,7 +2,7 @@
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 # fmt and toml++ are used as headers only, although their packages' CMake files would link a library.
-foreach(header fmt/format.h toml++/toml.h stb/stb_image.h libexif/exif-data.h utf8proc.h
+foreach(header fmt/format.h toml++/toml.h stb/stb_image.h jpeglib.h jconfig.h libexif/exif-data.h utf8proc.h
     flatbuffers/flatbuffers.h protozero/pbf_writer.hpp)
   string(MAKE_C_IDENTIFIER "folder of ${header}" folder)
   find_path(${folder} ${header} REQUIRED)
@@ -21,6 +21,7 @@ endif()
 
 snug_library(data FOLDERS data EXCEPT data/picture.cpp)
 target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE $<BUILD_INTERFACE:ZLIB::ZLIB> $<INSTALL_INTERFACE:z>)
+snug_link_found(snug_data jpeg)
 snug_link_found(snug_data exif)
 snug_link_found(snug_data utf8proc)
 

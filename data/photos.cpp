@@ -33,7 +33,7 @@ void decode(Photo& photo, const std::vector<int>& sides, int channels) try {
   photo.fingerprint = checksum(bytes);
   Picture picture;
   try {
-    picture = decode_picture(bytes);
+    picture = decode_picture(bytes, sides.back());
   } catch (const InputError& error) {
     file.refuse(error.what());
   }

@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <climits>
 #include <memory>
 
 #include <libexif/exif-data.h>
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 
+#include <snug/data/jpeg.hpp>
 #include <snug/data/picture_file.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/shape.hpp>
@@ -25,6 +27,15 @@ void require_size(int width, int height) {
     fail<InputError>("a picture of ", width, "x", height, " is empty or over the limit of ",
                      most_pixels / 1'000'000, " megapixels");
   }
+}
+
+/// So that a few bytes cannot claim gigabytes.
+template <int PixelsPerByte>
+void require_plausible(const MapShape& shape, std::size_t bytes) {
+  require_size(shape.width, shape.height);
+  if (static_cast<std::size_t>(shape.pixels() / PixelsPerByte) > bytes)
+    fail<InputError>("truncated: ", bytes, " bytes cannot hold a picture of ", shape.width, "x",
+                     shape.height);
 }
 
 /// P5 (binary) or P2 (text).
@@ -102,11 +113,19 @@ Picture upright_on_white(const unsigned char* stored, const MapShape& shape, int
 
 }  // namespace
 
-Picture decode_picture(std::string_view bytes) {
+Picture decode_picture(std::string_view bytes, int side) {
   if (bytes.starts_with("P5") || bytes.starts_with("P2")) return decode_pgm(bytes);
   const bool jpeg = bytes.starts_with("\xFF\xD8"), bmp = bytes.starts_with("BM");
   if (!jpeg && !bmp && !bytes.starts_with("\x89PNG")) fail<InputError>("not a JPEG, PNG, BMP or PGM picture");
   if (bytes.size() > 2'000'000'000) fail<InputError>("the file is over the limit of 2 GB");
+
+  if (jpeg) {
+    // The same for every side up to 128, so that one decoding serves all that a search tries.
+    const int least_side = side > 0 ? std::max(360, side * 14 / 5) : INT_MAX;
+    const Picture stored =
+        decode_jpeg(bytes, least_side, require_plausible<8 * 64>);  // a bit for each 8x8 block
+    return upright_on_white(stored.pixels.data(), stored.shape, orientation(bytes));
+  }
 
   MapShape shape;
   const int size = static_cast<int>(bytes.size());
@@ -115,21 +134,19 @@ Picture decode_picture(std::string_view bytes) {
         static_cast<int>(std::min(std::llabs(shape.height), most_pixels + 1));  // negative in a top-down BMP
     require_size(shape.width, shape.height);
     if (bmp) require_whole_bmp(bytes, shape.width, shape.height);
-    // A JPEG has at least a bit for each 8x8 block, and deflate shrinks a bit a pixel at most 1,032 times.
-    if (Index{shape.width} * shape.height / (jpeg ? 8 * 64 : 8 * 1032) > size)
-      fail<InputError>("truncated: ", size, " bytes cannot hold a picture of ", shape.width, "x",
-                       shape.height);
+    require_plausible<8 * 1032>(shape, bytes.size());  // deflate shrinks a bit a pixel at most 1,032 times
   }
   const std::unique_ptr<unsigned char, void (*)(void*)> stored(
       stbi_load_from_memory(data_of(bytes), size, &shape.width, &shape.height, &shape.channels, 0),
       stbi_image_free);
   if (!stored)
-    fail<InputError>("truncated, damaged or unsupported ",
-                     jpeg  ? "JPEG"
-                     : bmp ? "BMP"
-                           : "PNG",
-                     " (", stbi_failure_reason(), ")");
-  return upright_on_white(stored.get(), shape, jpeg ? orientation(bytes) : 1);
+    fail<InputError>("truncated, damaged or unsupported ", bmp ? "BMP" : "PNG", " (", stbi_failure_reason(),
+                     ")");
+  return upright_on_white(stored.get(), shape, 1);
+}
+
+Picture decode_for(std::string_view bytes, const MapShape& shape) {
+  return fit_picture(decode_picture(bytes, std::max(shape.height, shape.width)), shape);
 }
 
 std::string encode_jpeg(const Picture& picture) {

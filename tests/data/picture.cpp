@@ -61,6 +61,27 @@ TEST_CASE("a JPEG is turned as its EXIF orientation says") {
   }
 }
 
+TEST_CASE("a large JPEG is decoded smaller, and fits to nearly the same pixels") {
+  const MapShape shape{724, 901, 3};
+  Bytes pixels(shape.count());
+  for (std::size_t i = 0; i < pixels.size(); ++i)
+    pixels[i] = static_cast<std::uint8_t>(i % 2703 / 17 + i / 2703 / 8);
+  const std::string file = encode("jpeg", shape, pixels);
+  CHECK(decode_picture(file, 128).shape == MapShape{362, 451, 3});
+  CHECK(decode_picture(file, 200).shape == shape);
+  const Bytes quick = decode_for(file, {32, 32, 3}).pixels,
+              exact = fit_picture({shape, pixels}, {32, 32, 3}).pixels;
+  CHECK(std::ranges::equal(quick, exact, [](int a, int b) { return std::abs(a - b) <= 2; }));
+}
+
+TEST_CASE("a JPEG with all its pixels is read, whatever a camera did around them") {
+  const std::string file = encode("jpeg", {2, 2, 3}, Bytes(12, 77));
+  const Bytes pixels = decode_picture(file).pixels;
+  CHECK(decode_picture(file + "a video").pixels == pixels);
+  CHECK(decode_picture(file.substr(0, file.size() - 2)).pixels == pixels);
+  CHECK(decode_picture(std::string(file).insert(file.find("\xFF\xDA"), "stray")).pixels == pixels);
+}
+
 TEST_CASE("a damaged picture is refused with the cause") {
   const auto error = [](const std::string& bytes) { return error_of([&] { decode_picture(bytes); }); };
   Bytes noise(std::size_t{24} * 24 * 3);

@@ -72,7 +72,7 @@ void cifar(const std::string& bytes) {
 }
 
 void pgm(const std::string& bytes) {
-  if (bytes.starts_with('P')) fit_picture(decode_picture(bytes), {5, 7, 3});
+  if (bytes.starts_with('P') || bytes.starts_with('\xFF')) decode_for(bytes, {5, 7, 3});
 }
 
 void sizes(const std::string& text) {
