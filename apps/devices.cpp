@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/devices.hpp>
+#include <snug/apps/new_files.hpp>
 #include <snug/apps/team.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
@@ -27,9 +28,7 @@ Profile host_profile() {
 }  // namespace
 
 Profile profile_to(const std::filesystem::path& path, double seconds) {
-  std::error_code error;
-  if (path.has_parent_path()) create_directories(path.parent_path(), error);
-  if (error) fail<InputError>(path.parent_path().string(), ": cannot make the folder: ", error.message());
+  make_folder(path.parent_path());
   Progress progress("profiling", "shapes", seconds);
   Profile profile = make_profile(seconds, [&](int shapes) { progress.update(0, shapes); });
   write_file(path, to_text(profile_to_json(profile), 2) + '\n');
@@ -69,13 +68,20 @@ void Measuring::check() const {
   say(fmt::format("Finalists will be timed on {} ({}).", answer.processor, answer.isa));
 }
 
+bool Measuring::is_wanted(const Objective& objective) const {
+  return !prefix.empty() || (objective.latency_limit() && objective.device.name == "host");
+}
+
+Measurement Measuring::time(const Graph& graph, const NamedTensors& weights) const {
+  return prefix.empty() ? measure(graph, weights, seconds_per_finalist)
+                        : measure_through(prefix, graph, seconds_per_finalist, timeout);
+}
+
 std::optional<Measurement> Measuring::time_model(const Model& model, const Objective& objective) const {
   const Limit* limit = objective.latency_limit();
-  if (prefix.empty() && (!limit || objective.device.name != "host")) return std::nullopt;
+  if (!is_wanted(objective)) return std::nullopt;
   for (int attempt = 1;; ++attempt) {
-    const Measurement measurement = prefix.empty()
-                                        ? measure(model.graph, model.weights, seconds_per_finalist)
-                                        : measure_through(prefix, model.graph, seconds_per_finalist, timeout);
+    const Measurement measurement = time(model.graph, model.weights);
     if (!limit || attempt == 3 || measurement.timing.p95_ms <= limit->limit) return measurement;
   }
 }
@@ -83,7 +89,7 @@ std::optional<Measurement> Measuring::time_model(const Model& model, const Objec
 Measuring::Choice Measuring::first_in_time(const Problem& problem,
                                            const std::vector<Architecture>& ranked) const {
   const Limit* limit = problem.objective.latency_limit();
-  if (prefix.empty() && (!limit || problem.objective.device.name != "host")) return {};
+  if (!is_wanted(problem.objective)) return {};
 
   double quickest = std::numeric_limits<double>::infinity();
   for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
@@ -91,8 +97,7 @@ Measuring::Choice Measuring::first_in_time(const Problem& problem,
         problem.space.build(ranked[rank], problem.task, Purpose::inference));
     Measurement measurement;
     try {
-      measurement = prefix.empty() ? measure(graph, stand_in_weights(graph), seconds_per_finalist)
-                                   : measure_through(prefix, graph, seconds_per_finalist, timeout);
+      measurement = time(graph, stand_in_weights(graph));
     } catch (const std::runtime_error& error) {
       fail<std::runtime_error>(error.what(),
                                ". The search is kept: the same command and --out go on from here");

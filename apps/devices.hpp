@@ -33,6 +33,10 @@ struct Measuring {
   /// The first of `ranked` whose measured p95 is within the latency limit; without a way to time the device,
   /// just the first. Throws NothingFits if none is.
   Choice first_in_time(const Problem& problem, const std::vector<Architecture>& ranked) const;
+
+ private:
+  bool is_wanted(const Objective& objective) const;
+  Measurement time(const Graph& graph, const NamedTensors& weights) const;
 };
 
 }  // namespace snug

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <snug/apps/commands.hpp>
+#include <snug/apps/new_files.hpp>
 #include <snug/apps/options.hpp>
-#include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/data/picture_file.hpp>

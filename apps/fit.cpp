@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/commands.hpp>
+#include <snug/apps/new_files.hpp>
 #include <snug/apps/searching.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/training.hpp>

@@ -2,9 +2,9 @@
 
 #include <snug/apps/commands.hpp>
 #include <snug/apps/network.hpp>
+#include <snug/apps/new_files.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/apps/report/networks.hpp>
-#include <snug/apps/run_folder.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nn/graph/genotype.hpp>
 #include <snug/nn/graph/recurrent.hpp>

@@ -2,8 +2,8 @@
 
 #include <snug/apps/commands.hpp>
 #include <snug/apps/devices.hpp>
+#include <snug/apps/new_files.hpp>
 #include <snug/apps/options.hpp>
-#include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nas/microcontroller.hpp>

@@ -1,6 +1,6 @@
 #include <snug/apps/commands.hpp>
+#include <snug/apps/new_files.hpp>
 #include <snug/apps/options.hpp>
-#include <snug/apps/run_folder.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/tensor/error.hpp>

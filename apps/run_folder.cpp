@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <snug/apps/interrupt.hpp>
+#include <snug/apps/new_files.hpp>
 #include <snug/apps/report/page.hpp>
 #include <snug/apps/run_files.hpp>
 #include <snug/apps/run_folder.hpp>
@@ -113,9 +114,7 @@ void RunFolder::take(const Json& inputs, std::vector<std::string> files) {
   record_["inputs"] = inputs;
   const auto is_same_run = [&] { return is_same_command() && same(earlier_, record_, "inputs"); };
   if (run_.out.empty() && !is_same_run()) choose_folder(false);
-  std::error_code error;
-  fs::create_directories(path_, error);
-  if (error) fail<InputError>(path_.string(), ": cannot make the run folder: ", error.message());
+  make_folder(path_);
   open(path_);
 
   files.insert(files.end(), {checkpoint_file, details_file, report_file});
@@ -191,20 +190,6 @@ void RunFolder::finish(Summary summary, const std::string& next) {
   fs::remove(path_ / checkpoint_file);
   fs::remove((path_ / checkpoint_file) += ".partial");  // of a process that was killed as it wrote
   summary.print(run_.json);
-}
-
-void write_new_files(const NewFiles& files, bool replace) {
-  for (const auto& [path, contents] : files) {
-    std::error_code error;
-    if (!replace && exists(path, error) && read_file(path) != contents)
-      fail<InputError>(path.string(), ": exists already; remove it or choose another --out");
-  }
-  for (const auto& [path, contents] : files) {
-    std::error_code error;
-    if (path.has_parent_path()) create_directories(path.parent_path(), error);
-    if (error) fail<InputError>(path.parent_path().string(), ": cannot make the folder: ", error.message());
-    write_file(path, contents);
-  }
 }
 
 }  // namespace snug

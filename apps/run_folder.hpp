@@ -69,9 +69,4 @@ class RunFolder {
   Checkpoints checkpoints_;
 };
 
-using NewFiles = std::vector<std::pair<std::filesystem::path, std::string>>;
-
-/// Makes their folders too. Unless `replace` is set, writes none if any is there already with other contents.
-void write_new_files(const NewFiles& files, bool replace = false);
-
 }  // namespace snug

@@ -112,7 +112,7 @@ Result time_networks(const Request& request) {
         forward(network(i), learner.parameters(), Variable(batch.images), {Mode::shared})[0].value();
   }
   file.metadata["graphs"] = to_text(graphs);
-  write_file(path, to_safetensors(file));
+  write_safetensors(path, file);
 
   const auto run = [&](int i) {
     name == "reward" ? learner.validate(network(i)) : learner.step(network(i), {});
@@ -136,8 +136,7 @@ Result time_language(const Request& request) {
   recipe.schedule.peak = 1;
   if (name.ends_with("bf16")) recipe.precision = Precision::bf16;
   const std::unique_ptr<Learner> learner = Learner::make(std::cref(corpus), recipe, {Mode::training}, random);
-  write_file(path,
-             to_safetensors(test::language_gradients(graph, learner->parameters(), fixed.batch, 35, random)));
+  write_safetensors(path, test::language_gradients(graph, learner->parameters(), fixed.batch, 35, random));
   if (name != "lstm-cell")
     return {milliseconds(request, 1, [&](int) { learner->step(graph, {}); }),
             3.0 * 35 * fixed.batch * static_cast<double>(count(graph).macs), fixed.about};
@@ -181,7 +180,7 @@ Result time_inference(const Request& request) {
   }
   const std::span<const float> logits = runtime.run();
   file.tensors["logits"] = Tensor({classes}, {logits.begin(), logits.end()});
-  write_file(path, to_safetensors(file));
+  write_safetensors(path, file);
   return {time_runs(runtime, name == "nothing" ? 0 : request.seconds, 20).median_ms,
           static_cast<double>(count(fixed.graph).macs), fixed.about};
 }
@@ -200,7 +199,7 @@ Result time_controller(const Request& request) {
         {{"kind", d.kind}, {"size", d.size()}, {"anchors", d.anchors}, {"example", example.choices[i++]}});
   }
   file.metadata["decisions"] = to_text(decisions);
-  write_file(request.path, to_safetensors(file));
+  write_safetensors(request.path, file);
 
   return {milliseconds(request, 1, [&](int) {
     const Episode episode{controller.sample(Random(random.bits())), random.uniform()};

@@ -7,6 +7,11 @@ namespace snug {
 
 namespace fs = std::filesystem;
 
+bool is_hidden(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with('.') || name == "__MACOSX" || name == "@eaDir";
+}
+
 std::vector<fs::path> visible_files(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
@@ -14,10 +19,10 @@ std::vector<fs::path> visible_files(const fs::path& folder) {
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, error),
        end;
        !error && entry != end; entry.increment(error)) {
-    const std::string name = (last = entry->path()).filename();
+    last = entry->path();
     if (entry.depth() > 16)
       fail<InputError>(last.string(), ": folders nest too deeply, or a link leads in a circle");
-    if (name.starts_with('.') || name == "__MACOSX" || name == "@eaDir") {
+    if (is_hidden(last)) {
       entry.disable_recursion_pending();
     } else if (std::error_code broken; !entry->is_directory(broken) && !entry->is_other(broken)) {
       files.push_back(last);

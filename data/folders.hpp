@@ -8,6 +8,9 @@
 
 namespace snug {
 
+/// Also what macOS and Synology drives leave beside pictures.
+bool is_hidden(const std::filesystem::path& path);
+
 /// All under `folder` that are not hidden, in an order that does not depend on the file system. Links to
 /// folders are followed, to a depth of 16.
 std::vector<std::filesystem::path> visible_files(const std::filesystem::path& folder);

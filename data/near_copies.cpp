@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <snug/data/disjoint_sets.hpp>
 #include <snug/data/near_copies.hpp>
 
 namespace snug {
@@ -43,11 +44,7 @@ std::vector<int> group_near_copies(std::span<const Thumbnail> thumbnails, double
   }
   std::vector<int> groups(thumbnails.size());
   std::iota(groups.begin(), groups.end(), 0);
-  const auto first_of = [&](int picture) {
-    while (groups[picture] != picture) picture = groups[picture] = groups[groups[picture]];
-    return picture;
-  };
-
+  DisjointSets sets(groups.size());
   // Two pictures differ by at least the difference of their means, so near copies are near in this order.
   std::vector<int> order = groups;
   std::ranges::stable_sort(order, {}, [&](int picture) { return means[picture]; });
@@ -56,12 +53,10 @@ std::vector<int> group_near_copies(std::span<const Thumbnail> thumbnails, double
     for (std::size_t j = i + 1;
          j < std::min(order.size(), i + most_neighbours) && means[order[j]] - means[a] <= reaches[a]; ++j) {
       const int b = order[j];
-      if (distance(thumbnails[a], thumbnails[b]) > std::min(reaches[a], reaches[b])) continue;
-      const int one = first_of(a), other = first_of(b);
-      groups[std::max(one, other)] = std::min(one, other);
+      if (distance(thumbnails[a], thumbnails[b]) <= std::min(reaches[a], reaches[b])) sets.join(a, b);
     }
   }
-  for (int& group : groups) group = first_of(group);
+  for (int& group : groups) group = sets.first_of(group);
   return groups;
 }
 

@@ -28,9 +28,7 @@ std::vector<fs::path> visible_folders(const fs::path& folder) {
   std::vector<fs::path> folders;
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(folder, error)) {
-    const std::string name = entry.path().filename();
-    if (entry.is_directory(error) && !name.starts_with('.') && name != "__MACOSX" && name != "@eaDir")
-      folders.push_back(entry.path());
+    if (entry.is_directory(error) && !is_hidden(entry.path())) folders.push_back(entry.path());
   }
   std::ranges::sort(folders);
   return folders;

@@ -102,12 +102,12 @@ Graph CompactSpace::build(const Architecture& architecture, const Task& task, Pu
 }
 
 std::vector<Graph> CompactSpace::envelope(const Task& task) const {
-  CompactNetwork largest = network(choose([&](int decision) { return decisions()[decision].size() - 1; }));
+  CompactNetwork widest = network(largest());
   std::vector<Graph> graphs;
-  for (; std::ssize(largest.stages) >= settings_.fewest_stages; largest.stages.pop_back()) {
+  for (; std::ssize(widest.stages) >= settings_.fewest_stages; widest.stages.pop_back()) {
     for (const BlockKind block : {BlockKind::separable, BlockKind::inverted, BlockKind::dense}) {
-      for (Stage& stage : largest.stages) stage.block = block;
-      graphs.push_back(build_compact(largest, task));
+      for (Stage& stage : widest.stages) stage.block = block;
+      graphs.push_back(build_compact(widest, task));
     }
   }
   return graphs;

@@ -14,15 +14,6 @@ constexpr float impossible = -1e4F;  // a logit whose probability is zero
 
 Variable flatten(const Variable& x) { return reshape(x, {static_cast<int>(x.value().count())}); }
 
-int draw(std::span<const float> log_probabilities, Random& random) {
-  float left = random.uniform();
-  for (std::size_t option = 0; option + 1 < log_probabilities.size(); ++option) {
-    left -= std::exp(log_probabilities[option]);
-    if (left < 0) return static_cast<int>(option);
-  }
-  return static_cast<int>(log_probabilities.size()) - 1;
-}
-
 }  // namespace
 
 Controller::Numbering::Numbering(const SearchSpace& space) {
@@ -114,7 +105,7 @@ Architecture Controller::sample(Random random) {
     path.previous_options.push_back(previous);
     state = lstm_(inputs(path, step), state).last;
     hidden.value().narrow(0, step, 1).assign(state.hidden.value());
-    const int option = draw(log_probabilities(path, hidden, step).value().values(), random);
+    const int option = random.pick(log_probabilities(path, hidden, step).value().values());
     previous = numbering_.first_option[decision] + option;
     return option;
   });

@@ -42,8 +42,7 @@ Graph RecurrentSpace::build(const Architecture& architecture, const Task& task, 
 }
 
 std::vector<Graph> RecurrentSpace::envelope(const Task& task) const {
-  return {
-      build(choose([&](int decision) { return decisions()[decision].size() - 1; }), task, Purpose::proxy)};
+  return {build(largest(), task, Purpose::proxy)};
 }
 
 std::string RecurrentSpace::describe(const Architecture& architecture) const {

@@ -1,23 +1,20 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
-#include <set>
 
 #include <snug/nas/evolution.hpp>
+#include <snug/nas/finalists.hpp>
 #include <snug/nas/search.hpp>
 #include <snug/nas/trials.hpp>
 #include <snug/nas/tuning.hpp>
 #include <snug/nn/ranks.hpp>
 #include <snug/nn/recovery.hpp>
 #include <snug/nn/training_plan.hpp>
-#include <snug/tensor/error.hpp>
-#include <snug/tensor/statistics.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
 
-constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, most_regular = 27;
 constexpr int most_explosions_in_a_row = 20;  // fewer can be the candidates' own fault
 constexpr double trial_step_cost = 0.7;  // in steps of the shared weights, which also draw and slice a path
 
@@ -133,8 +130,7 @@ class Search {
         share += trial_step_cost * count * own / steps;
       steps /= 1 + share / (1 + reward * episodes_per_step());
       const double score = tuning(steps) + sizes_.example_in_steps * closing_examples(steps);
-      double total = score * (2 * finalists + random_baselines + cheaper_candidates +
-                              (settings_.trials > 0 ? most_regular : 0));
+      double total = score * finalist_scores(settings_.trials > 0);
       for (const auto [count, own] : trial_rungs(settings_, steps))
         total += count * (trial_step_cost * own + sizes_.example_in_steps * sizes_.validation_examples);
       return total;
@@ -248,90 +244,16 @@ class Search {
                        tuning(), examples, pause_);
   }
 
-  bool has_latency_limit() const { return problem_.objective.latency_limit() != nullptr; }
-
-  /// The best of the space's regular designs, for up to half of the places.
-  std::set<Architecture> pick_regular(int round, std::span<const int> examples) {
-    std::vector<Architecture> designs = problem_.space.regular_designs(
-        [&](const Architecture& design) { return problem_.objective.fits(problem_.costs(design)); });
-    for (Random random = random_.fork("regular"); designs.size() > most_regular;)
-      designs.erase(designs.begin() + random.below(static_cast<int>(designs.size())));
-    for (Architecture& design : designs) design = fill_budget(problem_, design);
-    std::vector<Candidate> scored = assess(designs, round, examples);
-    std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
-    std::set<Architecture> picked;
-    for (auto next = scored.begin(); next != scored.end() && picked.size() < finalists / 2; ++next)
-      picked.insert(next->architecture);
-    return picked;
-  }
-
-  /// Adds the best of the latest rounds, since older rewards came from weaker weights. Random ones fill any
-  /// gap.
-  std::set<Architecture> pick_finalists(std::set<Architecture> picked) const {
-    std::vector<const Candidate*> ranked;
-    for (const Candidate& candidate : result_.candidates) {
-      if (candidate.proxy_score) ranked.push_back(&candidate);
-    }
-    const int last_round = result_.candidates.back().round;
-    std::ranges::stable_sort(
-        ranked, {}, [&](const Candidate* c) { return std::pair((last_round - c->round) / 3, -c->lead); });
-    for (auto next = ranked.begin(); next != ranked.end() && picked.size() < finalists; ++next)
-      picked.insert((*next)->architecture);
-    const double of_best = ranked.empty() ? 0 : ranked[0]->costs.latency_ms.value_or(0);
-    for (const double share : {0.85, 0.7, 0.55, 0.4}) {
-      const auto quick = std::ranges::find_if(
-          ranked, [&](const Candidate* c) { return c->costs.latency_ms < share * of_best; });
-      if (has_latency_limit() && quick != ranked.end()) picked.insert((*quick)->architecture);
-    }
-    for (auto gap = std::ssize(picked); gap < finalists; ++gap) {
-      picked.insert(sample_fitting(problem_, known_fit_, random_.fork("finalist").fork(gap)));
-    }
-    return picked;
-  }
-
-  /// Candidates all fill the budget, so some that are cut to a part of it show what less would cost.
-  std::set<Architecture> cheaper_than(const Architecture& architecture) const {
-    std::set<Architecture> cheaper;
-    Problem tighter = problem_;
-    for (int i = 0; problem_.space.has_sizes() && i < cheaper_candidates; ++i) {
-      for (Limit& limit : tighter.objective.hard) limit.limit *= 0.75;
-      cheaper.insert(fill_budget(tighter, architecture));
-    }
-    return cheaper;
-  }
-
-  /// One batch is a noisy judge, so the finalists are scored again, all on the same examples. The best of
-  /// many scores is flattering, so the figures to report then come from other examples.
   void choose_winner() {
     const std::vector<int> all = all_examples();
-    const int round = result_.candidates.back().round;
     const int count = closing_examples(trains() ? learner_->steps() : 1000);
-    const std::span<const int> to_choose = std::span(all).first(count),
-                               to_report = std::span(all).last(count);
-
-    std::set<Architecture> picked = pick_finalists(pick_regular(round, to_choose));
-    picked.merge(cheaper_than(*picked.begin()));
-    std::vector<Candidate> scored = assess({picked.begin(), picked.end()}, round, to_choose);
-    std::erase_if(scored, [](const Candidate& finalist) { return finalist.exploded; });
-    std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
-    result_.pareto_front = pareto_front(scored, problem_);
-    std::vector<Architecture> ranked;
-    for (const Candidate& finalist : scored) ranked.push_back(finalist.architecture);
-    if (has_latency_limit()) ranked.push_back(problem_.least(resources::latency()));
-    std::vector<Candidate> rescored = assess(ranked, round, to_report);
-    std::erase_if(rescored, [](const Candidate& finalist) { return !finalist.proxy_score; });
-    if (rescored.empty()) fail<std::runtime_error>("every finalist's state exploded; try a lower rate");
-
-    std::vector<Architecture> drawn(random_baselines);
-    for (int i = 0; Architecture & architecture : drawn)
-      architecture = sample_fitting(problem_, known_fit_, random_.fork("baseline").fork(i++));
-    std::vector<double> scores;
-    for (const Candidate& baseline : assess(drawn, round, to_report)) {
-      if (baseline.proxy_score) scores.push_back(*baseline.proxy_score);
-    }
-    if (!scores.empty()) result_.random_proxy_score = static_cast<float>(median(scores));
-    result_.finalists =
-        std::move(rescored);  // last, since a checkpoint takes it to mean that all this is done
+    const auto on = [this](std::span<const int> examples) {
+      return [=, this](const std::vector<Architecture>& group) {
+        return assess(group, result_.candidates.back().round, examples);
+      };
+    };
+    choose_finalists(result_, problem_, known_fit_, random_, on(std::span(all).first(count)),
+                     on(std::span(all).last(count)));
   }
 
   const Problem& problem_;

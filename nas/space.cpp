@@ -35,6 +35,10 @@ Architecture SearchSpace::uniform(Random random) const {
   return choose([&](int decision) { return random.below(decisions_[decision].size()); });
 }
 
+Architecture SearchSpace::largest() const {
+  return choose([&](int decision) { return decisions_[decision].size() - 1; });
+}
+
 Architecture SearchSpace::vary(const Architecture& parent, int decision, int option,
                                const Chooser& rest) const {
   return choose([&](int index) {

@@ -68,6 +68,8 @@ class SearchSpace {
   /// Asks `chooser` for each decision that the earlier choices call for, in order.
   Architecture choose(const Chooser& chooser) const;
   Architecture uniform(Random random) const;
+  /// The last option of every decision.
+  Architecture largest() const;
   /// `parent` with one choice changed. Decisions that this calls for are made by `rest`.
   Architecture vary(const Architecture& parent, int decision, int option, const Chooser& rest) const;
 

@@ -77,11 +77,13 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
     parameter.clear_gradient();
     const bool turns = settings_.turn > 0 && gradient.shape().rank() == 4 && gradient.size(1) > 1;
     Memory& memory = memory_[name];
-    if (memory.steps++ == 0) {
+    const bool remembers = adam || turns || settings_.momentum != 0;
+    if (memory.steps++ == 0 && remembers) {
       memory.first = Tensor::zeros(parameters.whole_shape(name));
       if (adam && !turns) memory.second = Tensor::zeros(memory.first.shape());
     }
-    const Tensor weights = open(parameter.value()), first = open(shared_part(memory.first, gradient.shape()));
+    const Tensor weights = open(parameter.value()),
+                 first = remembers ? open(shared_part(memory.first, gradient.shape())) : Tensor();
     if (turns) {
       const Shape flat{gradient.size(0), static_cast<int>(gradient.count() / gradient.size(0))};
       matrices.push_back({gradient.reshape(flat), weights.reshape(flat), first.reshape(flat)});
@@ -110,7 +112,7 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
       return isa().adam(update, s.count, gradient, s.weights + s.start, s.first + s.start,
                         s.second + s.start);
     isa().sgd(update, settings_.method == Method::nesterov, s.count, gradient, s.weights + s.start,
-              s.first + s.start);
+              s.first ? s.first + s.start : nullptr);
   });
   for_each_part(matrices, !matrices.empty(), [&](const Matrix& m) {
     // Nesterov's direction is where a step of -1 takes weights of zero.

@@ -10,14 +10,6 @@
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
-namespace {
-
-int count_correct(const Tensor& logits, const Subset& pictures) {
-  const std::vector<bool> right = correct(logits, pictures);
-  return static_cast<int>(std::count(right.begin(), right.end(), true));
-}
-
-}  // namespace
 
 PictureLearner::PictureLearner(const TrainingData& data, const Recipe& recipe, const ForwardOptions& options,
                                Random random)
@@ -120,36 +112,6 @@ float PictureLearner::score(const Graph& graph, const Subset& pictures) {
                                 [this](int) { pause_(); });
   return static_cast<float>(sum_over_ranks(count_correct(results, own))) /
          static_cast<float>(pictures.size());
-}
-
-Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
-              const Normalisation& normalisation, Mode mode, int size,
-              const std::function<void(int)>& progress) {
-  const NoGradient no_gradient;
-  Tensor all = Tensor::uninitialised({pictures.size(), graph.task().classes});
-  // Batches of near-equal size, since a tiny last one would have poor statistics of its own.
-  size = divide_up(pictures.size(), divide_up(pictures.size(), size) + (pictures.size() == 0));
-  for (int start = 0; start < pictures.size(); start += size) {
-    const Batch batch = make_batch(pictures.slice(start, size).at_size(graph[0].shape), normalisation);
-    all.narrow(0, start, batch.images.size(0))
-        .assign(forward(graph, parameters, Variable(batch.images), {mode})[0].value());
-    if (progress) progress(start + batch.images.size(0));
-  }
-  return all;
-}
-
-std::vector<bool> correct(const Tensor& logits, const Subset& pictures) {
-  std::vector<bool> right;
-  for (int i = 0; const int index : pictures.indices) {
-    const std::span<float> row = logits.narrow(0, i++, 1).values();
-    const auto best = std::ranges::max_element(row);
-    right.push_back(best - row.begin() == pictures.images->labels[index] && std::isfinite(*best));
-  }
-  return right;
-}
-
-float accuracy(const Tensor& logits, const Subset& pictures) {
-  return static_cast<float>(count_correct(logits, pictures)) / static_cast<float>(pictures.size());
 }
 
 }  // namespace snug

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <snug/nn/evaluation.hpp>
 #include <snug/nn/learner.hpp>
 
 namespace snug {
@@ -32,17 +33,6 @@ class PictureLearner final : public Learner {
   float heavier_ = 0;  // the augmentation of this step
 };
 
-/// [pictures, classes], in batches of `size`. `progress` gets the number done after each batch.
-Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
-              const Normalisation& normalisation, Mode mode, int size,
-              const std::function<void(int)>& progress = {});
-
-/// Whether each row's largest logit is finite, and its picture's label's.
-std::vector<bool> correct(const Tensor& logits, const Subset& pictures);
-float accuracy(const Tensor& logits, const Subset& pictures);
-
 constexpr int fewest_for_a_rank = 8;  // pictures of a batch
 constexpr int scoring_batch = 128;    // of the paper's reward
-constexpr int evaluation_batch = 64;  // any gives the same result, and a small one stays in the caches
-
 }  // namespace snug

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <snug/data/batches.hpp>
+#include <snug/data/disjoint_sets.hpp>
 #include <snug/nn/forward.hpp>
 #include <snug/nn/graph/simplify.hpp>
 #include <snug/nn/quantise.hpp>
@@ -109,10 +110,7 @@ class Quantiser {
     }
   }
 
-  const Layer* only_reader(int index) const {
-    return readers_[index].size() == 1 && readers_[index][0] < graph_.size() ? &graph_[readers_[index][0]]
-                                                                             : nullptr;
-  }
+  const Layer* only_reader(int index) const { return graph_.only_reader(readers_[index]); }
   static bool is(const Layer* layer, Activation kind) {
     return layer && layer->kind == LayerKind::activation && layer->activation == kind;
   }
@@ -149,12 +147,7 @@ class Quantiser {
   /// A layer that only moves or picks values shares its scale with its inputs. The group's range then covers
   /// what its other readers see: nothing below zero, if that is always through a ReLU.
   std::vector<Quantisation> choose_scales() const {
-    std::vector<int> group(graph_.size());
-    std::iota(group.begin(), group.end(), 0);
-    const auto root = [&](int index) {
-      while (group[index] != index) index = group[index];
-      return index;
-    };
+    DisjointSets groups(graph_.size());
     std::vector<float> floor(graph_.size());  // below which its readers see no difference
     for (int index = graph_.size() - 1; index >= 0; --index) {
       for (const int reader : readers_[index]) {
@@ -165,18 +158,18 @@ class Quantiser {
                                               : is(layer, Activation::relu)  ? 0
                                               : is(layer, Activation::swish) ? lowest_for_swish
                                                                              : -INFINITY);
-        if (layer && layer->keeps_scale()) group[root(index)] = root(reader);
+        if (layer && layer->keeps_scale()) groups.join(index, reader);
       }
     }
     std::vector<std::pair<float, float>> ranges(graph_.size());
     for (int index = 0; index < graph_.size(); ++index) {
-      auto& [low, high] = ranges[root(index)];
+      auto& [low, high] = ranges[groups.first_of(index)];
       low = std::min(low, std::max(observed_[index].low, floor[index]));
       high = std::max(high, observed_[index].high);
     }
     std::vector<Quantisation> scales;
     for (int index = 0; index < graph_.size(); ++index) {
-      const auto [low, high] = ranges[root(index)];
+      const auto [low, high] = ranges[groups.first_of(index)];
       float scale = std::max(high - low, 1e-2F) / 255;
       const Layer& layer = graph_[index];
       const bool alone = std::ranges::none_of(readers_[index], [&](int reader) {

@@ -4,12 +4,8 @@
 #include <snug/nn/graph/compact.hpp>
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/graph/recurrent.hpp>
-#include <snug/nn/picture_learner.hpp>
 #include <snug/nn/recovery.hpp>
-#include <snug/nn/runtime/classifier.hpp>
 #include <snug/nn/trainer.hpp>
-#include <snug/tensor/error.hpp>
-#include <snug/tensor/threads.hpp>
 
 namespace snug {
 
@@ -19,20 +15,6 @@ namespace {
 bool has_stalled(const std::vector<float>& scores, int patience) {
   return std::ssize(scores) > patience + 1 &&
          scores.back() > *std::min_element(scores.begin(), scores.end() - 1 - patience);
-}
-
-/// One picture at a time on each thread, as a device would run it.
-Tensor logits_in_runtime(const Model& model, const Subset& pictures) {
-  Tensor all = Tensor::uninitialised({pictures.size(), model.graph.task().classes});
-  parallel_for(threads(), [&](int thread) {
-    Classifier classify(model);
-    for (int i = thread; i < pictures.size(); i += threads()) {
-      classify({pictures.images->image(pictures.indices[i]),
-                static_cast<std::size_t>(pictures.images->shape.count())});
-      std::ranges::copy(classify.logits(), &all.at({i, 0}));
-    }
-  });
-  return all;
 }
 
 double time_training(bool text) {
@@ -180,26 +162,6 @@ TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSett
 double training_macs_per_second(bool text) {
   static double known[2] = {};
   return known[text] > 0 ? known[text] : known[text] = time_training(text);
-}
-
-float evaluate(const Model& model, const Subset& pictures) {
-  return accuracy(logits(model, pictures), pictures);
-}
-
-Tensor logits(const Model& model, const Subset& pictures, int batch,
-              const std::function<void(int)>& progress) {
-  const ImageSet& set = pictures.images->at_size(model.graph.task().input);
-  // Numbered classes have no names to compare, and a test split may lack the last of them.
-  const auto named = [](const std::vector<std::string>& classes) { return classes[0] != "0"; };
-  if (set.classes.size() > model.labels.size() ||
-      (named(set.classes) && named(model.labels) && set.classes != model.labels)) {
-    fail<InputError>("the model's ", model.labels.size(), " classes (", model.labels[0],
-                     ", ...) are not the data's ", set.classes.size(), " (", set.classes[0], ", ...)");
-  }
-  if (model.graph.is_int8()) return logits_in_runtime(model, pictures.at_size(set.shape));
-  ParameterStore parameters(model.weights);
-  return logits(model.graph, parameters, pictures, model.normalisation, Mode::evaluation,
-                batch > 0 ? std::min(batch, evaluation_batch) : evaluation_batch, progress);
 }
 
 }  // namespace snug

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include <snug/nn/checkpoints.hpp>
+#include <snug/nn/evaluation.hpp>
 #include <snug/nn/learner.hpp>
 #include <snug/nn/pace.hpp>
 
@@ -45,13 +46,6 @@ struct TrainingResult {
 /// Trains `graph` from scratch. Throws if the loss stops being finite, and lower rates do not help.
 TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer = {});
-
-/// [pictures, classes], at most `batch` at a time. Throws an InputError if they are not of the model's kind.
-Tensor logits(const Model& model, const Subset& pictures, int batch = 0,
-              const std::function<void(int)>& progress = {});
-
-/// The share of `pictures` that `model` gets right.
-float evaluate(const Model& model, const Subset& pictures);
 
 /// The forward MACs of a small network that this machine trains on in a second, timed once over a few steps.
 double training_macs_per_second(bool text);

@@ -34,8 +34,8 @@ TrainingPlan::TrainingPlan(const Graph& graph, int batch, std::int64_t activatio
   const auto bytes = [&](int index) { return graph[index].shape.count() * bytes_per_value(batch); };
   for (int index = 0; index < graph.size(); ++index) {
     const Layer& layer = graph[index];
-    fused[index] = readers[index].size() == 1 && readers[index][0] < graph.size() &&
-                   fuses(layer, graph[readers[index][0]]);
+    const Layer* reader = graph.only_reader(readers[index]);
+    fused[index] = reader && fuses(layer, *reader);
     if (!fused[index] && layer.kind != activation && layer.kind != concatenate) saved_bytes += bytes(index);
   }
 

@@ -36,6 +36,17 @@ class Random {
   float uniform() { return static_cast<float>(bits() >> 40) * 0x1p-24F; }
   bool chance(float probability) { return uniform() < probability; }
 
+  /// An index, with these chances.
+  int pick(std::span<const float> log_probabilities) {
+    const int last = static_cast<int>(log_probabilities.size()) - 1;
+    float left = uniform();
+    for (int index = 0; index < last; ++index) {
+      left -= std::exp(log_probabilities[index]);
+      if (left < 0) return index;
+    }
+    return last;
+  }
+
   /// Mean 0 and deviation 1, by Box and Muller.
   float normal() {
     const float radius = std::sqrt(-2 * std::log(1 - uniform()));

@@ -33,8 +33,7 @@ class PlainSpace final : public SearchSpace {
 
   /// The widest network has every parameter at its full size.
   std::vector<Graph> envelope(const Task& task) const override {
-    const Architecture widest = choose([&](int decision) { return decisions()[decision].size() - 1; });
-    return {build(widest, task, Purpose::proxy)};
+    return {build(largest(), task, Purpose::proxy)};
   }
 };
 

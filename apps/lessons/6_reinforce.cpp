@@ -10,15 +10,6 @@ using namespace snug;
 constexpr int decisions = 4, options = 5;
 constexpr std::array secret{3, 0, 4, 1};
 
-int draw(const Tensor& log_probabilities, int decision, Random& random) {
-  int option = 0;
-  for (float left = random.uniform(); option + 1 < options; ++option) {
-    left -= std::exp(log_probabilities.at({decision, option}));
-    if (left < 0) break;
-  }
-  return option;
-}
-
 int main() {
   Random random(1);
   ParameterStore parameters(random);
@@ -31,7 +22,7 @@ int main() {
     const Tensor chosen = Tensor::zeros(logits.shape());
     float reward = 0;
     for (int decision = 0; decision < decisions; ++decision) {
-      const int option = draw(log_probabilities.value(), decision, random);
+      const int option = random.pick(log_probabilities.value().narrow(0, decision, 1).values());
       chosen.at({decision, option}) = 1;
       reward += option == secret[decision] ? 1.0F / decisions : 0;
     }

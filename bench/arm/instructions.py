@@ -62,7 +62,7 @@ def main() -> None:
             )
             print(f"| {arch} | {workload} | {scalar:,} | {neon:,} | {scalar / neon:.2f} |", flush=True)
             failed |= scalar < 3 * neon
-        kernels = folder / "CMakeFiles/snug_kernels_neon.dir/tensor/kernels/table.cpp.o"
+        kernels = folder / "CMakeFiles/snug_table_neon.dir/tensor/kernels/table.cpp.o"
         loops = inner_loops(run(f"{triplet}-objdump", "-d", "--no-show-raw-insn", kernels).stdout)
         spilling = sum(map(spills, loops))
         notes.append(f"{arch}: {spilling} of {len(loops)} inner loops move a vector to or from the stack.")

@@ -14,9 +14,10 @@ Operation = Callable[..., Tensor]
 ACTIVATIONS: dict[str, Operation] = {"relu": F.relu, "sigmoid": torch.sigmoid, "tanh": torch.tanh, "swish": F.silu}
 
 
-def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+def read_tensors(path: Path, *, gradients: bool = True) -> tuple[dict[str, Tensor], dict[str, str]]:
     with safe_open(path, "pt") as file:
-        names = file.keys()
+        stored = file.keys()
+        names = [name for name in stored if gradients or not name.startswith("gradient of ")]
         return {name: file.get_tensor(name).clone() for name in names}, file.metadata()
 
 

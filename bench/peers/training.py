@@ -65,7 +65,7 @@ def network_tasks(name: str, path: Path, layout: torch.memory_format, *, compile
 
 
 def language_task(name: str, path: Path, *, compiled: bool = False, onednn: bool = True) -> Task:
-    tensors, metadata = read_tensors(path)
+    tensors, metadata = read_tensors(path, gradients=False)
     model, (words, targets) = LanguageModel(json.loads(metadata["graph"]), tensors), read_batch(metadata)
     require_same(model.loss(words, targets), tensors["loss"])
     if compiled:
@@ -123,7 +123,7 @@ def compare(name: str, options: argparse.Namespace, path: Path) -> float:
     ]
     ours, theirs = (statistics.median(column) for column in zip(*rounds, strict=True))
     share = f"{work.macs / ours / options.threads / options.peak:.0%}" if work.macs else ""
-    cells = (work.about or name, f"{ours:.3g}", f"{theirs:.4g} ({best})", f"{theirs / ours:.1f}x", share)
+    cells = (work.about or name, f"{ours:.4g}", f"{theirs:.4g} ({best})", f"{theirs / ours:.1f}x", share)
     print("|", " | ".join(cells), "|", flush=True)
     return float(theirs / ours)
 

@@ -21,9 +21,6 @@ constexpr TfLiteOperation add{"ADD", 0, 11}, average_pool{"AVERAGE_POOL_2D", 1, 
 
 constexpr std::size_t most_concatenated = 10;  // in TFLite Micro
 
-TfLiteOption word(int value) { return {TfLiteOption::word, value}; }
-TfLiteOption byte(int value) { return {TfLiteOption::byte, value}; }
-
 template <class Value>
 std::string bytes_of(const std::vector<Value>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
@@ -69,9 +66,8 @@ class Translation {
 
   /// Whether its only reader is a ReLU that it applies itself.
   bool rectifies(int index) const {
-    const int reader = readers_[index].size() == 1 ? readers_[index][0] : graph_.size();
-    return reader < graph_.size() && graph_[reader].kind == LayerKind::activation &&
-           graph_[reader].activation == Activation::relu &&
+    const Layer* reader = graph_.only_reader(readers_[index]);
+    return reader && reader->kind == LayerKind::activation && reader->activation == Activation::relu &&
            (graph_[index].has_weights() || graph_[index].kind == LayerKind::add);
   }
 

@@ -41,9 +41,6 @@ class Writer : public flatbuffers::FlatBufferBuilder {
   }
 };
 
-TfLiteOption word(std::size_t value) { return {TfLiteOption::word, static_cast<int>(value)}; }
-TfLiteOption byte(int value) { return {TfLiteOption::byte, value}; }
-
 }  // namespace
 
 int TfLiteFile::add(TfLiteTensor tensor) {

@@ -1,8 +1,7 @@
 // The few tables of TFLite's schema.fbs that the exporter needs.
 #pragma once
 
-#include <memory>
-#include <optional>
+#include <concepts>
 
 #include <snug/nn/export/export.hpp>
 
@@ -22,6 +21,9 @@ struct TfLiteOption {
   enum Width { byte, word } width;
   int value;
 };
+
+inline TfLiteOption word(std::integral auto value) { return {TfLiteOption::word, static_cast<int>(value)}; }
+inline TfLiteOption byte(int value) { return {TfLiteOption::byte, value}; }
 
 struct TfLiteTensor {
   std::vector<int> shape;

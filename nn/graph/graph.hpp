@@ -138,6 +138,12 @@ class Graph {
 
   /// For each layer, those that read it, once per reading. An output also has the reader `size()`.
   std::vector<std::vector<int>> readers() const;
+  /// Of a layer with these `readers`: the one layer that reads it, or null if there are others or it is an
+  /// output.
+  const Layer* only_reader(const std::vector<int>& readers) const {
+    return readers.size() == 1 && readers[0] < size() ? &layers_[readers[0]] : nullptr;
+  }
+
   /// Without drop-path and training-only layers.
   Graph for_inference() const;
   /// A copy in which `edit` has seen each layer.

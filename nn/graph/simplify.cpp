@@ -27,10 +27,8 @@ class Simplifier {
  private:
   /// The batch norm that is folded into layer `index`, if any.
   const Layer* norm_of(int index) const {
-    const std::vector<int>& readers = readers_[index];
-    const bool folds = source_[index].has_weights() && readers.size() == 1 && readers[0] < source_.size() &&
-                       source_[readers[0]].kind == LayerKind::batch_norm;
-    return folds ? &source_[readers[0]] : nullptr;
+    const Layer* reader = source_.only_reader(readers_[index]);
+    return source_[index].has_weights() && reader && reader->kind == LayerKind::batch_norm ? reader : nullptr;
   }
 
   int visit(int index) {

@@ -15,12 +15,13 @@ inline Vec decayed_gradient(const Update& u, Vec gradient, Vec weight) {
   return fma(broadcast(u.gradient_scale), gradient, broadcast(u.decay) * weight);
 }
 
+/// Without momentum, `velocity` may be null.
 inline void sgd(const Update& update, bool nesterov, Index count, const float* gradient, float* weights,
                 float* velocity) {
   for_each_vector(count, [=, u = update](auto at) {
     const Vec w = at.read(weights), g = decayed_gradient(u, at.read(gradient), w);
-    const Vec v = fma(broadcast(u.beta1), at.read(velocity), g);
-    at.write(velocity, v);
+    const Vec v = velocity ? fma(broadcast(u.beta1), at.read(velocity), g) : g;
+    if (velocity) at.write(velocity, v);
     at.write(weights, fma(broadcast(-u.rate), nesterov ? fma(broadcast(u.beta1), v, g) : v, w));
   });
 }

@@ -1,0 +1,17 @@
+// A model's score on the test split, as the commands show it.
+#pragma once
+
+#include <snug/apps/summary.hpp>
+#include <snug/data/images.hpp>
+#include <snug/nn/graph/model.hpp>
+
+namespace snug {
+
+/// With its interval, the mean by class and the mistakes. `path` names the data in an error, and `batch` is
+/// the most pictures to run at once, or 0.
+void add_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
+                  int batch);
+
+void add_perplexity(Summary& summary, const Model& model, const std::vector<int>& test);
+
+}  // namespace snug

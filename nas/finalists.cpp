@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <set>
+
+#include <snug/nas/finalists.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/statistics.hpp>
+
+namespace snug {
+namespace {
+
+constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, most_regular = 27;
+
+/// The best of the space's regular designs, for up to half of the places.
+std::set<Architecture> pick_regular(const Problem& problem, Random random, const Assess& assess) {
+  std::vector<Architecture> designs = problem.space.regular_designs(
+      [&](const Architecture& design) { return problem.objective.fits(problem.costs(design)); });
+  while (designs.size() > most_regular)
+    designs.erase(designs.begin() + random.below(static_cast<int>(designs.size())));
+  for (Architecture& design : designs) design = fill_budget(problem, design);
+  std::vector<Candidate> scored = assess(designs);
+  std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
+  std::set<Architecture> picked;
+  for (auto next = scored.begin(); next != scored.end() && picked.size() < finalists / 2; ++next)
+    picked.insert(next->architecture);
+  return picked;
+}
+
+/// Adds the best of the latest rounds, since older rewards came from weaker weights. Random ones fill any
+/// gap.
+std::set<Architecture> pick_finalists(std::set<Architecture> picked, const std::vector<Candidate>& candidates,
+                                      const Problem& problem, const Architecture& known,
+                                      const Random& random) {
+  std::vector<const Candidate*> ranked;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.proxy_score) ranked.push_back(&candidate);
+  }
+  const int last_round = candidates.back().round;
+  std::ranges::stable_sort(
+      ranked, {}, [&](const Candidate* c) { return std::pair((last_round - c->round) / 3, -c->lead); });
+  for (auto next = ranked.begin(); next != ranked.end() && picked.size() < finalists; ++next)
+    picked.insert((*next)->architecture);
+  const double of_best = ranked.empty() ? 0 : ranked[0]->costs.latency_ms.value_or(0);
+  for (const double share : {0.85, 0.7, 0.55, 0.4}) {
+    const auto quick = std::ranges::find_if(
+        ranked, [&](const Candidate* c) { return c->costs.latency_ms < share * of_best; });
+    if (problem.objective.latency_limit() && quick != ranked.end()) picked.insert((*quick)->architecture);
+  }
+  for (auto gap = std::ssize(picked); gap < finalists; ++gap) {
+    picked.insert(sample_fitting(problem, known, random.fork("finalist").fork(gap)));
+  }
+  return picked;
+}
+
+/// Candidates all fill the budget, so some that are cut to a part of it show what less would cost.
+std::set<Architecture> cheaper_than(const Architecture& architecture, const Problem& problem) {
+  std::set<Architecture> cheaper;
+  Problem tighter = problem;
+  for (int i = 0; problem.space.has_sizes() && i < cheaper_candidates; ++i) {
+    for (Limit& limit : tighter.objective.hard) limit.limit *= 0.75;
+    cheaper.insert(fill_budget(tighter, architecture));
+  }
+  return cheaper;
+}
+
+}  // namespace
+
+int finalist_scores(bool with_regular_designs) {
+  return 2 * finalists + random_baselines + cheaper_candidates + (with_regular_designs ? most_regular : 0);
+}
+
+void choose_finalists(SearchResult& result, const Problem& problem, const Architecture& known,
+                      const Random& random, const Assess& to_choose, const Assess& to_report) {
+  std::set<Architecture> picked = pick_finalists(pick_regular(problem, random.fork("regular"), to_choose),
+                                                 result.candidates, problem, known, random);
+  picked.merge(cheaper_than(*picked.begin(), problem));
+  std::vector<Candidate> scored = to_choose({picked.begin(), picked.end()});
+  std::erase_if(scored, [](const Candidate& finalist) { return finalist.exploded; });
+  std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
+  result.pareto_front = pareto_front(scored, problem);
+  std::vector<Architecture> ranked;
+  for (const Candidate& finalist : scored) ranked.push_back(finalist.architecture);
+  if (problem.objective.latency_limit()) ranked.push_back(problem.least(resources::latency()));
+  std::vector<Candidate> rescored = to_report(ranked);
+  std::erase_if(rescored, [](const Candidate& finalist) { return !finalist.proxy_score; });
+  if (rescored.empty()) fail<std::runtime_error>("every finalist's state exploded; try a lower rate");
+
+  std::vector<Architecture> drawn(random_baselines);
+  for (int i = 0; Architecture & architecture : drawn)
+    architecture = sample_fitting(problem, known, random.fork("baseline").fork(i++));
+  std::vector<double> scores;
+  for (const Candidate& baseline : to_report(drawn)) {
+    if (baseline.proxy_score) scores.push_back(*baseline.proxy_score);
+  }
+  if (!scores.empty()) result.random_proxy_score = static_cast<float>(median(scores));
+  result.finalists = std::move(rescored);  // last, since a checkpoint takes it to mean that all this is done
+}
+
+}  // namespace snug

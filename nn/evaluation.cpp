@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <cmath>
+
+#include <snug/data/batches.hpp>
+#include <snug/nn/evaluation.hpp>
+#include <snug/nn/runtime/classifier.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+/// One picture at a time on each thread, as a device would run it.
+Tensor logits_in_runtime(const Model& model, const Subset& pictures) {
+  Tensor all = Tensor::uninitialised({pictures.size(), model.graph.task().classes});
+  parallel_for(threads(), [&](int thread) {
+    Classifier classify(model);
+    for (int i = thread; i < pictures.size(); i += threads()) {
+      classify({pictures.images->image(pictures.indices[i]),
+                static_cast<std::size_t>(pictures.images->shape.count())});
+      std::ranges::copy(classify.logits(), &all.at({i, 0}));
+    }
+  });
+  return all;
+}
+
+}  // namespace
+
+Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
+              const Normalisation& normalisation, Mode mode, int size,
+              const std::function<void(int)>& progress) {
+  const NoGradient no_gradient;
+  Tensor all = Tensor::uninitialised({pictures.size(), graph.task().classes});
+  // Batches of near-equal size, since a tiny last one would have poor statistics of its own.
+  size = divide_up(pictures.size(), divide_up(pictures.size(), size) + (pictures.size() == 0));
+  for (int start = 0; start < pictures.size(); start += size) {
+    const Batch batch = make_batch(pictures.slice(start, size).at_size(graph[0].shape), normalisation);
+    all.narrow(0, start, batch.images.size(0))
+        .assign(forward(graph, parameters, Variable(batch.images), {mode})[0].value());
+    if (progress) progress(start + batch.images.size(0));
+  }
+  return all;
+}
+
+std::vector<bool> correct(const Tensor& logits, const Subset& pictures) {
+  std::vector<bool> right;
+  for (int i = 0; const int index : pictures.indices) {
+    const std::span<float> row = logits.narrow(0, i++, 1).values();
+    const auto best = std::ranges::max_element(row);
+    right.push_back(best - row.begin() == pictures.images->labels[index] && std::isfinite(*best));
+  }
+  return right;
+}
+
+float accuracy(const Tensor& logits, const Subset& pictures) {
+  return static_cast<float>(count_correct(logits, pictures)) / static_cast<float>(pictures.size());
+}
+
+int count_correct(const Tensor& logits, const Subset& pictures) {
+  const std::vector<bool> right = correct(logits, pictures);
+  return static_cast<int>(std::count(right.begin(), right.end(), true));
+}
+
+float evaluate(const Model& model, const Subset& pictures) {
+  return accuracy(logits(model, pictures), pictures);
+}
+
+Tensor logits(const Model& model, const Subset& pictures, int batch,
+              const std::function<void(int)>& progress) {
+  const ImageSet& set = pictures.images->at_size(model.graph.task().input);
+  // Numbered classes have no names to compare, and a test split may lack the last of them.
+  const auto named = [](const std::vector<std::string>& classes) { return classes[0] != "0"; };
+  if (set.classes.size() > model.labels.size() ||
+      (named(set.classes) && named(model.labels) && set.classes != model.labels)) {
+    fail<InputError>("the model's ", model.labels.size(), " classes (", model.labels[0],
+                     ", ...) are not the data's ", set.classes.size(), " (", set.classes[0], ", ...)");
+  }
+  if (model.graph.is_int8()) return logits_in_runtime(model, pictures.at_size(set.shape));
+  ParameterStore parameters(model.weights);
+  return logits(model.graph, parameters, pictures, model.normalisation, Mode::evaluation,
+                batch > 0 ? std::min(batch, evaluation_batch) : evaluation_batch, progress);
+}
+
+}  // namespace snug

@@ -1,0 +1,29 @@
+// Running a network over many pictures, and counting what it gets right.
+#pragma once
+
+#include <snug/data/images.hpp>
+#include <snug/nn/forward.hpp>
+#include <snug/nn/graph/model.hpp>
+
+namespace snug {
+
+constexpr int evaluation_batch = 64;  // any gives the same result, and a small one stays in the caches
+
+/// [pictures, classes], in batches of `size`. `progress` gets the number done after each batch.
+Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
+              const Normalisation& normalisation, Mode mode, int size,
+              const std::function<void(int)>& progress = {});
+
+/// Whether each row's largest logit is finite, and its picture's label's.
+std::vector<bool> correct(const Tensor& logits, const Subset& pictures);
+int count_correct(const Tensor& logits, const Subset& pictures);
+float accuracy(const Tensor& logits, const Subset& pictures);
+
+/// [pictures, classes], at most `batch` at a time. Throws an InputError if they are not of the model's kind.
+Tensor logits(const Model& model, const Subset& pictures, int batch = 0,
+              const std::function<void(int)>& progress = {});
+
+/// The share of `pictures` that `model` gets right.
+float evaluate(const Model& model, const Subset& pictures);
+
+}  // namespace snug
