@@ -35,6 +35,11 @@ foreach(source ${lessons})
   endif()
 endforeach()
 
+# scripts/check-package builds and runs these as a project of their own. Here they meet the warnings and the linter.
+add_library(snug_examples OBJECT ../apps/examples/classify.cpp ../apps/examples/own_space.cpp)
+target_link_libraries(snug_examples PRIVATE snug_nas snug_options)
+target_compile_options(snug_examples PRIVATE -O1)
+
 if(SNUG_MPI)
   add_executable(snug_rank_tests ranks/gradients.cpp support.cpp)
   target_include_directories(snug_rank_tests PRIVATE .)
