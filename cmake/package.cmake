@@ -33,5 +33,8 @@ if(CMAKE_CROSSCOMPILING)
 else()
   set(CPACK_SYSTEM_NAME Linux-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  if(SNUG_OPENBLAS)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-pthread)  # of the three builds that would do for the linker
+  endif()
 endif()
 include(CPack)
