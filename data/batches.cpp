@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include <snug/data/batches.hpp>
 #include <snug/tensor/error.hpp>
@@ -71,20 +72,24 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
   const auto source_row = source_along(shape.height, down), source_column = source_along(shape.width, across);
   const Index channels = shape.channels, row_values = shape.width * channels;
 
-  std::vector<int> sources(row_values, -1);  // where in a stored row each value comes from
+  std::vector<int> sources(shape.width);  // the stored pixel that each of a row comes from
   for (int x = 0; x < shape.width; ++x) {
     const int source = source_column(x);
-    for (int c = 0; source >= 0 && c < channels; ++c)
-      sources[x * channels + c] = (flip ? shape.width - 1 - source : source) * shape.channels + c;
+    sources[x] = flip && source >= 0 ? shape.width - 1 - source : source;
   }
-  std::vector<std::uint8_t> row(row_values);
+  // Pixels are copied in whole words, whose excess the next overwrites. So both rows have room to spare.
+  constexpr int word = 4;
+  std::vector<std::uint8_t> stored(channels + row_values + word), row(row_values + word);
+  std::uint8_t* first = stored.data() + channels;  // after a black pixel
   for (int y = 0; y < shape.height; ++y) {
     if (source_row(y) < 0) {
-      std::ranges::fill(row, 0);
+      std::fill_n(first, row_values, 0);
     } else {
-      std::ranges::transform(sources, row.begin(), [from = image + source_row(y) * row_values](int source) {
-        return source < 0 ? std::uint8_t{0} : from[source];
-      });
+      std::copy_n(image + source_row(y) * row_values, row_values, first);
+    }
+    for (std::uint8_t* out = row.data(); const int source : sources) {
+      for (Index c = 0; c < channels; c += word) std::memcpy(out + c, first + source * channels + c, word);
+      out += channels;
     }
     normalise(row.data(), to + y * row_values);
   }

@@ -19,13 +19,16 @@ MapShape image_shape(const Tensor& images) {
 template <class Body>
 void for_each_pair(const LaneMap& map, const Tensor& images, const Body& body) {
   const Groups groups = map.groups();
-  const Index channels = map.shape().channels, pixels = map.shape().pixels(), image = pixels * channels;
-  parallel_for(groups.count, [&](int group) {
-    const int live_lanes = groups[group].live_lanes;
-    for (Index pixel = 0; pixel < pixels; ++pixel) {
+  const int channels = map.shape().channels, pixels = map.shape().pixels();
+  const Index image = map.shape().count();
+  const int bands = divide_up(pixels, 1024);
+  parallel_for(groups.count * bands, [&](int task) {
+    const int group = task / bands, lanes = groups.lanes, live_lanes = groups[group].live_lanes;
+    const kernels::Range own = part_of(pixels, task % bands, bands);
+    for (Index pixel = own.begin; pixel < own.end; ++pixel) {
       for (int channel = 0; channel < channels; ++channel) {
-        float* vector = map.plane(channel, group) + pixel * groups.lanes;
-        float* first = images.data() + image * group * groups.lanes + pixel * channels + channel;
+        float* vector = map.plane(channel, group) + pixel * lanes;
+        float* first = images.data() + image * group * lanes + pixel * channels + channel;
         for (int lane = 0; lane < live_lanes; ++lane) body(vector[lane], first[lane * image]);
       }
     }

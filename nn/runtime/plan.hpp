@@ -2,6 +2,7 @@
 // a search can cost a candidate, for another processor too, with the very plan that the runtime will follow.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include <snug/nn/graph/graph.hpp>

@@ -56,9 +56,9 @@ inline void depthwise_tile(const WindowRows& window, const Axis& x, int column, 
   SNUG_UNROLL for (int i = 0; i < Width; ++i) sums[i] = start;
   for_each_run<Taps>(window, x, column, [&](const float* inputs, Index step, int tap) {
     Vec w[Taps];
-    SNUG_UNROLL for (int k = 0; k < Taps; ++k) w[k] = weight(tap + k);
+    SNUG_UNROLL for (int k = 0; k < Taps; ++k) w[k] = in_register(weight(tap + k));
     SNUG_UNROLL for (int j = 0; j < (Width - 1) * Stride + Taps; ++j) {
-      const Vec input = load(inputs);
+      const Vec input = in_register(load(inputs));
       step_on(inputs, step);
       SNUG_UNROLL for (int k = 0; k < Taps; ++k) {
         if (meets<Width, Stride>(j, k)) sums[(j - k) / Stride] = fma(w[k], input, sums[(j - k) / Stride]);
@@ -73,7 +73,7 @@ template <int Taps, int Stride, int Width>
 inline void depthwise_backward_tile(const WindowRows& window, const Axis& x, int column, const float* weights,
                                     const float* out_gradient, float* weight_sums) {
   Vec g[Width];
-  SNUG_UNROLL for (int i = 0; i < Width; ++i) g[i] = load(out_gradient + vectors(i));
+  SNUG_UNROLL for (int i = 0; i < Width; ++i) g[i] = in_register(load(out_gradient + vectors(i)));
   for_each_run<Taps>(
       window, x, column, [&, to_gradient = window.gradient](float* inputs, Index step, int tap) {
         float* gradient = inputs + to_gradient;
@@ -83,7 +83,7 @@ inline void depthwise_backward_tile(const WindowRows& window, const Axis& x, int
           dw[k] = load(weight_sums + vectors(tap + k));
         }
         SNUG_UNROLL for (int j = 0; j < (Width - 1) * Stride + Taps; ++j) {
-          const Vec input = load(inputs);
+          const Vec input = in_register(load(inputs));
           step_on(inputs, step);
           Vec dx = load(gradient);
           SNUG_UNROLL for (int k = 0; k < Taps; ++k) {

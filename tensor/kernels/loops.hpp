@@ -35,6 +35,14 @@ inline void step_on(Float*& pointer, Index floats) {
 #endif
 }
 
+/// For a loaded vector with several uses. On x86, GCC would load it again as an operand of each.
+inline Vec in_register(Vec x) {
+#if defined(__AVX2__)
+  asm("" : "+v"(x.raw));
+#endif
+  return x;
+}
+
 /// `value` in the first `count` lanes and `otherwise` in the rest.
 inline Vec keep_first(int count, Vec value, Vec otherwise) {
   static constexpr float lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -14,7 +14,7 @@ template <int Rows, int Vectors, class Left, class Right, class MultiplyAdd>
 inline void add_outer_product(Vec (&sums)[Rows][Vectors], const Left& left, const Right& right,
                               const MultiplyAdd& multiply_add) {
   Vec b[Vectors];
-  SNUG_UNROLL for (int v = 0; v < Vectors; ++v) b[v] = right(v);
+  SNUG_UNROLL for (int v = 0; v < Vectors; ++v) b[v] = in_register(right(v));
   SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
     const Vec a = broadcast(left(r));
     SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = multiply_add(a, b[v], sums[r][v]);
@@ -83,9 +83,9 @@ inline void dot_tile(const float* a, Index a_pitch, const float* b, Index b_pitc
   SNUG_UNROLL for (int r = 0; r < Rows; ++r) { SNUG_UNROLL for (int j = 0; j < 4; ++j) sums[r][j] = zero(); }
   for (int i = 0; i < length; ++i, a += lanes, b += lanes) {
     Vec left[Rows];
-    SNUG_UNROLL for (int r = 0; r < Rows; ++r) left[r] = load(a + r * a_pitch);
+    SNUG_UNROLL for (int r = 0; r < Rows; ++r) left[r] = in_register(load(a + r * a_pitch));
     SNUG_UNROLL for (int j = 0; j < Columns; ++j) {
-      const Vec right = load(b + j * b_pitch);
+      const Vec right = in_register(load(b + j * b_pitch));
       SNUG_UNROLL for (int r = 0; r < Rows; ++r) sums[r][j] = fma(left[r], right, sums[r][j]);
     }
   }

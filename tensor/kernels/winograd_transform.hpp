@@ -11,7 +11,7 @@ template <const auto& M, bool Transposed, class Read, class Write>
 inline void transform_line(const Read& read, const Write& write) {
   constexpr int outputs = Transposed ? M.columns : M.rows, inputs = Transposed ? M.rows : M.columns;
   Vec x[inputs];
-  SNUG_UNROLL for (int j = 0; j < inputs; ++j) x[j] = read(j);
+  SNUG_UNROLL for (int j = 0; j < inputs; ++j) x[j] = in_register(read(j));
   SNUG_UNROLL for (int i = 0; i < outputs; ++i) {
     Vec total = zero();
     bool first = true;
