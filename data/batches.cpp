@@ -72,10 +72,10 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
   const auto source_row = source_along(shape.height, down), source_column = source_along(shape.width, across);
   const Index channels = shape.channels, row_values = shape.width * channels;
 
-  std::vector<int> sources(shape.width);  // the stored pixel that each of a row comes from
+  std::vector<Index> sources(shape.width);  // where in a stored row each pixel comes from
   for (int x = 0; x < shape.width; ++x) {
     const int source = source_column(x);
-    sources[x] = flip && source >= 0 ? shape.width - 1 - source : source;
+    sources[x] = channels * (flip && source >= 0 ? shape.width - 1 - source : source);
   }
   // Pixels are copied in whole words, whose excess the next overwrites. So both rows have room to spare.
   constexpr int word = 4;
@@ -87,9 +87,11 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
     } else {
       std::copy_n(image + source_row(y) * row_values, row_values, first);
     }
-    for (std::uint8_t* out = row.data(); const int source : sources) {
-      for (Index c = 0; c < channels; c += word) std::memcpy(out + c, first + source * channels + c, word);
-      out += channels;
+    for (Index c = (channels - 1) / word * word; c >= 0; c -= word) {
+      for (std::uint8_t* out = row.data() + c; const Index source : sources) {
+        std::memcpy(out, first + c + source, word);
+        out += channels;
+      }
     }
     normalise(row.data(), to + y * row_values);
   }

@@ -7,6 +7,8 @@
 #include <snug/autograd/convolution.hpp>
 #include <snug/autograd/map_operations.hpp>
 #include <snug/nn/graph/builder.hpp>
+#include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/layers.hpp>
 #include <snug/nn/runtime/timing.hpp>
 #include <snug/tensor/matmul.hpp>
 #include <snug/tensor/threads.hpp>
@@ -28,9 +30,14 @@ void repeat(const std::string& workload, int repeats) {
   const FeatureMap map(Variable(random_variable({4, side, side, channels}).value()));
   GraphBuilder net;
   const int x = net.input({side, side, channels});
-  net.graph.add_output(net.convolution(
-      workload == "inference-gemm" ? x : net.depthwise(net.relu(x), "each", window), "mix", channels));
-  Runtime runtime(net.graph, stand_in_weights(net.graph));
+  net.graph.add_output(
+      net.convolution(workload.starts_with("inference-gemm") ? x : net.depthwise(net.relu(x), "each", window),
+                      "mix", channels));
+  const Graph graph = workload.ends_with("int8") ? as_int8(net.graph) : net.graph;
+  Runtime runtime(graph, stand_in_weights(graph));
+  const Variable states = random_variable({8, 16, 96});
+  ParameterStore store(Random(1));
+  const Lstm cell(store, "cell", 96, 96);
 
   const auto unit = [&](const FeatureMap& in) {
     return separable(activate(in, Activation::relu), each, mix, window, {Statistics::batch});
@@ -38,6 +45,7 @@ void repeat(const std::string& workload, int repeats) {
   for (int i = 0; i < repeats; ++i) {
     if (workload == "training-gemm") matmul(matrix, matrix);
     if (workload == "training-separable") sum(global_average(unit(unit(map)))).backward();
+    if (workload == "training-lstm") sum(cell(states, cell.zero_state(16)).hidden).backward();
     if (workload.starts_with("inference")) runtime.run();
   }
 }

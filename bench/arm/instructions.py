@@ -11,7 +11,8 @@ TARGETS = {
     "arm64": ("aarch64-linux-gnu", ["qemu-aarch64", "-cpu", "cortex-a53"]),
     "armhf": ("arm-linux-gnueabihf", ["qemu-arm", "-cpu", "cortex-a7"]),
 }
-WORKLOADS = ("training-gemm", "training-separable", "inference-gemm", "inference-separable")
+WORKLOADS = ("training-gemm", "training-separable", "training-lstm", "inference-gemm", "inference-separable")
+IN_INT8 = ("inference-gemm-int8", "inference-separable-int8")  # these have no scalar build
 
 MULTIPLY_ADD = re.compile(r"(fmla\s+v|vfma\.f32\s+q)")
 BRANCH = re.compile(r"(?:b|b\.?(?:eq|ne|cs|cc|mi|pl|hi|ls|ge|lt|gt|le)|cbn?z|tbn?z)(?:\.[nw])?\s.*?([0-9a-f]+) <")
@@ -21,6 +22,11 @@ VECTOR_ON_STACK = re.compile(r"(?:(?:ld|st)(?:r|p|ur)\s+q|v(?:ld|st)(?:r|1\S*|mi
 def run(*command: object, isa: str = "") -> subprocess.CompletedProcess[str]:
     arguments = [str(part) for part in command]
     return subprocess.run(arguments, check=True, capture_output=True, text=True, env=os.environ | {"SNUG_ISA": isa})
+
+
+def instructions(program: list[object], workload: str, isa: str) -> int:
+    """Of one repeat, without what it takes to start."""
+    return int(run(*program, workload, 2, isa=isa).stderr) - int(run(*program, workload, 1, isa=isa).stderr)
 
 
 def inner_loops(disassembly: str) -> list[list[str]]:
@@ -54,16 +60,17 @@ def main() -> None:
         run("cmake", "--build", folder, "--target", "snug_count")
         run("cmake", folder, "-DSNUG_SCALAR=OFF")
         run("g++", "-shared", "-fPIC", Path(__file__).with_name("counter_plugin.cpp"), "-o", folder / "counter.so")
+        program = [*emulator, "-plugin", folder / "counter.so", folder / "snug_count"]
         for workload in WORKLOADS:
-            command = [*emulator, "-plugin", folder / "counter.so", folder / "snug_count", workload]
-            scalar, neon = (
-                int(run(*command, 2, isa=isa).stderr) - int(run(*command, 1, isa=isa).stderr)
-                for isa in ("scalar", "neon")
-            )
+            scalar, neon = (instructions(program, workload, isa) for isa in ("scalar", "neon"))
             print(f"| {arch} | {workload} | {scalar:,} | {neon:,} | {scalar / neon:.2f} |", flush=True)
-            failed |= scalar < 3 * neon
+            failed |= workload.endswith(("gemm", "separable")) and scalar < 3 * neon
+        for workload in IN_INT8:
+            print(f"| {arch} | {workload} | | {instructions(program, workload, 'neon'):,} | |", flush=True)
         kernels = folder / "CMakeFiles/snug_table_neon.dir/tensor/kernels/table.cpp.o"
-        loops = inner_loops(run(f"{triplet}-objdump", "-d", "--no-show-raw-insn", kernels).stdout)
+        functions = run(f"{triplet}-objdump", "-d", "--no-show-raw-insn", kernels).stdout.split("\n\n")
+        # Winograd's transforms keep their half-way results on the stack by design.
+        loops = [loop for code in functions if "winograd" not in code.partition("\n")[0] for loop in inner_loops(code)]
         spilling = sum(map(spills, loops))
         notes.append(f"{arch}: {spilling} of {len(loops)} inner loops move a vector to or from the stack.")
         failed |= spilling > 0 or not loops

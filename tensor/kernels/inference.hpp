@@ -52,15 +52,15 @@ struct FloatFormat {
       from[r] = starts[r];
       SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = load(weights + vectors(v));  // the bias
     }
+    weights += vectors(Vectors);
     for (int y = 0; y < in.runs_down; ++y) {
       for (int x = 0; x < in.runs_across; ++x) {
         for (Index k = y * in.down + x * in.across, end = k + in.length; k < end; ++k) {
-          weights += vectors(Vectors);
           // Taller tiles have no register to spare for this, and a single pixel has no arithmetic to hide it
           // behind.
           if constexpr (Vectors > 2 && Rows > 1) prefetch(weights + ahead, 1);
           add_outer_product(
-              sums, [&](int r) { return from[r][k]; }, [&](int v) { return load(weights + vectors(v)); });
+              sums, [&](int r) { return from[r][k]; }, [&](int) { return load_next(weights); });
         }
       }
     }
@@ -193,7 +193,12 @@ inline void infer(const Step& step, Range rows, float* scratch) {
       step.winograd_bias ? infer_winograd(step, rows, scratch)
                          : multiply<FloatFormat>(step, rows, stage<FloatFormat>(step, rows, scratch));
       break;
-    case StepKind::depthwise: infer_depthwise(step, rows, scratch, write); break;
+    case StepKind::depthwise:
+      // From the step itself: a copy's floors would take two of the tile's registers.
+      infer_depthwise(step, rows, scratch, [&step](Index pixel, auto at, Vec value) {
+        Writer{step.residual, step.output}(pixel, at, value);
+      });
+      break;
     case StepKind::separable: infer_separable(step, rows, scratch); break;
     case StepKind::max_pool: pool_rows<Pooling::max>(step, rows, scratch, write); break;
     case StepKind::average_pool: pool_rows<Pooling::average>(step, rows, scratch, write); break;

@@ -66,10 +66,12 @@ struct Bytes {
     const std::int32_t* weights = strip + vectors(Index{rescale_vectors} * Vectors);
     for (int y = 0; y < in.runs_down; ++y) {
       for (int x = 0; x < in.runs_across; ++x) {
-        for (Index k = y * in.down + x * in.across, end = k + in.length; k < end;
-             k += 4, weights += vectors(Vectors)) {
-          decltype(weight_quads(Ints{})) quads[Vectors];
-          SNUG_UNROLL for (int v = 0; v < Vectors; ++v) quads[v] = weight_quads(load(weights + vectors(v)));
+        for (Index k = y * in.down + x * in.across, end = k + in.length; k < end; k += 4) {
+          decltype(weight_quads(weights)) quads[Vectors];
+          SNUG_UNROLL for (int v = 0; v < Vectors; ++v) {
+            quads[v] = weight_quads(weights);
+            step_on(weights, lanes);
+          }
           SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
             const auto inputs = input_quads(from[r] + k);
             SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] =

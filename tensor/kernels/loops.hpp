@@ -27,12 +27,18 @@ inline void fill(float* to, Index count, Vec value) {
 
 /// Moves a pointer that walks through an unrolled tile. ARMv7's vector loads take no offset, but step their
 /// pointer for free, so there the compiler is kept from turning the steps into offsets.
-template <class Float>
-inline void step_on(Float*& pointer, Index floats) {
-  pointer += floats;
+template <class Element>
+inline void step_on(Element*& pointer, Index count) {
+  pointer += count;
 #if defined(__arm__) && defined(__ARM_NEON)
   asm("" : "+r"(pointer));
 #endif
+}
+
+inline Vec load_next(const float*& pointer) {
+  const Vec x = load(pointer);
+  step_on(pointer, lanes);
+  return x;
 }
 
 /// For a loaded vector with several uses. On x86, GCC would load it again as an operand of each.

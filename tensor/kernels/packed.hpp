@@ -144,10 +144,10 @@ template <class V, bool Pairs, int Rows, int Vectors>
   }
   const Index a_row = p.a_row, a_step = p.a_step, ahead_step = p.ahead_step;
   const float* b = p.panel;
-  for (int k = p.words; k > 0; --k, a += a_step, b += vectors(Vectors), ahead += ahead_step) {
+  for (int k = p.words; k > 0; --k, a += a_step, ahead += ahead_step) {
     __builtin_prefetch(ahead, 0, 2);
     add_outer_product(
-        sums, [&](int r) { return a[r * a_row]; }, [&](int v) { return load(b + vectors(v)); },
+        sums, [&](int r) { return a[r * a_row]; }, [&](int) { return load_next(b); },
         [](V x, V y, V sum) {
           if constexpr (Pairs) return multiply_pairs(x, y, sum);
           return fma(x, y, sum);
@@ -158,8 +158,9 @@ template <class V, bool Pairs, int Rows, int Vectors>
       const auto write = [&](auto at, V sum) {
         at.write(c + r * c_row, start ? sum + at.read(start + r * start_row) : sum);
       };
-      SNUG_UNROLL for (int v = 0; v + 1 < Vectors; ++v) write(WholeVector{vectors(v)}, sums[r][v]);
-      write(last, sums[r][Vectors - 1]);
+      SNUG_UNROLL for (int v = 0; v < Vectors; ++v) {
+        v + 1 < Vectors ? write(WholeVector{vectors(v)}, sums[r][v]) : write(last, sums[r][v]);
+      }
     }
   };
   constexpr int last = (Vectors - 1) * lanes;

@@ -10,6 +10,7 @@ constexpr int product_rows = 6;
 constexpr int product_vectors = registers / 8;
 
 /// sums[r][v] += left(r) * right(v): the inner step of every product, in training and in inference.
+/// `right` is called once for each v, in order.
 template <int Rows, int Vectors, class Left, class Right, class MultiplyAdd>
 inline void add_outer_product(Vec (&sums)[Rows][Vectors], const Left& left, const Right& right,
                               const MultiplyAdd& multiply_add) {

@@ -40,8 +40,9 @@ inline Quads input_quads(const std::uint8_t* from) {
   return {word & _mm256_set1_epi16(255), _mm256_srli_epi16(word, 8)};
 }
 
-inline Quads weight_quads(Ints words) {
-  return {_mm256_srai_epi16(_mm256_slli_epi16(raw(words), 8), 8), _mm256_srai_epi16(raw(words), 8)};
+inline Quads weight_quads(const std::int32_t* from) {
+  const __m256i words = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
+  return {_mm256_srai_epi16(_mm256_slli_epi16(words, 8), 8), _mm256_srai_epi16(words, 8)};
 }
 
 inline Ints add_products(Ints sum, Quads inputs, Quads weights) {

@@ -49,7 +49,7 @@ inline Ints input_quads(const std::uint8_t* from) {
   __builtin_memcpy(&word, from, sizeof word);
   return ints(_mm512_set1_epi32(word));
 }
-inline Ints weight_quads(Ints words) { return words; }
+inline Ints weight_quads(const std::int32_t* from) { return ints(_mm512_loadu_si512(from)); }
 
 /// In assembly, since GCC 12 copies the sum of the intrinsic to another register and back.
 inline Ints add_products(Ints sum, Ints inputs, Ints weights) {

@@ -45,12 +45,14 @@ struct Quads {
 };
 
 inline Quads input_quads(const std::uint8_t* from) {
-  const int16x4_t pairs = vreinterpret_s16_u8(veor_u8(repeated_word(from), vdup_n_u8(128)));
-  return {vreinterpret_s8_s16(vdup_lane_s16(pairs, 0)), vreinterpret_s8_s16(vdup_lane_s16(pairs, 1))};
+  const int16x4x2_t pairs = vld2_dup_s16(reinterpret_cast<const std::int16_t*>(from));
+  const auto as_signed = [](int16x4_t x) { return veor_s8(vreinterpret_s8_s16(x), vdup_n_s8(-128)); };
+  return {as_signed(pairs.val[0]), as_signed(pairs.val[1])};
 }
 
-inline Quads weight_quads(Ints words) {
-  return {vreinterpret_s8_s16(vmovn_s32(raw(words))), vreinterpret_s8_s16(vshrn_n_s32(raw(words), 16))};
+inline Quads weight_quads(const std::int32_t* from) {
+  const int16x4x2_t pairs = vld2_s16(reinterpret_cast<const std::int16_t*>(from));
+  return {vreinterpret_s8_s16(pairs.val[0]), vreinterpret_s8_s16(pairs.val[1])};
 }
 
 /// Two products fit 16 bits, since no weight is -128.

@@ -36,7 +36,9 @@ struct Quads {
 inline Quads input_quads(const std::uint8_t* from) {
   return {{Ints{} + from[0], Ints{} + from[1], Ints{} + from[2], Ints{} + from[3]}};
 }
-inline Quads weight_quads(Ints words) {
+inline Quads weight_quads(const std::int32_t* from) {
+  Ints words;
+  __builtin_memcpy(&words, from, sizeof words);
   return {{words << 24 >> 24, words << 16 >> 24, words << 8 >> 24, words >> 24}};
 }
 
