@@ -23,7 +23,9 @@ BUILDING = re.compile(r"^(scripts/(quickstart|test|package|cross)|sudo|cmake|scp
 STAND_INS = {
     "snug": f"""
         short=()
-        while (($#)); do case $1 in --time | --steps | --epochs | --batch) shift 2 ;; *) short+=("$1") && shift ;; esac; done
+        while (($#)); do
+          case $1 in --time | --steps | --epochs | --batch) shift 2 ;; *) short+=("$1") && shift ;; esac
+        done
         case ${{short[0]}} in
           fit | search | train) short+=(--steps 4 --batch 8) ;;
           profile) [[ ${{short[*]}} == *--timed* ]] || short+=(--time 1s) ;;
