@@ -5,6 +5,7 @@
 #include <snug/autograd/small_maps.hpp>
 #include <snug/autograd/small_work.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
 #include <snug/tensor/winograd.hpp>
 
@@ -50,8 +51,14 @@ struct Layer {
   int depth() const { return static_cast<int>((weights ? weights : depthwise).shape().with(0, 1).count()); }
 
   kernels::Convolution for_kernel(const kernels::Channel* channels) const {
-    return {geometry,         input.shape().channels, output_shape().channels,       channels,
-            depthwise.data(), matrix().data(),        static_cast<bool>(transformed)};
+    return {geometry,
+            input.shape().channels,
+            output_shape().channels,
+            channels,
+            depthwise.data(),
+            matrix().data(),
+            static_cast<bool>(transformed),
+            isa().lanes == 2 * groups().lanes ? &isa() : nullptr};
   }
 
   /// Bands of rows per group: small enough for the second-level cache, and more when there are few groups.

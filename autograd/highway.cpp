@@ -67,19 +67,16 @@ class Highway {
         weights[node][i] = {gates_[node].weights[i].transpose(), precision_};
     }
     hidden_.apply_mask(0, {{0, batch_}, {0, units_}});
-    for (int step = 0; step < steps_; ++step) {
-      for (int node = 0; node < cell_.size(); ++node) {
-        for_each_block(batch_, units_, 2 * units_, [&](Block block) {
-          for (int i = 0; i < 2; ++i) {
-            const Matrix sums = gates_[node].sums[i][step];
-            weights[node][i].multiply(source(node).masked[step], node == 0 ? sums : Matrix{}, sums, block);
-          }
-          isa().highway(at(node, step), block, states_[node].plain[step].data);
-          states_[node].apply_mask(step, block);
-          if (node + 1 == cell_.size()) average_outputs(step, block);
-        });
+    for_each_block(stages(), [&](int stage, Block block) {
+      const int step = stage / cell_.size(), node = stage % cell_.size();
+      for (int i = 0; i < 2; ++i) {
+        const Matrix sums = gates_[node].sums[i][step];
+        weights[node][i].multiply(source(node).masked[step], node == 0 ? sums : Matrix{}, sums, block);
       }
-    }
+      isa().highway(at(node, step), block, states_[node].plain[step].data);
+      states_[node].apply_mask(step, block);
+      if (node + 1 == cell_.size()) average_outputs(step, block);
+    });
     return hidden_.plain.rows(1, steps_).reshape({steps_, batch_, units_});
   }
 
@@ -106,6 +103,7 @@ class Highway {
 
  private:
   Steps history(int steps) const { return {steps, batch_, units_}; }
+  Stages stages() const { return {steps_ * cell_.size(), batch_, units_, 2 * units_, cell_.size()}; }
   const MaskedSteps& source(int node) const {
     return node == 0 ? hidden_ : states_[cell_.nodes[node].source];
   }
@@ -153,16 +151,13 @@ class Highway {
       }
     };
 
-    for (int step = steps_ - 1; step >= 0; --step) {
-      for (int node = count - 1; node >= 0; --node) {
-        for_each_block(batch_, units_, 2 * units_, [&, nodes = readers(node)](Block block) {
-          if (node + 1 == count) begin_step(step, block);
-          for (const int reader : nodes) collect(reader, step, d_nodes[node], block);
-          const Matrix d_source = node == 0 ? d_hidden[step] : d_nodes[cell_.nodes[node].source];
-          isa().highway_backward(at(node, step), block, d_nodes[node].data, d_source.data);
-        });
-      }
-    }
+    for_each_block(stages(), [&](int stage, Block block) {
+      const int step = steps_ - 1 - stage / count, node = count - 1 - stage % count;
+      if (node + 1 == count) begin_step(step, block);
+      for (const int reader : readers(node)) collect(reader, step, d_nodes[node], block);
+      const Matrix d_source = node == 0 ? d_hidden[step] : d_nodes[cell_.nodes[node].source];
+      isa().highway_backward(at(node, step), block, d_nodes[node].data, d_source.data);
+    });
     if (first_too)
       for_each_block(batch_, units_, 2 * units_, [&](Block block) { collect(0, 0, d_hidden[0], block); });
   }

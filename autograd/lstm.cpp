@@ -28,29 +28,26 @@ struct Lstm {
     for (int g = 0; g < 4; ++g)
       weights[g] = {recurrent_weights.narrow(1, g * units, units), precision, x.size(0)};
     hidden.apply_mask(0, {{0, batch}, {0, units}});
-    for (int step = 0; step < steps; ++step) {
-      for_each_block(batch, units, 4 * units, [&](Block block) {
-        Matrix sums = gates[step];
-        for (const PackedMatrix& gate : weights) {
-          gate.multiply(hidden.masked[step], sums, sums, block);
-          sums.data += units;
-        }
-        isa().lstm(at(step), block, hidden.plain[step + 1].data);
-        hidden.apply_mask(step + 1, block);
-      });
-    }
+    for_each_block({steps, batch, units, 4 * units}, [&](int step, Block block) {
+      Matrix sums = gates[step];
+      for (const PackedMatrix& gate : weights) {
+        gate.multiply(hidden.masked[step], sums, sums, block);
+        sums.data += units;
+      }
+      isa().lstm(at(step), block, hidden.plain[step + 1].data);
+      hidden.apply_mask(step + 1, block);
+    });
   }
 
   /// Turns `gates` into their gradients, and carries `d_hidden` and `d_cell` back to the first state.
   void backward(const Steps& d_hidden, const Tensor& d_cell, bool first_too) const {
     const PackedMatrix weights(recurrent_weights.transpose(), precision);
     const MaskedProduct back(hidden.mask);
-    for (int step = steps - 1; step >= (first_too ? -1 : 0); --step) {
-      for_each_block(batch, units, 4 * units, [&](Block block) {
-        if (step + 1 < steps) back.add(gates[step + 1], weights, d_hidden[step + 1], block);
-        if (step >= 0) isa().lstm_backward(at(step), block, d_hidden[step + 1].data, d_cell.data());
-      });
-    }
+    for_each_block({steps + (first_too ? 1 : 0), batch, units, 4 * units}, [&](int stage, Block block) {
+      const int step = steps - 1 - stage;
+      if (step + 1 < steps) back.add(gates[step + 1], weights, d_hidden[step + 1], block);
+      if (step >= 0) isa().lstm_backward(at(step), block, d_hidden[step + 1].data, d_cell.data());
+    });
   }
 
   /// source^T gates, laid out like `weights` so that nothing has to turn it round.

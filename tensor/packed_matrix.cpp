@@ -4,6 +4,7 @@
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/packed_matrix.hpp>
 #include <snug/tensor/threads.hpp>
+#include <snug/tensor/window.hpp>
 
 namespace snug {
 namespace {
@@ -59,6 +60,21 @@ void for_each_block(int rows, int columns, int depth, const std::function<void(k
     const kernels::Range own = columns_of(columns, i % across, across);
     if (own.begin < own.end) task({{top(i / across), top(i / across + 1)}, own});
   });
+}
+
+void for_each_block(const Stages& stages, const std::function<void(int, kernels::Block)>& task) {
+  const auto [count, rows, columns, depth, matrices] = stages;
+  // Each thread then reads all the weights. The further away they lie, the more rows it takes to hide that.
+  const double bytes = 4.0 * matrices * columns * depth;
+  const int fewest_rows = bytes < 1e6 ? 4 : bytes < 16e6 ? 16 : 32;
+  if (rows >= fewest_rows * threads() && 1.0 * rows * columns * depth > least_for_a_thread / 5) {
+    return parallel_for(threads(), [&, parts = threads()](int part) {
+      const kernels::Block own{part_of(stages.rows, part, parts), {0, stages.columns}};
+      for (int stage = 0; stage < stages.count; ++stage) task(stage, own);
+    });
+  }
+  for (int stage = 0; stage < count; ++stage)
+    for_each_block(rows, columns, depth, [&](kernels::Block block) { task(stage, block); });
 }
 
 PackedMatrix::PackedMatrix(const Tensor& b, Precision precision, int rows_to_come)

@@ -27,6 +27,16 @@ Matrix every_row(const Tensor& vector);
 /// same sizes give the same blocks. No sum is split, so results do not depend on the number of threads.
 void for_each_block(int rows, int columns, int depth, const std::function<void(kernels::Block)>& task);
 
+/// A chain of such products, in which a row depends only on the same row of earlier stages.
+struct Stages {
+  int count, rows, columns, depth;
+  int matrices = 1;  // that take turns as the right operand
+};
+
+/// Calls `task(stage, block)`. Where there are enough rows, a thread takes its own through all stages without
+/// waiting for the others.
+void for_each_block(const Stages& stages, const std::function<void(int, kernels::Block)>& task);
+
 class PackedMatrix {
  public:
   PackedMatrix() = default;

@@ -52,7 +52,8 @@ inline void convolve_separable(const Convolution& layer, Group group, const Band
     const int pixels = least(block_pixels, band.pixels - first);
     Lookahead ahead(vectors(block_pixels));
     band.announce(ahead, layer.outputs, first + block_pixels);
-    product({layer.outputs, pixels * lanes, layer.inputs, layer.weights, layer.inputs, 1,
+    product(layer,
+            {layer.outputs, pixels * lanes, layer.inputs, layer.weights, layer.inputs, 1,
              staged + vectors(first), pitch, band.output + vectors(first), band.channel_stride, false},
             ahead);
     band.measure({0, layer.outputs}, first, pixels, group);
@@ -104,7 +105,8 @@ inline void convolve_dense(const Convolution& layer, Group group, const Band& ba
       for (int i = 0; i < channels; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
       announce_strided(ahead, layer, group, {c + channels, least(c + 2 * chunk, layer.inputs)}, in_plane,
                        pixels);
-      product({layer.outputs, pixels * lanes, channels * taps, layer.weights + Index{c} * taps,
+      product(layer,
+              {layer.outputs, pixels * lanes, channels * taps, layer.weights + Index{c} * taps,
                Index{layer.inputs} * taps, 1, panel, block_pitch, band.output + vectors(first),
                band.channel_stride, c > 0},
               ahead);
@@ -177,7 +179,8 @@ inline void separable_backward(const Convolution& layer, Group group, Range chan
       layer, group, upstream, block, [&](int first, int pixels, Panel dy, Lookahead& ahead) {
         for (int c = channels.begin; c < channels.end; c += backward_panel_rows) {
           const Panel x{staged(c) + vectors(first), pitch, least(backward_panel_rows, channels.end - c)};
-          product_backward(dy, x, pixels, layer.weights + c, weight_gradient + c, layer.inputs, true, ahead);
+          product_backward(layer, dy, x, pixels, layer.weights + c, weight_gradient + c, layer.inputs, true,
+                           ahead);
         }
       });
   RowRing ring(g, Sweep::backward, 0, ring_memory);
@@ -205,7 +208,7 @@ inline void dense_backward(const Convolution& layer, Group group, Range channels
           for (int i = 0; i < count; ++i) patches.gather(layer.input[c + i], panel + block_pitch * i * taps);
           announce_strided(ahead, layer, group, {c + count, least(c + 2 * chunk, channels.end)}, first,
                            pixels);
-          product_backward(dy, {panel, block_pitch, count * taps}, pixels, layer.weights + column,
+          product_backward(layer, dy, {panel, block_pitch, count * taps}, pixels, layer.weights + column,
                            weight_gradient + column, Index{layer.inputs} * taps, wants_input, ahead);
           for (int i = 0; i < count; ++i) {
             const Channel& input = layer.input[c + i];

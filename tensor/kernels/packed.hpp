@@ -174,10 +174,12 @@ inline void multiply_block(const Matrix& a, const Packed& b, const Matrix& start
                            Block block, Range depth) {
   const int rows = block.rows.end - block.rows.begin, words = depth.end - depth.begin;
   const int tiles = (rows + product_rows - 1) / product_rows;
-  const bool tiled = a.column != 1;
-  Matrix left{a.data + block.rows.begin * a.row + depth.begin, rows, words, a.row, 1};
+  // A transposed operand is copied to tiles, unless too few panels read it to repay that.
+  const bool tiled = a.column != 1 && (Pairs || block.columns.end - block.columns.begin > 3 * panel_columns);
+  Matrix left{a.data + block.rows.begin * a.row + depth.begin * a.column, rows, words, a.row, a.column};
   if (tiled || Pairs) {
     left.row = (words + cache_line - 1) / cache_line * cache_line;
+    left.column = tiled ? product_rows : 1;
     left.data = scratch(Index{tiles} * product_rows * left.row);
   }
   if (tiled) {
@@ -201,7 +203,7 @@ inline void multiply_block(const Matrix& a, const Packed& b, const Matrix& start
                          words,
                          least(panel_columns, b.columns - column),
                          tiled ? 1 : left.row,
-                         tiled ? product_rows : 1,
+                         left.column,
                          start.row,
                          c.row,
                          least((panel_columns + tiles - 1) / tiles, cache_line)};

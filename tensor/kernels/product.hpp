@@ -70,13 +70,6 @@ inline void product(const Product& p) {
   product(p, nothing);
 }
 
-/// Rows of whole vectors.
-struct Panel {
-  float* data;
-  Index pitch;
-  int rows;
-};
-
 template <int Rows, int Columns>
 inline void dot_tile(const float* a, Index a_pitch, const float* b, Index b_pitch, int length, float* c,
                      Index c_row) {
@@ -99,7 +92,6 @@ inline void dot_tile(const float* a, Index a_pitch, const float* b, Index b_pitc
   }
 }
 
-/// c[i][j] += the dot product of a's row i and b's row j, each `length` vectors: a weight gradient.
 inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row, Lookahead& ahead) {
   // Three rows take all 16 registers, which the compiler manages for AVX2 but not for ARMv7 or SSE.
   constexpr int tile_rows = registers >= 32 ? 6 : lanes > 4 ? 3 : 2;
@@ -112,12 +104,26 @@ inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row
   });
 }
 
+inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row) {
+  Lookahead nothing;
+  add_dot_products(a, b, length, c, c_row, nothing);
+}
+
+inline void product(const Convolution& layer, const Product& p, Lookahead& ahead) {
+  layer.wider ? layer.wider->product(p) : product(p, ahead);
+}
+
 /// For y = W x over some of W's columns: dW += dy x^T, and then, if wanted, x is replaced by W^T dy.
-inline void product_backward(Panel dy, Panel x, int pixels, const float* weights, float* weight_gradient,
-                             Index weight_row, bool wants_input, Lookahead& ahead) {
-  add_dot_products(dy, x, pixels, weight_gradient, weight_row, ahead);
+inline void product_backward(const Convolution& layer, Panel dy, Panel x, int pixels, const float* weights,
+                             float* weight_gradient, Index weight_row, bool wants_input, Lookahead& ahead) {
+  if (layer.wider && pixels % 2 == 0) {
+    layer.wider->add_dot_products(dy, x, pixels / 2, weight_gradient, weight_row);
+  } else {
+    add_dot_products(dy, x, pixels, weight_gradient, weight_row, ahead);
+  }
   if (!wants_input) return;
   product(
+      layer,
       {x.rows, pixels * lanes, dy.rows, weights, 1, weight_row, dy.data, dy.pitch, x.data, x.pitch, false},
       ahead);
 }

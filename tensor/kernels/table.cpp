@@ -16,6 +16,7 @@ constinit const Table table{
     .tiling = FloatFormat::tiling,
     .infer = infer,
     .product = product,
+    .add_dot_products = add_dot_products,
     .panel_columns = panel_columns,
     .has_pairs = HasPairs<Vec>,
     .pack = pack,

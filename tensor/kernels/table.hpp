@@ -74,6 +74,13 @@ struct Product {
   bool accumulate;
 };
 
+/// Rows of whole vectors.
+struct Panel {
+  float* data;
+  Index pitch;
+  int rows;
+};
+
 /// Element (i, j) is at `i * row + j * column`, and one of those strides is 1.
 struct Matrix {
   float* data;
@@ -108,6 +115,8 @@ struct LstmStep {
   float* cell;
 };
 
+struct Table;
+
 /// Dense or pointwise with `weights` alone, depthwise with `depthwise` alone, and with both the fused
 /// separable unit, where `geometry` is the depthwise stage's.
 struct Convolution {
@@ -117,6 +126,7 @@ struct Convolution {
   const float* depthwise;  // [inputs][rows.size][columns.size]
   const float* weights;    // [outputs][inputs][rows.size][columns.size], or [outputs][inputs] if separable
   bool winograd;  // the weights of a dense layer are then [36][outputs][inputs] (see winograd_matrices.hpp)
+  const Table* wider;  // if not null, its vectors hold two pixels, and it does the matrix products
 };
 
 enum class Pooling { none, max, average };
@@ -187,6 +197,8 @@ struct Table {
   void (*infer)(const Step& step, Range rows, float* scratch);
 
   void (*product)(const Product& product);
+  /// c[i][j] += the dot product of a's row i and b's row j, each `length` vectors: a weight gradient.
+  void (*add_dot_products)(Panel a, Panel b, int length, float* c, Index c_row);
 
   int panel_columns;  // ranges of a packed matrix's columns start at a multiple of this
   bool has_pairs;     // if the processor has the instruction too

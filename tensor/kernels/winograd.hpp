@@ -92,7 +92,8 @@ inline void convolve_winograd(const Convolution& layer, Group group, Range rows,
     }
     for (int point = 0; point < winograd::points; ++point) {
       const Panel x = tiles.x.at(point), y = tiles.y.at(point);
-      product({y.rows, count * lanes, x.rows, layer.weights + Index{point} * y.rows * x.rows, x.rows, 1,
+      product(layer,
+              {y.rows, count * lanes, x.rows, layer.weights + Index{point} * y.rows * x.rows, x.rows, 1,
                x.data, x.pitch, y.data, y.pitch, false},
               ahead);
     }
@@ -127,7 +128,7 @@ inline void winograd_backward(const Convolution& layer, Group group, Range chann
     }
     for (int point = 0; point < winograd::points; ++point) {
       const Index start = Index{point} * layer.outputs * layer.inputs + channels.begin;
-      product_backward(tiles.y.at(point), tiles.x.at(point), count, layer.weights + start,
+      product_backward(layer, tiles.y.at(point), tiles.x.at(point), count, layer.weights + start,
                        weight_gradient + start, layer.inputs, wants_input, ahead);
     }
     started.move_to(first, count);
