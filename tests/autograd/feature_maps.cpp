@@ -124,7 +124,7 @@ void check_against_reference(const Case& c, int seed) {
   for (const float term : to_vector(reference.gradient(arrays[0]))) scale = std::max(scale, std::abs(term));
 
   set_threads(1 + seed % 3);
-  on_every_isa([&] {
+  const auto check = [&] {
     const Variable actual = on_engine(c, inputs);
     CHECK(relative_error(actual.value(), reference.values(expected)) < 1e-4);
     sum(actual * Variable(weighting)).backward();
@@ -134,7 +134,9 @@ void check_against_reference(const Case& c, int seed) {
       CHECK(relative_error(gradient, reference.gradient(arrays[i]), scale) < 5e-4);
       inputs[i].clear_gradient();
     }
-  });
+  };
+  on_every_isa(check);
+  check();  // left to itself, a small batch can mix two of them
   set_threads(0);
 }
 
@@ -195,15 +197,6 @@ TEST_CASE("every operation on feature maps passes a finite-difference check") {
   check_gradients(
       [&] { return global_average(activate(batch_norm(FeatureMap(x), norm), Activation::swish)); },
       {x, gain, bias});
-}
-
-TEST_CASE("a small batch gives the same on the narrower vectors that it gets") {
-  for (const Kind kind : kinds) {
-    const Case c = draw_case(kind, 1);
-    const std::vector<Variable> inputs = draw_inputs(c, 1);
-    const Tensor narrow = on_engine(c, inputs).value();
-    on_every_isa([&] { CHECK(relative_error(on_engine(c, inputs).value(), narrow) < 1e-4); });
-  }
 }
 
 TEST_CASE("the global average of every sample") {
