@@ -78,6 +78,7 @@ void choose_finalists(SearchResult& result, const Problem& problem, const Archit
   std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
   result.pareto_front = pareto_front(scored, problem);
   std::vector<Architecture> ranked;
+  ranked.reserve(scored.size() + 1);
   for (const Candidate& finalist : scored) ranked.push_back(finalist.architecture);
   if (problem.objective.latency_limit()) ranked.push_back(problem.least(resources::latency()));
   std::vector<Candidate> rescored = to_report(ranked);

@@ -43,8 +43,10 @@ Descent descend(const Graph& graph, const Dataset& data, const Recipe& recipe, i
 
 void check_same(const Descent& together, const Descent& alone) {
   CHECK(together.loss == doctest::Approx(alone.loss).epsilon(1e-5));
-  for (const auto& [name, gradient] : alone.gradients)
-    CHECK_MESSAGE(relative_error(together.gradients.at(name), gradient, 1e-2) < 1e-4, name);
+  for (const auto& entry : alone.gradients) {
+    CAPTURE(entry.first);
+    CHECK(relative_error(together.gradients.at(entry.first), entry.second, 1e-2) < 1e-4);
+  }
 }
 
 }  // namespace
