@@ -5,6 +5,7 @@
 #include <snug/apps/data.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/test_score.hpp>
+#include <snug/apps/text_data.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/data/folders.hpp>
 #include <snug/data/photo_layout.hpp>
@@ -15,24 +16,9 @@
 namespace snug {
 namespace {
 
-Corpus read_corpus(const DataOptions& options) {
+void require_text(const DataOptions& options) {
   if (holds_images(options.path) || options.looks_like_photos())
     fail<InputError>(options.path, ": holds pictures, and a recurrent network needs text");
-  Corpus corpus = load_corpus(options.path, options.text);
-  const auto unknown = std::ranges::find(corpus.vocabulary, unknown_token) - corpus.vocabulary.begin();
-  say(
-      fmt::format("{} training, {} validation and {} test tokens ({}); {} words, and {:.1f}% of the test "
-                  "tokens are none of them.",
-                  with_commas(std::ssize(corpus.train)), with_commas(std::ssize(corpus.validation)),
-                  with_commas(std::ssize(corpus.test)),
-                  corpus.rule == TokenRule::prose ? "cut as prose" : "cut at spaces",
-                  with_commas(std::ssize(corpus.vocabulary)),
-                  100.0 * static_cast<double>(std::ranges::count(corpus.test, unknown)) /
-                      static_cast<double>(corpus.test.size())));
-  if (const auto& files = corpus.passed_over; !files.empty())
-    say(fmt::format("Passed over {} other file{}, such as {}.", files.size(), files.size() == 1 ? "" : "s",
-                    files[0].string()));
-  return corpus;
 }
 
 void require_pictures(const DataOptions& options) {
@@ -46,14 +32,14 @@ Photos read_photos(const std::string& path, const std::vector<int>& sides, int c
   Progress progress("reading", "pictures");
   Photos photos =
       load_photos(path, sides, channels, [&](int done, int all) { progress.update(1.0 * done / all, done); });
-  for (const std::string& cause : photos.unreadable) progress.note("Left out " + cause);
+  for (const std::string& cause : photos.unreadable) say("Left out " + cause);
   const auto validation = std::count(photos.train.held_out.begin(), photos.train.held_out.end(), true);
-  progress.note(fmt::format(
+  say(fmt::format(
       "{} classes: {} training, {} validation and {} test pictures; {} unreadable, {} near copies of others.",
       photos.train.classes.size(), with_commas(photos.train.size() - validation), with_commas(validation),
       with_commas(photos.test.size()), photos.unreadable.size(), photos.near_copies));
   if (photos.leaks > 0)
-    progress.note(fmt::format(
+    say(fmt::format(
         "{} test pictures have a near copy outside the test folder, so the test score will be too good.",
         photos.leaks));
   return photos;
@@ -108,7 +94,8 @@ Task DataOptions::usual_task(bool is_text) const {
 
 Data::Data(DataOptions options, bool is_text, std::vector<int> heights) : options_(std::move(options)) {
   if (is_text) {
-    corpus_ = read_corpus(options_);
+    require_text(options_);
+    corpus_ = read_corpus(options_.path, options_.text);
     task_ = Task::words(static_cast<int>(corpus_.vocabulary.size()));
     return;
   }
@@ -163,7 +150,7 @@ double Data::load_test() {
 }
 
 void Data::add_test_score(Summary& summary, const Model& model, int batch) const {
-  if (task_.text) return add_perplexity(summary, model, corpus_.test);
+  if (task_.text) return add_perplexity(summary, model, corpus_);
   add_accuracy(summary, model, test_pictures_, options_.path, batch);
 }
 
@@ -176,9 +163,8 @@ void add_test_score(Summary& summary, const Model& model, DataOptions options) {
     add_size(test, task.input);
     return add_accuracy(summary, model, test, options.path, 0);
   }
-  options.text.rule = model.tokens;
-  options.text.vocabulary = model.labels;
-  add_perplexity(summary, model, read_corpus(options).test);
+  require_text(options);
+  add_unseen_perplexity(summary, model, options.path, options.text.encoding);
 }
 
 }  // namespace snug

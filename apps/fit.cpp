@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <snug/apps/commands.hpp>
-#include <snug/apps/new_files.hpp>
+#include <snug/apps/delivery.hpp>
 #include <snug/apps/searching.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/training.hpp>
-#include <snug/nn/export/export.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/quantise.hpp>
 
@@ -15,8 +14,7 @@ namespace snug {
 namespace {
 
 constexpr double search_share = 0.2, default_seconds = 600;
-constexpr const char *float_file = "model-float32.safetensors", *onnx_file = "model.onnx",
-                     *tflite_file = "model.tflite", *c_header = "c/model.h", *c_source = "c/model.c";
+constexpr const char* float_file = "model-float32.safetensors";
 
 class Fit final : public Command {
  public:
@@ -58,7 +56,7 @@ class Fit final : public Command {
         int8 ? quantise(trained.model, std::get<TrainingData>(data.examples(graph[0].shape)).train)
              : trained.model;
     if (int8) save_model(model, folder / model_file);
-    const std::vector<std::string> files = export_all(trained.model, model, folder);
+    const std::vector<std::string> files = write_exports(trained.model, model, folder / "");
 
     Summary summary{{{"search", found.json},
                      {"genotype", found.json["genotype"]},
@@ -75,7 +73,7 @@ class Fit final : public Command {
       summary.row("in float32", format_score(data.task(), before.json["accuracy"]));
     }
     summary.add_score(Summary::validation, data.task(), trained.validation);
-    check(summary, trained.model.graph, model, searching.objective());
+    check_limits(summary, trained.model, model, searching.objective(), measuring_);
     summary.add_setbacks(trained.setbacks);
     run_.describe(summary, recipe, trained.round_steps, trained.step_ms);
     summary.row("files", fmt::format("{} in {}", fmt::join(files, ", "), (folder / "").string()));
@@ -91,37 +89,6 @@ class Fit final : public Command {
     if (duration.epochs > 0) duration.epochs = std::max(1, static_cast<int>(duration.epochs * ratio));
     for (int& steps : duration.steps) steps = std::max(1, static_cast<int>(steps * ratio));
     return duration;
-  }
-
-  static std::vector<std::string> export_all(const Model& in_float, const Model& delivered,
-                                             const RunFolder& folder) {
-    const CSource c = to_c(delivered);
-    NewFiles files{{c_header, c.header}, {c_source, c.source}, {onnx_file, to_onnx(in_float)}};
-    if (!delivered.graph.task().text) files.emplace_back(tflite_file, to_tflite(delivered).bytes);
-    std::vector<std::string> names{model_file};
-    for (auto& [path, contents] : files) {
-      names.push_back(path);
-      path = folder / names.back();
-    }
-    write_new_files(files, true);
-    return names;
-  }
-
-  /// The delivered model against every limit, timed afresh where that can be done.
-  void check(Summary& summary, const Graph& trained, const Model& model, const Objective& objective) const {
-    Costs costs = cost(model.graph, objective.device);
-    costs.parameters = count(trained).parameters;  // folding batch norm into the int8 model hides some
-    summary.add_costs(costs, objective);
-    std::vector<NothingFits::Shortfall> broken;
-    for (const Limit& limit : objective.hard) {
-      if (!limit.holds(costs)) broken.push_back({limit, limit.resource.used(costs)});
-    }
-    if (const std::optional<Measurement> measurement = measuring_.time_model(model, objective)) {
-      summary.add_measurement(*measurement);
-      if (const Limit* limit = objective.latency_limit(); limit && measurement->timing.p95_ms > limit->limit)
-        broken.push_back({{limit->resource, limit->limit}, measurement->timing.p95_ms});
-    }
-    if (!broken.empty()) throw NothingFits(broken, "the trained model is saved, but breaks a limit");
   }
 
   RunOptions run_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <snug/apps/budget_options.hpp>
 #include <snug/apps/commands.hpp>
 #include <snug/apps/network.hpp>
 #include <snug/apps/new_files.hpp>

@@ -47,17 +47,4 @@ struct RunOptions {
                 double step_ms) const;
 };
 
-struct BudgetOptions {
-  std::string device;
-  std::optional<double> latency, ram, flash, parameters, macs;
-  double margin = 0.1, memory_margin = 0;
-  bool int8 = false;
-
-  std::vector<Option> options();
-  /// The device and the hard limits. `labels` may be empty if they are not known. Profiles this machine if
-  /// that is needed and has not been done.
-  Objective objective(const std::vector<std::string>& labels) const;
-  bool has_limit() const { return latency || ram || flash || parameters || macs; }
-};
-
 }  // namespace snug

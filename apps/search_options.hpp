@@ -1,6 +1,7 @@
 // From the options of a search to its space, its objective and its settings.
 #pragma once
 
+#include <snug/apps/budget_options.hpp>
 #include <snug/apps/network.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/nas/search.hpp>

@@ -35,9 +35,9 @@ SearchResult search_in_view(const Problem& problem, const Dataset& data, const S
   };
   const auto on_round = [&](int round, float loss, std::span<const Candidate> candidates) {
     for (const Candidate& candidate : candidates) best_proxy.add(candidate.proxy_score);
-    progress->note(fmt::format("round {:3}  loss {}  {}", round + 1,
-                               std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
-                               candidates.empty() ? "warming up" : describe_turn(problem.task, candidates)));
+    say(fmt::format("round {:3}  loss {}  {}", round + 1,
+                    std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
+                    candidates.empty() ? "warming up" : describe_turn(problem.task, candidates)));
   };
   const auto on_trial_step = [&](double fraction, int steps) {
     if (!std::exchange(trying, true)) progress.emplace("finalists", "steps");
@@ -45,14 +45,11 @@ SearchResult search_in_view(const Problem& problem, const Dataset& data, const S
   };
   const auto on_trial = [&](const Candidate& finalist) {
     best_trial.add(finalist.trial_score);
-    progress->note(fmt::format("{} steps of training give {}: {}",
-                               with_commas(finalist.trial_steps.value_or(0)),
-                               format_score(problem.task, finalist.trial_score.value_or(NAN)),
-                               problem.space.describe(finalist.architecture)));
+    say(fmt::format("{} steps of training give {}: {}", with_commas(finalist.trial_steps.value_or(0)),
+                    format_score(problem.task, finalist.trial_score.value_or(NAN)),
+                    problem.space.describe(finalist.architecture)));
   };
-  return search(problem, data, settings,
-                {on_progress, on_round, on_trial_step, on_trial,
-                 [&](const std::string& news) { progress->note(news); }});
+  return search(problem, data, settings, {on_progress, on_round, on_trial_step, on_trial, warn});
 }
 
 Json candidate_to_json(const SearchSpace& space, const Candidate& candidate) {

@@ -91,7 +91,11 @@ void Summary::add_score(Part part, const Task& task, float score) {
 }
 
 void Summary::print(bool as_json) const {
-  if (as_json) std::cout << to_text(json) << '\n';
+  if (as_json) {
+    Json result = json;
+    if (!result.contains("warnings")) result["warnings"] = warnings();  // a finished run has its own
+    std::cout << to_text(result) << '\n';
+  }
   for (std::size_t i = 0; !as_json && i < lines.size(); ++i) std::cout << printable(lines[i]) << '\n';
   if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
 }

@@ -13,6 +13,13 @@
 namespace snug {
 namespace {
 
+std::vector<std::string> given_warnings;
+bool bar_is_drawn = false;
+
+void erase_bar() {
+  if (std::exchange(bar_is_drawn, false)) std::cerr << "\r\033[K";
+}
+
 std::size_t terminal_width() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
@@ -46,7 +53,18 @@ std::string shell_quoted(const std::string& text) {
   return fmt::format("'{}'", fmt::join(split(text, '\''), "'\\''"));
 }
 
-void say(const std::string& line) { std::cerr << printable(line) + '\n'; }
+void say(const std::string& line) {
+  erase_bar();
+  std::cerr << printable(line) + '\n';
+}
+
+void warn(const std::string& line) {
+  if (std::ranges::count(given_warnings, line) > 0) return;
+  given_warnings.push_back(line);
+  say(line);
+}
+
+const std::vector<std::string>& warnings() { return given_warnings; }
 
 Progress::Progress(std::string label, std::string unit, double seconds)
     : label_(std::move(label)),
@@ -54,11 +72,7 @@ Progress::Progress(std::string label, std::string unit, double seconds)
       interactive_(isatty(STDERR_FILENO) != 0),
       seconds_(seconds) {}
 
-Progress::~Progress() { erase(); }
-
-void Progress::erase() {
-  if (std::exchange(drawn_, false)) std::cerr << "\r\033[K";
-}
+Progress::~Progress() { erase_bar(); }
 
 void Progress::update(double fraction, int units_done, const std::string& detail) {
   const double now = clock_.seconds();
@@ -78,12 +92,7 @@ void Progress::update(double fraction, int units_done, const std::string& detail
   const std::string line = fmt::format(
       "{} [{:<{}}] {}", label_, std::string(static_cast<std::size_t>(fraction * width), '#'), width, figures);
   std::cerr << '\r' + line.substr(0, terminal_width() - 1) + "\033[K";
-  drawn_ = true;
-}
-
-void Progress::note(const std::string& line) {
-  erase();
-  say(line);
+  bar_is_drawn = true;
 }
 
 }  // namespace snug

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <snug/tensor/stopwatch.hpp>
 
@@ -14,7 +15,11 @@ std::string printable(const std::string& text);
 /// As one word of a shell command.
 std::string shell_quoted(const std::string& text);
 
+/// A line that stays, above any progress bar.
 void say(const std::string& line);
+/// Says `line` unless it was said before, and keeps it for the result's JSON and the report.
+void warn(const std::string& line);
+const std::vector<std::string>& warnings();
 
 /// In a terminal, a bar with the rate and the time left. Piped, the same as a plain line now and then.
 class Progress {
@@ -27,8 +32,6 @@ class Progress {
 
   /// `detail` starts with its own spaces.
   void update(double fraction, int units_done, const std::string& detail = "");
-  /// A line that stays, above the bar.
-  void note(const std::string& line);
 
  private:
   struct Point {
@@ -36,12 +39,10 @@ class Progress {
     int units;
   };
 
-  void erase();
-
   std::optional<Point> first_;
 
   std::string label_, unit_;
-  bool interactive_, drawn_ = false;
+  bool interactive_;
   Stopwatch clock_;
   double seconds_, shown_at_ = 0;
 };

@@ -7,7 +7,6 @@
 #include <snug/apps/test_score.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nn/evaluation.hpp>
-#include <snug/nn/language.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
@@ -53,14 +52,6 @@ void add_accuracy(Summary& summary, const Model& model, const ImageSet& test, co
     summary.row("by class", fmt::format("{:.2f}% on average; the classes differ in size", 100 * balanced));
   summary.json.update(
       {{"accuracy_interval", {low, high}}, {"balanced_accuracy", balanced}, {"pictures", test.size()}});
-}
-
-void add_perplexity(Summary& summary, const Model& model, const std::vector<int>& test) {
-  Progress progress("testing", "words");
-  ParameterStore parameters(model.weights);
-  const auto show = [&](int done) { progress.update(done / static_cast<double>(test.size()), done); };
-  summary.add_score(Summary::test, model.graph.task(), perplexity(model.graph, parameters, test, {}, show));
-  summary.json["tokens"] = test.size();
 }
 
 }  // namespace snug

@@ -12,6 +12,4 @@ namespace snug {
 void add_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
                   int batch);
 
-void add_perplexity(Summary& summary, const Model& model, const std::vector<int>& test);
-
 }  // namespace snug

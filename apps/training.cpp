@@ -31,14 +31,13 @@ TrainingResult train_in_view(const Graph& graph, const Data& data, const Trainin
   const auto on_round = [&](std::span<const TrainingRound> rounds) {
     for (const TrainingRound& round : rounds) best.add(round.validation);
     if (const TrainingRound& last = rounds.back(); last.validation)
-      progress.note(fmt::format("epoch {:5.1f}  loss {:.3f}  validation {}", last.epochs, last.loss,
-                                format_score(task, *last.validation)));
+      say(fmt::format("epoch {:5.1f}  loss {:.3f}  validation {}", last.epochs, last.loss,
+                      format_score(task, *last.validation)));
     if (!is_leader() || since_metrics.seconds() < 10) return;
     write_file(folder / metrics_file, to_lines(rounds, task));  // for a report in the meantime
     since_metrics = {};
   };
-  return train(graph, data.examples(graph[0].shape), settings,
-               {on_step, on_round, [&](const std::string& news) { progress.note(news); }});
+  return train(graph, data.examples(graph[0].shape), settings, {on_step, on_round, warn});
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 # fmt and toml++ are used as headers only, although their packages' CMake files would link a library.
-foreach(header fmt/format.h toml++/toml.h stb/stb_image.h jpeglib.h jconfig.h libexif/exif-data.h utf8proc.h
+foreach(header fmt/format.h toml++/toml.h stb/stb_image.h jpeglib.h jconfig.h libexif/exif-data.h utf8proc.h xxhash.h
     flatbuffers/flatbuffers.h protozero/pbf_writer.hpp)
   string(MAKE_C_IDENTIFIER "folder of ${header}" folder)
   find_path(${folder} ${header} REQUIRED)

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <regex>
+#include <set>
 
 #include <snug/data/folders.hpp>
 #include <snug/tensor/error.hpp>
@@ -43,6 +45,15 @@ std::optional<Part> part_named(const std::string& word) {
   if (name == "train" || name == "training") return train_part;
   if (name == "valid" || name == "validation" || name == "val" || name == "dev") return validation_part;
   return name == "test" || name == "testing" ? std::optional(test_part) : std::nullopt;
+}
+
+std::optional<Part> part_in_name(const std::string& name) {
+  static const std::regex word("[A-Z]?[a-z]+|[A-Z]+");
+  std::set<Part> parts;
+  for (std::sregex_iterator match(name.begin(), name.end(), word), end; match != end; ++match) {
+    if (const std::optional<Part> part = part_named(match->str())) parts.insert(*part);
+  }
+  return parts.size() == 1 ? std::optional(*parts.begin()) : std::nullopt;
 }
 
 }  // namespace snug

@@ -21,5 +21,7 @@ enum Part { train_part, validation_part, test_part };
 
 /// The split that a word such as "Train" or "val" names.
 std::optional<Part> part_named(const std::string& word);
+/// The one split that the words of a longer name give, as in "training_set", "seg_test" or "my_train.en.txt".
+std::optional<Part> part_in_name(const std::string& name);
 
 }  // namespace snug

@@ -14,6 +14,7 @@ struct PhotoFile {
 struct PhotoLayout {
   std::vector<std::string> classes;  // in NFC, and sorted
   std::vector<PhotoFile> files;
+  std::vector<std::string> warnings;  // whole sentences: all that was passed over, and why
 };
 
 /// By its extension, whether snug can decode it or not.

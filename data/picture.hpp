@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <snug/tensor/window.hpp>
+#include <snug/data/framing.hpp>
 
 namespace snug {
 
@@ -13,8 +13,8 @@ struct Picture {
   std::vector<std::uint8_t> pixels;  // [height][width][channel]
 };
 
-/// Cuts the largest centred part with the proportions of `shape`, and gives each output pixel the mean of the
-/// area that it covers. Colour becomes grey as 0.299 R + 0.587 G + 0.114 B.
-Picture fit_picture(const Picture& picture, const MapShape& shape);
+/// Brings `picture` to `shape` by that shape's `Frame`, and gives each output pixel the mean of the area that
+/// it covers. Colour becomes grey as 0.299 R + 0.587 G + 0.114 B.
+Picture fit_picture(const Picture& picture, const InputShape& shape);
 
 }  // namespace snug

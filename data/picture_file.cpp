@@ -113,7 +113,7 @@ Picture upright_on_white(const unsigned char* stored, const MapShape& shape, int
 
 }  // namespace
 
-Picture decode_picture(std::string_view bytes, int side) {
+Picture decode_picture(std::string_view bytes, int side, ValueRange /*range*/) {
   if (bytes.starts_with("P5") || bytes.starts_with("P2")) return decode_pgm(bytes);
   const bool jpeg = bytes.starts_with("\xFF\xD8"), bmp = bytes.starts_with("BM");
   if (!jpeg && !bmp && !bytes.starts_with("\x89PNG")) fail<InputError>("not a JPEG, PNG, BMP or PGM picture");
@@ -145,9 +145,19 @@ Picture decode_picture(std::string_view bytes, int side) {
   return upright_on_white(stored.get(), shape, 1);
 }
 
-Picture decode_for(std::string_view bytes, const MapShape& shape) {
-  return fit_picture(decode_picture(bytes, std::max(shape.height, shape.width)), shape);
+IdentifiedPicture decode_and_identify(std::string_view bytes, int side, ValueRange range) {
+  const Picture picture = decode_picture(bytes, side, range);
+  return {picture,
+          fingerprint({reinterpret_cast<const char*>(picture.pixels.data()), picture.pixels.size()})};
 }
+
+Picture decode_for(std::string_view bytes, const InputShape& shape) {
+  return fit_picture(decode_picture(bytes, std::max(shape.height, shape.width), shape.framing.range), shape);
+}
+
+MapShape picture_size(std::string_view bytes) { return decode_picture(bytes).shape; }
+
+std::optional<ValueRange> value_range(std::string_view /*bytes*/) { return std::nullopt; }
 
 std::string encode_jpeg(const Picture& picture) {
   std::string bytes;

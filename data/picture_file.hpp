@@ -1,9 +1,11 @@
 // Picture files.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include <snug/data/fingerprints.hpp>
 #include <snug/data/picture.hpp>
 
 namespace snug {
@@ -11,10 +13,23 @@ namespace snug {
 /// Decodes JPEG, PNG, BMP or PGM. The result is upright, has eight bits a value, and lies on white where it
 /// was transparent. Throws an InputError with the cause.
 /// If it is to be fitted to at most `side`, a large JPEG comes out smaller, and much sooner.
-Picture decode_picture(std::string_view bytes, int side = 0);
+/// 16-bit values are scaled from `range`.
+Picture decode_picture(std::string_view bytes, int side = 0, ValueRange range = {});
+
+struct IdentifiedPicture {
+  Picture picture;
+  Fingerprint fingerprint = 0;  // the same whatever the file's metadata, `side` and `range` are
+};
+IdentifiedPicture decode_and_identify(std::string_view bytes, int side = 0, ValueRange range = {});
 
 /// As a model with this input takes it.
-Picture decode_for(std::string_view bytes, const MapShape& shape);
+Picture decode_for(std::string_view bytes, const InputShape& shape);
+
+/// The height and width that the whole picture has once it is upright.
+MapShape picture_size(std::string_view bytes);
+
+/// The lowest and the highest value of a 16-bit picture, or nothing for any other.
+std::optional<ValueRange> value_range(std::string_view bytes);
 
 std::string encode_jpeg(const Picture& picture);
 

@@ -91,7 +91,7 @@ class Quantiser {
       layer.type = ElementType::int8;
       layer.quantisation = scales[index];
     });
-    return {graph, network_.weights, normalisation, model_.labels};
+    return {graph, network_.weights, normalisation, model_.labels, model_.tokens, model_.seen};
   }
 
  private:

@@ -85,7 +85,7 @@ class Writer {
       text +=
           "/* Cut the largest centred part of these proportions, and give each pixel the mean of the area it "
           "covers. */\n";
-      define("RESIZE", string_literal(resize_rule));
+      define("RESIZE", string_literal(task_.input.framing.resize_rule()));
     }
     return text + "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" + embedded::interface_h +
            "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";

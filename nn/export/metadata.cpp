@@ -8,7 +8,7 @@ std::string export_metadata(const Model& model) {
   if (text)
     return to_text({{"tokens", token_rule_names[static_cast<int>(model.tokens)]}, {"labels", model.labels}});
   return to_text({{"input", {input.height, input.width, input.channels}},
-                  {"resize", resize_rule},
+                  {"resize", input.framing.resize_rule()},
                   {"labels", model.labels}});
 }
 

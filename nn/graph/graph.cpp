@@ -80,8 +80,15 @@ Graph Graph::edited(const std::function<void(int, Layer&)>& edit) const {
   return graph;
 }
 
+Graph Graph::with_framing(const Framing& framing) const {
+  Graph graph = *this;
+  graph.layers_.at(0).framing = framing;
+  return graph;
+}
+
 Task Graph::task() const {
-  return {layers_.at(0).shape, layers_.at(outputs_.at(0)).shape.channels,
+  return {{layers_.at(0).shape, layers_[0].framing},
+          layers_.at(outputs_.at(0)).shape.channels,
           size() > 1 && layers_[1].kind == LayerKind::embedding};
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <snug/data/framing.hpp>
 #include <snug/tensor/activation.hpp>
 #include <snug/tensor/highway_cell.hpp>
 #include <snug/tensor/shape.hpp>
@@ -72,6 +73,7 @@ struct Layer {
   float factor = 1;  // of a scale, or the gain that a batch norm starts with
   HighwayCell cell;
   Quantisation quantisation;  // of its output, in int8
+  Framing framing;            // of a picture model's input
 
   bool has_weights() const {
     return kind == LayerKind::convolution || kind == LayerKind::depthwise || kind == LayerKind::linear;
@@ -103,7 +105,7 @@ struct StatePair {
 
 /// What a model takes and tells apart.
 struct Task {
-  MapShape input{32, 32, 3};
+  InputShape input{32, 32, 3};
   int classes = 10;
   bool text = false;
 
@@ -146,6 +148,8 @@ class Graph {
 
   /// Without drop-path and training-only layers.
   Graph for_inference() const;
+  /// A copy whose input takes pictures by `framing`.
+  Graph with_framing(const Framing& framing) const;
   /// A copy in which `edit` has seen each layer.
   Graph edited(const std::function<void(int index, Layer&)>& edit) const;
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include <snug/nn/graph/files.hpp>
@@ -10,7 +11,8 @@ namespace snug {
 namespace {
 
 constexpr const char* format = "snug-model";
-constexpr int version = 2;
+constexpr int version = 3;
+constexpr const char* seen_tensor = "seen";  // I8 [fingerprints, 6]: their bytes, the lowest first
 
 void validate(const Model& model) {
   for (const Layer& layer : model.graph.layers()) {
@@ -57,9 +59,60 @@ void read_preprocessing(const Json& json, Model& model) {
     model.tokens = static_cast<TokenRule>(rule - token_rule_names.begin());
     return;
   }
-  if (json.at("resize") != resize_rule) fail<InputError>("unknown resize rule ", json["resize"]);
+  const auto* rule = std::ranges::find(resize_rule_names, json.at("resize").get<std::string>());
+  if (rule == resize_rule_names.end()) fail<InputError>("unknown resize rule ", json["resize"]);
+  Framing framing{static_cast<Frame>(rule - resize_rule_names.begin())};
+  if (json.contains("range"))
+    framing.range = {whole_number(json["range"].at(0)), whole_number(json["range"].at(1))};
+  if (const auto [low, high] = framing.range; low < 0 || low >= high || high > ValueRange{}.high)
+    fail<InputError>("the range of 16-bit values, ", low, " to ", high, ", must rise within 0 to 65535");
+  model.graph = model.graph.with_framing(framing);
   json.at("mean").get_to(model.normalisation.mean);
   json.at("deviation").get_to(model.normalisation.deviation);
+}
+
+Json preprocessing_to_json(const Model& model) {
+  const auto [input, classes, text] = model.graph.task();
+  if (text) return {{"tokens", token_rule_names[static_cast<int>(model.tokens)]}};
+  Json json{{"mean", model.normalisation.mean},
+            {"deviation", model.normalisation.deviation},
+            {"resize", input.framing.resize_rule()}};
+  if (const ValueRange range = input.framing.range; range != ValueRange{})
+    json["range"] = {range.low, range.high};
+  return json;
+}
+
+Tensor to_tensor(const Fingerprints& seen) {
+  Tensor bytes = Tensor::uninitialised({static_cast<int>(seen.values().size()), fingerprint_bytes});
+  for (float* to = bytes.data(); const Fingerprint value : seen.values()) {
+    for (int byte = 0; byte < fingerprint_bytes; ++byte) *to++ = static_cast<std::int8_t>(value >> 8 * byte);
+  }
+  return bytes;
+}
+
+Fingerprints to_fingerprints(const Tensor& bytes) {
+  std::vector<Fingerprint> values(bytes.count() / fingerprint_bytes);
+  for (const float* from = bytes.data(); Fingerprint & value : values) {
+    for (int byte = 0; byte < fingerprint_bytes; ++byte)
+      value |= static_cast<Fingerprint>(static_cast<int>(*from++) & 0xFF) << 8 * byte;
+  }
+  return Fingerprints(std::move(values));
+}
+
+/// Of the tensors and of the metadata that the model is made from, so a tool may add keys of its own. Each
+/// 32-bit word goes through a one-to-one step, so any single changed value changes the result.
+std::string checksum_of(const TensorFile& file) {
+  std::uint64_t sum = 0;
+  const auto add = [&](std::uint32_t word) { sum = std::rotl((sum ^ word) * 0x9E3779B97F4A7C15 + 1, 31); };
+  for (const char* key : {"graph", "preprocessing", "labels"}) {
+    for (const unsigned char byte : file.metadata.at(key)) add(byte);
+  }
+  for (const auto& [name, view] : file.tensors) {
+    const Tensor tensor = view.contiguous();
+    // An I8 tensor cannot hold a negative zero.
+    for (const float value : tensor.values()) add(value == 0 ? 0 : std::bit_cast<std::uint32_t>(value));
+  }
+  return std::to_string(sum);
 }
 
 }  // namespace
@@ -70,33 +123,36 @@ void save_model(const Model& model, const std::filesystem::path& path) {
 
 std::string model_to_bytes(const Model& model) {
   validate(model);
-  const Json preprocessing = model.graph.task().text
-                                 ? Json{{"tokens", token_rule_names[static_cast<int>(model.tokens)]}}
-                                 : Json{{"mean", model.normalisation.mean},
-                                        {"deviation", model.normalisation.deviation},
-                                        {"resize", resize_rule}};
-  std::set<std::string> bytes;
+  TensorFile file{model.weights,
+                  {{"format", format},
+                   {"version", std::to_string(version)},
+                   {"graph", to_text(graph_to_json(model.graph))},
+                   {"preprocessing", to_text(preprocessing_to_json(model))},
+                   {"labels", to_text(model.labels)}}};
   for (const ParameterSpec& spec : model.graph.parameters()) {
-    if (model.graph.is_int8() && spec.role == Role::weight) bytes.insert(spec.name);
+    if (model.graph.is_int8() && spec.role == Role::weight) file.bytes.insert(spec.name);
   }
-  return to_safetensors({model.weights,
-                         {{"format", format},
-                          {"version", std::to_string(version)},
-                          {"graph", to_text(graph_to_json(model.graph))},
-                          {"preprocessing", to_text(preprocessing)},
-                          {"labels", to_text(model.labels)}},
-                         bytes});
+  if (!model.seen.empty()) {
+    file.tensors[seen_tensor] = to_tensor(model.seen);
+    file.bytes.insert(seen_tensor);
+  }
+  file.metadata["checksum"] = checksum_of(file);
+  return to_safetensors(file);
 }
 
 Model model_from_bytes(std::string_view bytes) {
   TensorFile file = from_safetensors(bytes);
   require_format(file, format, version);
-  const auto field = [&](const char* key) {
+  for (const char* key : {"graph", "preprocessing", "labels"}) {
     if (!file.metadata.contains(key))
       fail<InputError>("not a ", format, " file: its metadata has no '", key, "'");
-    return parse_json(file.metadata[key]);
-  };
+  }
+  const auto field = [&](const char* key) { return parse_json(file.metadata[key]); };
+  if (whole_number(field("version")) >= 3 && file.metadata["checksum"] != checksum_of(file))
+    fail<InputError>("damaged: its checksum is wrong, as after a broken copy");
   Model model{graph_from_json(field("graph")), std::move(file.tensors)};
+  if (file.bytes.contains(seen_tensor))
+    model.seen = to_fingerprints(model.weights.extract(seen_tensor).mapped());
   read_preprocessing(field("preprocessing"), model);
   field("labels").get_to(model.labels);
   validate(model);

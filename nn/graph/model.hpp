@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <snug/data/fingerprints.hpp>
 #include <snug/data/normalisation.hpp>
 #include <snug/data/token_rule.hpp>
 #include <snug/nn/graph/graph.hpp>
@@ -16,9 +17,8 @@ struct Model {
   Normalisation normalisation;          // for pictures
   std::vector<std::string> labels;      // the classes, or the vocabulary
   TokenRule tokens = TokenRule::prose;  // for text
+  Fingerprints seen;  // of the content that it learnt from or was chosen on; no export carries them
 };
-
-constexpr const char* resize_rule = "centre-crop-area";  // that of fit_picture
 
 std::string model_to_bytes(const Model& model);
 void save_model(const Model& model, const std::filesystem::path& path);

@@ -1,0 +1,40 @@
+#include <snug/apps/delivery.hpp>
+#include <snug/apps/new_files.hpp>
+#include <snug/apps/run_files.hpp>
+#include <snug/nn/export/export.hpp>
+
+namespace snug {
+
+std::vector<std::string> write_exports(const Model& in_float, const Model& delivered,
+                                       const std::filesystem::path& folder) {
+  const CSource c = to_c(delivered);
+  NewFiles files{{c_header, c.header}, {c_source, c.source}, {onnx_file, to_onnx(in_float)}};
+  if (!delivered.graph.task().text) files.emplace_back(tflite_file, to_tflite(delivered).bytes);
+  std::vector<std::string> names{model_file};
+  for (auto& [path, contents] : files) {
+    names.push_back(path);
+    path = folder / names.back();
+  }
+  std::erase_if(files, [](const auto& file) { return exists(file.first); });
+  write_new_files(files);
+  return names;
+}
+
+void check_limits(Summary& summary, const Model& in_float, const Model& delivered, const Objective& objective,
+                  const Measuring& measuring) {
+  Costs costs = cost(delivered.graph, objective.device);
+  costs.parameters = count(in_float.graph).parameters;  // folding batch norm into the int8 model hides some
+  summary.add_costs(costs, objective);
+  std::vector<NothingFits::Shortfall> broken;
+  for (const Limit& limit : objective.hard) {
+    if (!limit.holds(costs)) broken.push_back({limit, limit.resource.used(costs)});
+  }
+  if (const std::optional<Measurement> measurement = measuring.time_model(delivered, objective)) {
+    summary.add_measurement(*measurement);
+    if (const Limit* limit = objective.latency_limit(); limit && measurement->timing.p95_ms > limit->limit)
+      broken.push_back({{limit->resource, limit->limit}, measurement->timing.p95_ms});
+  }
+  if (!broken.empty()) throw NothingFits(broken, "the trained model is saved, but breaks a limit");
+}
+
+}  // namespace snug

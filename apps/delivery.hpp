@@ -1,0 +1,22 @@
+// The end of `snug fit`: the exports, and the last check of the limits.
+#pragma once
+
+#include <snug/apps/devices.hpp>
+#include <snug/apps/summary.hpp>
+
+namespace snug {
+
+constexpr const char *onnx_file = "model.onnx", *tflite_file = "model.tflite", *c_header = "c/model.h",
+                     *c_source = "c/model.c";
+
+/// Writes those exports that `folder` lacks, and returns the names of the model and of them all. `delivered`
+/// is `in_float`, or its int8 form.
+std::vector<std::string> write_exports(const Model& in_float, const Model& delivered,
+                                       const std::filesystem::path& folder);
+
+/// Adds the costs of `delivered`, timed afresh where that can be done. Throws NothingFits if it breaks a
+/// limit.
+void check_limits(Summary& summary, const Model& in_float, const Model& delivered, const Objective& objective,
+                  const Measuring& measuring);
+
+}  // namespace snug

@@ -1,0 +1,44 @@
+// How a picture of any size and depth becomes a model's input. A model stores the rule that it was trained
+// with.
+#pragma once
+
+#include <array>
+
+#include <snug/tensor/window.hpp>
+
+namespace snug {
+
+/// What happens to a picture whose proportions are not the input's.
+enum class Frame {
+  crop,    // its largest centred part with those proportions is taken
+  squash,  // its width and its height are scaled each on its own
+  pad,     // it is scaled to fit, and centred on black
+};
+/// As `--frame` names them, and as model files and exports do.
+inline constexpr std::array frame_names{"crop", "squash", "pad"};
+inline constexpr std::array resize_rule_names{"centre-crop-area", "squash-area", "pad-area"};
+
+/// The values of a 16-bit picture that become 0 and 255. Those outside are clipped.
+struct ValueRange {
+  int low = 0, high = 65535;
+  bool operator==(const ValueRange&) const = default;
+};
+
+struct Framing {
+  Frame frame = Frame::crop;
+  ValueRange range;
+
+  const char* resize_rule() const { return resize_rule_names[static_cast<int>(frame)]; }
+  bool operator==(const Framing&) const = default;
+};
+
+/// The size of a model's input, with the rule that brings pictures to it. `==` compares the sizes alone.
+struct InputShape : MapShape {
+  InputShape() = default;
+  InputShape(int rows, int columns, int colours) : MapShape{rows, columns, colours} {}
+  InputShape(const MapShape& size, const Framing& rule = {}) : MapShape(size), framing(rule) {}
+
+  Framing framing;
+};
+
+}  // namespace snug
