@@ -2,8 +2,8 @@
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 # fmt and toml++ are used as headers only, although their packages' CMake files would link a library.
-foreach(header fmt/format.h toml++/toml.h stb/stb_image.h jpeglib.h jconfig.h libexif/exif-data.h utf8proc.h xxhash.h
-    flatbuffers/flatbuffers.h protozero/pbf_writer.hpp)
+foreach(header fmt/format.h toml++/toml.h stb/stb_image.h jpeglib.h jconfig.h libexif/exif-data.h png.h
+    webp/demux.h csv.h utf8proc.h xxhash.h flatbuffers/flatbuffers.h protozero/pbf_writer.hpp)
   string(MAKE_C_IDENTIFIER "folder of ${header}" folder)
   find_path(${folder} ${header} REQUIRED)
   target_include_directories(snug_options SYSTEM INTERFACE ${${folder}})
@@ -20,10 +20,12 @@ if(SNUG_OPENBLAS)
 endif()
 
 snug_library(data FOLDERS data EXCEPT data/picture.cpp)
-target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE $<BUILD_INTERFACE:ZLIB::ZLIB> $<INSTALL_INTERFACE:z>)
-snug_link_found(snug_data jpeg)
-snug_link_found(snug_data exif)
-snug_link_found(snug_data utf8proc)
+# For static linking, each comes before what it needs. Only libwebp's encoder would need libsharpyuv.
+foreach(library jpeg png16 webpdemux webp exif csv utf8proc)
+  snug_link_found(snug_data ${library})
+endforeach()
+target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE $<BUILD_INTERFACE:ZLIB::ZLIB> $<INSTALL_INTERFACE:z>
+  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 snug_library(export FOLDERS nn/export)
 target_link_libraries(snug_export PUBLIC snug_runtime)

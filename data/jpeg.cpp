@@ -1,3 +1,4 @@
+// JPEG, through libjpeg.
 #include <algorithm>
 #include <csetjmp>
 #include <cstdio>
@@ -6,13 +7,15 @@
 // After jpeglib.h, which says which messages there are.
 #include <jerror.h>
 
-#include <snug/data/jpeg.hpp>
+#include <snug/data/jpeg_segments.hpp>
+#include <snug/data/stored_picture.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
 
-constexpr int most_scans = 500;  // each is a pass over the whole picture
+constexpr int most_scans = 500;               // each is a pass over the whole picture
+constexpr int most_pixels_per_byte = 8 * 64;  // a bit for each 8x8 block
 
 /// libjpeg reports a fault by a call that must not return, and exceptions cannot cross C everywhere.
 struct Decoder : jpeg_decompress_struct {
@@ -51,42 +54,45 @@ struct Decoder : jpeg_decompress_struct {
   std::jmp_buf on_fault{};
 };
 
-/// Such files hold what each ink leaves of the light.
-void inks_to_colours(Picture& picture) {
-  std::uint8_t* to = picture.pixels.data();
-  for (const std::uint8_t* from = to; from != picture.pixels.data() + picture.pixels.size(); from += 4) {
+/// CMYK files hold what each ink leaves of the light.
+void inks_to_colours(StoredPicture& picture) {
+  std::uint8_t* to = picture.bytes.data();
+  for (const std::uint8_t* from = to; from != picture.bytes.data() + picture.bytes.size(); from += 4) {
     for (int c = 0, black = from[3]; c < 3; ++c)
       *to++ = static_cast<std::uint8_t>((from[c] * black + 127) / 255);
   }
   picture.shape.channels = 3;
-  picture.pixels.resize(picture.shape.count());
+  picture.bytes.resize(picture.shape.count());
 }
 
 }  // namespace
 
-Picture decode_jpeg(std::string_view bytes, int least_side,
-                    void (*check)(const MapShape& shape, std::size_t bytes)) {
+StoredPicture read_jpeg(std::string_view file, ReadUpTo up_to, int least_side) {
   Decoder jpeg;
   jpeg.run([&] {
-    jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_mem_src(&jpeg, data_of(file), file.size());
     jpeg_read_header(&jpeg, TRUE);
   });
-  const MapShape whole{static_cast<int>(jpeg.image_height), static_cast<int>(jpeg.image_width)};
-  check(whole, bytes.size());
+  const MapShape whole{static_cast<int>(jpeg.image_height), static_cast<int>(jpeg.image_width),
+                       jpeg.num_components == 1 ? 1 : 3};
+  require_plausible(whole, file, most_pixels_per_byte);
+  StoredPicture picture{whole, 255, jpeg_exif(file)};
+  if (up_to == ReadUpTo::header) return picture;
+
   while (jpeg.scale_denom < 8 &&
          std::min(whole.height, whole.width) / (2 * static_cast<int>(jpeg.scale_denom)) >= least_side)
     jpeg.scale_denom *= 2;
   jpeg.run([&] { jpeg_start_decompress(&jpeg); });
 
-  Picture picture{
-      {static_cast<int>(jpeg.output_height), static_cast<int>(jpeg.output_width), jpeg.output_components}};
+  picture.shape = {static_cast<int>(jpeg.output_height), static_cast<int>(jpeg.output_width),
+                   jpeg.output_components};
   if (jpeg.out_color_space == JCS_UNKNOWN)
     fail<InputError>("unsupported JPEG (", jpeg.num_components, " channels)");
-  picture.pixels.resize(picture.shape.count());
+  picture.allocate();
   jpeg.run([&] {
     while (jpeg.output_scanline < jpeg.output_height) {
       JSAMPROW row =
-          &picture.pixels[std::size_t{jpeg.output_scanline} * jpeg.output_width * jpeg.output_components];
+          &picture.bytes[std::size_t{jpeg.output_scanline} * jpeg.output_width * jpeg.output_components];
       jpeg_read_scanlines(&jpeg, &row, 1);
     }
   });

@@ -1,108 +1,85 @@
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <climits>
 #include <memory>
 
 #include <libexif/exif-data.h>
-#include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 
-#include <snug/data/jpeg.hpp>
+#include <snug/data/jpeg_segments.hpp>
 #include <snug/data/picture_file.hpp>
+#include <snug/data/stored_picture.hpp>
+#include <snug/data/value_range.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/shape.hpp>
 
 namespace snug {
 namespace {
 
-constexpr long long most_pixels = 250'000'000;
+using namespace std::string_view_literals;
 
-const unsigned char* data_of(std::string_view bytes) {
-  return reinterpret_cast<const unsigned char*>(bytes.data());
+bool is_png(std::string_view file) { return file.starts_with("\x89PNG"); }
+bool is_webp(std::string_view file) {
+  return file.size() >= 12 && file.starts_with("RIFF") && file.substr(8, 4) == "WEBP";
+}
+bool is_netpbm(std::string_view file) {
+  return file.starts_with("P2") || file.starts_with("P3") || file.starts_with("P5") || file.starts_with("P6");
 }
 
-void require_size(int width, int height) {
-  if (width < 1 || height < 1 || static_cast<long long>(width) * height > most_pixels) {
-    fail<InputError>("a picture of ", width, "x", height, " is empty or over the limit of ",
-                     most_pixels / 1'000'000, " megapixels");
-  }
+/// The format is told by the first bytes, since browsers save WebP and PNG under names that end in ".jpg".
+StoredPicture read_stored(std::string_view file, ReadUpTo up_to, int side = 0) {
+  if (file.size() > 2'000'000'000) fail<InputError>("the file is over the limit of 2 GB");
+  // The least side is the same for every `side` up to 128, so that one decoding serves all that a search
+  // tries.
+  if (is_jpeg(file)) return read_jpeg(file, up_to, side > 0 ? std::max(360, side * 14 / 5) : INT_MAX);
+  if (is_png(file)) return read_png(file, up_to);
+  if (is_webp(file)) return read_webp(file, up_to);
+  if (is_netpbm(file)) return read_netpbm(file, up_to);
+  if (file.starts_with("BM")) return read_bmp(file, up_to);
+  fail<InputError>("not a JPEG, PNG, WebP, BMP, PGM or PPM picture");
 }
 
-/// So that a few bytes cannot claim gigabytes.
-template <int PixelsPerByte>
-void require_plausible(const MapShape& shape, std::size_t bytes) {
-  require_size(shape.width, shape.height);
-  if (static_cast<std::size_t>(shape.pixels() / PixelsPerByte) > bytes)
-    fail<InputError>("truncated: ", bytes, " bytes cannot hold a picture of ", shape.width, "x",
-                     shape.height);
-}
-
-/// P5 (binary) or P2 (text).
-Picture decode_pgm(std::string_view bytes) {
-  const bool binary = bytes[1] == '5';
-  bytes.remove_prefix(2);
-  const auto number = [&] {
-    while (!bytes.empty() && (bytes[0] == '#' || std::isspace(data_of(bytes)[0]) != 0)) {
-      bytes.remove_prefix(bytes[0] == '#' ? std::min(bytes.find_first_of("\r\n"), bytes.size()) : 1);
-    }
-    int value = 0;
-    const auto [end, error] = std::from_chars(bytes.begin(), bytes.end(), value);
-    if (error != std::errc() || value < 0) fail<InputError>("truncated or damaged PGM: expected a number");
-    bytes.remove_prefix(end - bytes.begin());
-    return value;
-  };
-  const int width = number(), height = number(), maximum = number();
-  require_size(width, height);
-  if (maximum < 1 || maximum > 65535) fail<InputError>("damaged PGM: its largest value is ", maximum);
-  const std::size_t count = static_cast<std::size_t>(width) * height, size = binary && maximum > 255 ? 2 : 1;
-  if (bytes.size() < 1 + count * size) fail<InputError>("truncated PGM");
-
-  Picture picture{{height, width, 1}, std::vector<std::uint8_t>(count)};
-  for (const unsigned char* at = data_of(bytes) + 1; std::uint8_t & pixel : picture.pixels) {
-    const int value = !binary ? number() : size == 1 ? at[0] : at[0] * 256 + at[1];
-    pixel = static_cast<std::uint8_t>((std::min(value, maximum) * 255 + maximum / 2) / maximum);
-    at += size;
-  }
-  return picture;
-}
-
-/// stb_image fills the missing rows of a BMP with black, and does not complain.
-void require_whole_bmp(std::string_view bytes, int width, int height) {
-  const auto field = [&](std::size_t at) {
-    return at + 1 < bytes.size() ? data_of(bytes)[at] + 256LL * data_of(bytes)[at + 1] : 0;
-  };
-  const long long bits = field(field(14) == 12 ? 24 : 28), start = field(10) + 65536 * field(12);
-  const long long row = (width * bits + 31) / 32 * 4, last_row = (width * bits + 7) / 8;
-  if (std::ssize(bytes) < start + row * (height - 1) + last_row) fail<InputError>("truncated BMP");
-}
-
-/// EXIF's 1 to 8.
-int orientation(std::string_view jpeg) {
-  const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
-      exif_data_new_from_data(data_of(jpeg), static_cast<unsigned>(jpeg.size())), exif_data_unref);
-  const ExifEntry* entry =
-      exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
+/// EXIF's 1 to 8: how the stored rows and columns lie in the upright picture. 1 is as they are.
+int exif_orientation(std::string_view exif) {
+  if (exif.empty()) return 1;
+  constexpr std::string_view prefix = "Exif\0\0"sv;  // libexif needs it, and PNG and WebP mostly leave it out
+  const std::string block = std::string(exif.starts_with(prefix) ? "" : prefix).append(exif);
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> tags(exif_data_new(), exif_data_unref);
+  if (!tags) throw std::bad_alloc();
+  exif_data_load_data(tags.get(), data_of(block), static_cast<unsigned>(block.size()));
+  const ExifEntry* entry = exif_content_get_entry(tags->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
   const int value =
-      entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get())) : 1;
+      entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(tags.get())) : 1;
   return value >= 1 && value <= 8 ? value : 1;
 }
 
-Picture upright_on_white(const unsigned char* stored, const MapShape& shape, int orientation) {
-  const bool transposed = orientation >= 5, alpha = shape.channels % 2 == 0;
+/// Whether the stored rows are the upright picture's columns.
+bool is_transposed(int orientation) { return orientation >= 5; }
+
+MapShape upright_shape(const StoredPicture& stored, int orientation) {
+  MapShape shape{stored.shape.height, stored.shape.width, stored.colours()};
+  if (is_transposed(orientation)) std::swap(shape.height, shape.width);
+  return shape;
+}
+
+Picture upright_on_white(StoredPicture stored, ValueRange range) {
+  if (stored.is_16_bit()) reduce_to_8_bits(stored, range);
+  const MapShape shape = stored.shape;
+  const int orientation = exif_orientation(stored.exif);
+  const bool transposed = is_transposed(orientation), alpha = stored.has_alpha();
+  if (orientation == 1 && !alpha) return {shape, std::move(stored.bytes)};
+
   const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
   const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  Picture picture{{transposed ? shape.width : shape.height, transposed ? shape.height : shape.width,
-                   shape.channels - int{alpha}}};
-  if (orientation == 1 && !alpha) return {shape, {stored, stored + shape.count()}};
+  Picture picture{upright_shape(stored, orientation)};
   picture.pixels.resize(picture.shape.count());
+  const std::uint8_t* const pixels = stored.bytes.data();
   std::uint8_t* to = picture.pixels.data();
   for (int y = 0; y < picture.shape.height; ++y) {
     for (int x = 0; x < picture.shape.width; ++x) {
       const int row = transposed ? x : y, column = transposed ? y : x;
-      const unsigned char* from = stored + (Index{from_bottom ? shape.height - 1 - row : row} * shape.width +
-                                            (from_right ? shape.width - 1 - column : column)) *
-                                               shape.channels;
+      const std::uint8_t* from = pixels + (Index{from_bottom ? shape.height - 1 - row : row} * shape.width +
+                                           (from_right ? shape.width - 1 - column : column)) *
+                                              shape.channels;
       const int opacity = alpha ? from[shape.channels - 1] : 255;
       for (int c = 0; c < picture.shape.channels; ++c)
         *to++ = static_cast<std::uint8_t>(255 - ((255 - from[c]) * opacity + 127) / 255);
@@ -111,53 +88,42 @@ Picture upright_on_white(const unsigned char* stored, const MapShape& shape, int
   return picture;
 }
 
+/// Model files hold these fingerprints, so the rule can never change. A JPEG's pixels will not do: they
+/// differ with the decoder and with the size that it is asked for.
+Fingerprint identify(std::string_view file, const StoredPicture& stored) {
+  if (is_jpeg(file)) return fingerprint(jpeg_coding(file));
+  const Fingerprint of_values =
+      fingerprint({reinterpret_cast<const char*>(stored.bytes.data()), stored.bytes.size()});
+  return fingerprint(std::to_string(stored.shape.width) + "x" + std::to_string(stored.shape.height) + " " +
+                     std::to_string(of_values));
+}
+
 }  // namespace
 
-Picture decode_picture(std::string_view bytes, int side, ValueRange /*range*/) {
-  if (bytes.starts_with("P5") || bytes.starts_with("P2")) return decode_pgm(bytes);
-  const bool jpeg = bytes.starts_with("\xFF\xD8"), bmp = bytes.starts_with("BM");
-  if (!jpeg && !bmp && !bytes.starts_with("\x89PNG")) fail<InputError>("not a JPEG, PNG, BMP or PGM picture");
-  if (bytes.size() > 2'000'000'000) fail<InputError>("the file is over the limit of 2 GB");
-
-  if (jpeg) {
-    // The same for every side up to 128, so that one decoding serves all that a search tries.
-    const int least_side = side > 0 ? std::max(360, side * 14 / 5) : INT_MAX;
-    const Picture stored =
-        decode_jpeg(bytes, least_side, require_plausible<8 * 64>);  // a bit for each 8x8 block
-    return upright_on_white(stored.pixels.data(), stored.shape, orientation(bytes));
-  }
-
-  MapShape shape;
-  const int size = static_cast<int>(bytes.size());
-  if (stbi_info_from_memory(data_of(bytes), size, &shape.width, &shape.height, &shape.channels) != 0) {
-    shape.height =
-        static_cast<int>(std::min(std::llabs(shape.height), most_pixels + 1));  // negative in a top-down BMP
-    require_size(shape.width, shape.height);
-    if (bmp) require_whole_bmp(bytes, shape.width, shape.height);
-    require_plausible<8 * 1032>(shape, bytes.size());  // deflate shrinks a bit a pixel at most 1,032 times
-  }
-  const std::unique_ptr<unsigned char, void (*)(void*)> stored(
-      stbi_load_from_memory(data_of(bytes), size, &shape.width, &shape.height, &shape.channels, 0),
-      stbi_image_free);
-  if (!stored)
-    fail<InputError>("truncated, damaged or unsupported ", bmp ? "BMP" : "PNG", " (", stbi_failure_reason(),
-                     ")");
-  return upright_on_white(stored.get(), shape, 1);
+Picture decode_picture(std::string_view bytes, int side, ValueRange range) {
+  return upright_on_white(read_stored(bytes, ReadUpTo::pixels, side), range);
 }
 
 IdentifiedPicture decode_and_identify(std::string_view bytes, int side, ValueRange range) {
-  const Picture picture = decode_picture(bytes, side, range);
-  return {picture,
-          fingerprint({reinterpret_cast<const char*>(picture.pixels.data()), picture.pixels.size()})};
+  StoredPicture stored = read_stored(bytes, ReadUpTo::pixels, side);
+  const Fingerprint identity = identify(bytes, stored);
+  return {upright_on_white(std::move(stored), range), identity};
 }
 
 Picture decode_for(std::string_view bytes, const InputShape& shape) {
   return fit_picture(decode_picture(bytes, std::max(shape.height, shape.width), shape.framing.range), shape);
 }
 
-MapShape picture_size(std::string_view bytes) { return decode_picture(bytes).shape; }
+MapShape picture_size(std::string_view bytes) {
+  const StoredPicture header = read_stored(bytes, ReadUpTo::header);
+  return upright_shape(header, exif_orientation(header.exif));
+}
 
-std::optional<ValueRange> value_range(std::string_view /*bytes*/) { return std::nullopt; }
+std::optional<ValueRange> value_range(std::string_view bytes) {
+  if (!(is_png(bytes) || is_netpbm(bytes)) || !read_stored(bytes, ReadUpTo::header).is_16_bit())
+    return std::nullopt;
+  return signal_range(read_stored(bytes, ReadUpTo::pixels));
+}
 
 std::string encode_jpeg(const Picture& picture) {
   std::string bytes;

@@ -92,7 +92,7 @@ TEST_CASE("a damaged picture is refused with the cause") {
   }
   CHECK_HAS(error("P5 4 4 255\nabc"), "truncated");
   CHECK_HAS(error("P5 99999 99999 255\n"), "over the limit");
-  CHECK_HAS(error("GIF89a"), "not a JPEG, PNG, BMP or PGM");
+  CHECK_HAS(error("GIF89a"), "not a JPEG, PNG, WebP, BMP, PGM or PPM");
 }
 
 TEST_CASE("fitting crops the centre, averages areas and converts colour") {
