@@ -1,4 +1,5 @@
 #include <snug/apps/delivery.hpp>
+#include <snug/apps/export_costs.hpp>
 #include <snug/apps/new_files.hpp>
 #include <snug/apps/run_files.hpp>
 #include <snug/nn/export/export.hpp>
@@ -22,9 +23,7 @@ std::vector<std::string> write_exports(const Model& in_float, const Model& deliv
 
 void check_limits(Summary& summary, const Model& in_float, const Model& delivered, const Objective& objective,
                   const Measuring& measuring) {
-  Costs costs = cost(delivered.graph, objective.device);
-  costs.parameters = count(in_float.graph).parameters;  // folding batch norm into the int8 model hides some
-  summary.add_costs(costs, objective);
+  const Costs costs = add_costs_and_exports(summary, in_float, delivered, objective);
   std::vector<NothingFits::Shortfall> broken;
   for (const Limit& limit : objective.hard) {
     if (!limit.holds(costs)) broken.push_back({limit, limit.resource.used(costs)});

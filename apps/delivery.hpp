@@ -14,8 +14,8 @@ constexpr const char *onnx_file = "model.onnx", *tflite_file = "model.tflite", *
 std::vector<std::string> write_exports(const Model& in_float, const Model& delivered,
                                        const std::filesystem::path& folder);
 
-/// Adds the costs of `delivered`, timed afresh where that can be done. Throws NothingFits if it breaks a
-/// limit.
+/// Adds the costs of `delivered`, timed afresh where that can be done, and those of each export. Throws
+/// NothingFits if it breaks a limit.
 void check_limits(Summary& summary, const Model& in_float, const Model& delivered, const Objective& objective,
                   const Measuring& measuring);
 

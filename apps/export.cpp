@@ -8,6 +8,7 @@
 #include <snug/data/picture_file.hpp>
 #include <snug/data/text_file.hpp>
 #include <snug/data/tokens.hpp>
+#include <snug/nas/deployment.hpp>
 #include <snug/nas/microcontroller.hpp>
 #include <snug/nn/export/export.hpp>
 #include <snug/nn/graph/files.hpp>
@@ -57,8 +58,14 @@ class Export final : public Command {
     const Model model = load_model(model_);
     Summary summary{{{"format", format_}}};
     const NewFiles files =
-        format_ == "c" ? as_c(model, summary)
-                       : NewFiles{{out_, format_ == "onnx" ? to_onnx(model) : as_tflite(model, summary)}};
+        format_ == "c"
+            ? as_c(model, summary)
+            : NewFiles{{out_, format_ == "onnx" ? as_onnx(model, summary) : as_tflite(model, summary)}};
+    // No limit is given here, so every export fits.
+    const Json own{{"flash_bytes", summary.json.at("flash_bytes")},
+                   {"peak_ram_bytes", summary.json.at("peak_ram_bytes")},
+                   {"fits", true}};
+    summary.json["exports"][format_ == "tflite-header" ? "tflite" : format_] = own;
     if (std::error_code absent; std::filesystem::equivalent(model_, out_, absent))
       fail<InputError>("--out is the model itself");
     write_new_files(files, replace_);
@@ -72,8 +79,29 @@ class Export final : public Command {
   }
 
  private:
+  static std::string as_onnx(const Model& model, Summary& summary) {
+    std::string file = to_onnx(model);
+    const Counts counts = count(model.graph);
+    summary.json.update({{"parameters", counts.parameters},
+                         {"macs", counts.macs},
+                         {"flash_bytes", file.size()},
+                         {"peak_ram_bytes", nullptr}});
+    summary.row("parameters", with_commas(counts.parameters) + " (exact)");
+    summary.row("flash", format_amount(static_cast<double>(file.size()), Unit::bytes) + " (exact: the file)");
+    summary.row("RAM", "unknown: it depends on the engine that runs the file");
+    return file;
+  }
+
   std::string as_tflite(const Model& model, Summary& summary) const {
     const TfLite file = to_tflite(model);
+    Objective micro{with_tflite_micro({.name = "microcontroller"})};
+    micro.device.flash_source = "exact: the TFLite file, without the interpreter's code";
+    summary.add_costs({count(model.graph), std::ssize(file.bytes), file.arena.promised}, micro);
+    if (const std::int64_t bytes = file.arena.with_cmsis_nn; bytes > file.arena.promised) {
+      summary.json["cmsis_nn_peak_ram_bytes"] = bytes;
+      warn(fmt::format("With CMSIS-NN's kernels, this model needs a larger arena: {} bytes.",
+                       with_commas(bytes)));
+    }
     summary.json["operations"] = file.operations;
     summary.row("operations", fmt::format("{}", fmt::join(file.operations, ", ")));
     return format_ == "tflite" ? file.bytes : to_c_array(file);

@@ -2,6 +2,7 @@
 
 #include <snug/apps/budget_options.hpp>
 #include <snug/apps/commands.hpp>
+#include <snug/apps/export_costs.hpp>
 #include <snug/apps/network.hpp>
 #include <snug/apps/new_files.hpp>
 #include <snug/apps/options.hpp>
@@ -64,7 +65,12 @@ class Inspect final : public Command {
     const Objective objective = budget_.objective(model.labels);
     Summary summary;
     add_layers(summary, graph);
-    summary.add_costs(cost(graph, objective.device), objective);
+    if (!model.weights.empty() && (graph.is_int8() || !objective.device.int8)) {
+      add_costs_and_exports(summary, model, model, objective);
+    } else {
+      summary.add_costs(cost(graph, objective.device), objective);
+      add_exports(summary, graph, objective);
+    }
     if (graph.task().text) add_cell(summary, graph, objective.device);
     if (!svg_.empty()) {
       write_new_files({{svg_, draw_network(graph)}});

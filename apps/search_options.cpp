@@ -1,7 +1,11 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include <snug/apps/search_options.hpp>
+#include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nas/assumed_limits.hpp>
 #include <snug/nas/cell_space.hpp>
 #include <snug/nas/compact_space.hpp>
 #include <snug/nas/recurrent_space.hpp>
@@ -35,11 +39,17 @@ std::pair<Resource, double> parse_preference(const std::string& text) {
   return {known.at(parts[0]), parse_positive(parts[1])};
 }
 
-/// Five sizes, from the widest at which the smallest cell fits down to about half of that.
-std::vector<int> hidden_sizes(const Task& task, const Objective& objective, int nodes) {
+/// The cheapest cell of so many nodes: a chain of ReLUs.
+HighwayCell chain_cell(int nodes) {
   HighwayCell cell{{HighwayNode{}}};
   while (cell.size() < nodes) cell.nodes.push_back({Activation::relu, cell.size() - 1});
   cell.outputs = cell.loose_ends();
+  return cell;
+}
+
+/// Five sizes, from the widest at which the smallest cell fits down to about half of that.
+std::vector<int> hidden_sizes(const Task& task, const Objective& objective, int nodes) {
+  const HighwayCell cell = chain_cell(nodes);
   const int widest = objective.hard.empty() ? 256 : 1024;
   std::vector<int> sizes;
   for (int hidden = 4; hidden <= widest; hidden += hidden < 32    ? 4
@@ -118,14 +128,40 @@ Objective SearchOptions::objective(const std::vector<std::string>& labels, bool 
     wanted.parameters = text ? 2e6 : 1e5;
     if (!text) wanted.macs = 1e7;
   }
-  if (wanted.device.empty() &&
-      std::ranges::any_of(preferences, [](const auto& p) { return p.first.unit == Unit::milliseconds; }))
-    wanted.device = "host";
+  if (text && wanted.runtime == "tflite-micro")
+    fail<InputError>("--runtime tflite-micro: a language model has no TFLite export; choose --runtime c");
+  wanted.needs_latency =
+      std::ranges::any_of(preferences, [](const auto& p) { return p.first.unit == Unit::milliseconds; });
   Objective result = wanted.objective(labels);
   result.chebyshev = combine == "chebyshev";
   result.soft = {performance(accuracy_weight),
                  cache_room(cache_weight.value_or(constrained ? 1e-13 : 0), result.device)};
   return result;
+}
+
+void SearchOptions::assume_limits(Objective& objective, const Task& task,
+                                  const std::vector<int>& resolutions) const {
+  if (!preset.empty()) return;
+  if (budget.implies_microcontroller() && budget.runtime.empty())
+    say("These limits are a microcontroller's, so the costs are those of the generated C on an rt1060. "
+        "--device and --runtime choose otherwise.");
+  if (task.text ? size.hidden_units(0) > 0 : !is_compact()) return;
+
+  constexpr int slim_hidden = 8;
+  const Graph slim = task.text
+                         ? highway_model(chain_cell(nodes ? nodes->first : 2), slim_hidden, task.classes)
+                         : slim_compact_network(task, std::ranges::min(resolutions));
+  std::vector<std::string> figures;
+  for (const Limit& limit : assumed_limits(objective, slim)) {
+    objective.hard.push_back(limit);
+    figures.push_back(limit.resource.name + " " +
+                      format_amount(limit.limit, limit.resource, objective.device));
+  }
+  if (!figures.empty())
+    say(
+        fmt::format("To keep the network in proportion, the search also assumes at most: {}. A limit of your "
+                    "own replaces each.",
+                    fmt::join(figures, "; ")));
 }
 
 std::unique_ptr<SearchSpace> SearchOptions::space(const Task& task, const Objective& objective,

@@ -26,6 +26,9 @@ struct SearchOptions {
   bool is_compact() const;
   /// Profiles this machine if that is needed and has not been done.
   Objective objective(const std::vector<std::string>& labels, bool text) const;
+  /// Adds limits on what `objective` leaves open, where the space has sizes that could grow, and says what
+  /// was assumed. `resolutions` are the heights that the search may pick.
+  void assume_limits(Objective& objective, const Task& task, const std::vector<int>& resolutions) const;
   std::unique_ptr<SearchSpace> space(const Task& task, const Objective& objective,
                                      const std::vector<int>& resolutions) const;
   /// Each counts against its limit, or else against what a typical candidate uses.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/details.hpp>
+#include <snug/apps/export_costs.hpp>
 #include <snug/apps/search_view.hpp>
 #include <snug/apps/searching.hpp>
 #include <snug/apps/team.hpp>
@@ -54,6 +55,7 @@ Searching::Searching(const SearchOptions& options, RunOptions& run, const Measur
   load_data(earlier, training_seconds);
   if (earlier && earlier_data != to_text(data_->checksum()))
     fail<InputError>("--shared-weights: ", options.shared_weights, " was searched on other data");
+  if (!earlier) options.assume_limits(searched_, data_->task(), data_->resolutions());
   space_ = earlier ? std::move(earlier) : options.space(data_->task(), searched_, data_->resolutions());
   options.add_preferences(searched_, *space_, data_->task(), data_->size());
 
@@ -206,6 +208,7 @@ Architecture Searching::deliver(Summary& summary) const {
                   format_proxy(task, scores[rank]), format_proxy(task, run.json.at("random_proxy_score"))));
   const Costs costs = problem().costs(winner);
   summary.add_costs(costs, objective_);
+  add_exports(summary, space_->build(winner, task, Purpose::inference), objective_);
   if (measurement) summary.add_measurement(*measurement);
   summary.lines.insert(summary.lines.end(), run.lines.begin(), run.lines.end());
   summary.json.update({{"fits", objective_.fits(costs)},

@@ -30,11 +30,11 @@ void Summary::add_costs(const Costs& costs, const Objective& objective) {
   json["device"] = device.name;
   Json& shown = details["costs"] = Json::array();
   const auto show = [&](const Resource& resource, const char* key, const std::string& source) {
-    std::string text = format_amount(resource.used(costs), resource.unit);
+    std::string text = format_amount(resource.used(costs), resource, device);
     Json entry{{"name", resource.name}, {"key", key}, {"used", resource.used(costs)}, {"source", source}};
     for (const Limit& limit : objective.hard) {
       if (limit.resource.name != resource.name) continue;
-      text += " of " + format_amount(limit.limit, resource.unit);
+      text += " of " + format_amount(limit.limit, resource, device);
       if (limit.margin > 0) text += fmt::format(" less {:g}%", 100 * limit.margin);
       if (!limit.holds(costs)) text += ": over the limit";
       entry["allowed"] = limit.allowed();
@@ -51,7 +51,10 @@ void Summary::add_costs(const Costs& costs, const Objective& objective) {
     row("instructions", format_amount(*costs.instructions, Unit::count) + " (estimated)");
   if (costs.latency_ms) {
     json["latency_source"] = "estimated";
-    show(resources::latency(), "latency_ms", "estimated for " + device.name);
+    show(resources::latency(), "latency_ms",
+         "estimated for " + device.name +
+             (device.deployment == Deployment::tflite_micro ? ", with snug's kernels and not TFLite Micro's"
+                                                            : ""));
   }
   if (!objective.hard.empty()) json["fits"] = objective.fits(costs);
 }

@@ -58,8 +58,15 @@ double parse_count(const std::string& text) {
 double parse_bytes(const std::string& text) {
   const Units units{{"", 1},     {"b", 1},        {"kb", 1e3},     {"mb", 1e6},
                     {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
-  return std::ceil(with_unit(text, units, "a size such as 256KiB or 1MB") * (1 - 1e-15));
+  const double bytes = with_unit(text, units, "a size such as 256KiB or 1MB");
+  // In a data sheet, a small b after a capital prefix means bits. People who write it often mean bytes.
+  if (text.find_first_of("KMG") != std::string::npos && text.find('b') != std::string::npos)
+    fail<InputError>("a small b means bits in '", text,
+                     "'; give bytes, such as 128KiB for one megabit or 1MB for a megabyte");
+  return std::ceil(bytes * (1 - 1e-15));
 }
+
+bool is_in_kib(const std::string& size) { return size.find_first_of("iI") != std::string::npos; }
 
 double parse_milliseconds(const std::string& text) {
   return with_unit(text, {{"us", 1e-3}, {"\xC2\xB5s", 1e-3}, {"ms", 1}, {"s", 1e3}},
@@ -94,7 +101,17 @@ std::string format_amount(double amount, Unit unit) {
   if (unit == Unit::milliseconds && amount < 1) return fmt::format("{:.4g} us", 1000 * amount);
   if (unit == Unit::milliseconds)
     return amount < 1000 ? fmt::format("{:.4g} ms", amount) : fmt::format("{:.0f} ms", amount);
+  if (amount >= 1e9) return fmt::format("{:.4g} GB", amount / 1e9);
   return amount < 1e6 ? fmt::format("{:.4g} kB", amount / 1e3) : fmt::format("{:.4g} MB", amount / 1e6);
+}
+
+std::string format_amount(double amount, const Resource& resource, const Device& device) {
+  const bool in_kib = (resource.name == resources::flash().name && device.flash_in_kib) ||
+                      (resource.name == resources::ram().name && device.ram_in_kib);
+  if (!in_kib) return format_amount(amount, resource.unit);
+  return amount < 0x1p20   ? fmt::format("{:.4g} KiB", amount / 0x1p10)
+         : amount < 0x1p30 ? fmt::format("{:.4g} MiB", amount / 0x1p20)
+                           : fmt::format("{:.4g} GiB", amount / 0x1p30);
 }
 
 std::string format_clock(double seconds) {

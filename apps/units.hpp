@@ -13,7 +13,7 @@ double parse_number(const std::string& text);        // 1e-13
 double parse_positive(const std::string& text);      // 0.05
 double parse_share(const std::string& text);         // 10% or 0.1, below one
 double parse_count(const std::string& text);         // 80k, 12.5M
-double parse_bytes(const std::string& text);         // 256KiB, 1MB
+double parse_bytes(const std::string& text);         // 256KiB, 1MB; 1Mb is refused, since it may mean bits
 double parse_milliseconds(const std::string& text);  // 20ms, 1s
 double parse_seconds(const std::string& text);       // 90s, 10m, 1.5h
 int parse_whole(const std::string& text, int least, int most);
@@ -24,6 +24,10 @@ std::vector<std::string> split(const std::string& text, char separator);
 std::string with_commas(std::int64_t number);
 /// 943.5 ms, 4.012 MB, or a count in full.
 std::string format_amount(double amount, Unit unit);
+/// The same, but bytes as 31.5 KiB or 2 MiB if `device` has `resource` in such units.
+std::string format_amount(double amount, const Resource& resource, const Device& device);
+/// Whether a size that `parse_bytes` takes is in KiB, MiB or GiB.
+bool is_in_kib(const std::string& size);
 /// 1:05 or 2:01:05
 std::string format_clock(double seconds);
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include <snug/nas/assumed_limits.hpp>
 #include <snug/nas/compact_space.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
@@ -19,13 +20,17 @@ int rounded_width(double width) {
   return std::max(1, static_cast<int>(std::lround(width / unit))) * unit;
 }
 
-bool typical_fits(const Objective& objective, const Task& task, int resolution, double base, int depth) {
+Graph typical_network(const Task& task, int resolution, double base, int depth) {
   CompactNetwork network{resolution, rounded_width(base * 0.8)};
   for (int stage = 0; stage < 4; ++stage)
     network.stages.push_back({BlockKind::separable, depth,
                               rounded_width(base * std::pow(stage_growth, stage)), 3,
                               stage == 0 && resolution <= 48 ? 1 : 2});
-  return objective.fits(objective.costs(build_compact(network, task)));
+  return build_compact(network, task);
+}
+
+bool typical_fits(const Objective& objective, const Task& task, int resolution, double base, int depth) {
+  return objective.fits(objective.costs(typical_network(task, resolution, base, depth)));
 }
 
 std::vector<int> widths_around(double width, std::initializer_list<double> factors) {
@@ -147,13 +152,21 @@ std::vector<Architecture> CompactSpace::regular_designs(
   return {designs.begin(), designs.end()};
 }
 
+Graph slim_compact_network(const Task& task, int resolution) {
+  return typical_network(task, resolution, 8, 1);
+}
+
 std::vector<int> resolutions_within(const Objective& objective, const Task& task,
                                     const std::vector<int>& possible) {
-  std::vector<int> kept{possible.at(0)};
-  while (kept.size() < possible.size() && typical_fits(objective, task, possible[kept.size()], 8, 1))
+  Objective bounded = objective;
+  for (const Limit& limit : assumed_limits(objective, slim_compact_network(task, possible.at(0))))
+    bounded.hard.push_back(limit);
+  std::vector<int> kept{possible[0]};
+  while (kept.size() < possible.size() &&
+         bounded.fits(bounded.costs(slim_compact_network(task, possible[kept.size()]))))
     kept.push_back(possible[kept.size()]);
   // Where there is room to spare at the largest, small pictures only lose detail.
-  const bool roomy = kept.back() <= 32 && typical_fits(objective, task, kept.back(), 16, 2);
+  const bool roomy = kept.back() <= 32 && typical_fits(bounded, task, kept.back(), 16, 2);
   return {kept.end() - std::min<Index>(roomy ? 1 : 3, std::ssize(kept)), kept.end()};
 }
 

@@ -40,8 +40,11 @@ class CompactSpace final : public SearchSpace {
   CompactSpaceSettings settings_;
 };
 
+/// Four stages of one narrow block each, for pictures of this height.
+Graph slim_compact_network(const Task& task, int resolution);
+
 /// Those of `possible` that are worth searching within `objective`: the three largest at which a slim network
-/// fits.
+/// fits. What `objective` leaves open gets its `assumed_limits`.
 std::vector<int> resolutions_within(const Objective& objective, const Task& task,
                                     const std::vector<int>& possible);
 

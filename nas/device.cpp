@@ -1,5 +1,5 @@
-
 #include <snug/nas/device.hpp>
+#include <snug/nn/graph/json.hpp>
 #include <snug/nn/graph/simplify.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
@@ -9,6 +9,7 @@ namespace snug {
 void Device::know_labels(const std::vector<std::string>& labels) {
   label_bytes = 0;
   for (const std::string& label : labels) *label_bytes += std::ssize(label);
+  label_json_bytes = std::ssize(to_text(labels));
 }
 
 Graph Device::delivered(const Graph& graph) const { return int8 ? as_int8(graph) : graph; }
@@ -34,8 +35,7 @@ Device profiled_device(const std::string& name, const Profile& profile) {
 
 Costs cost(const Graph& graph, const Device& device) {
   const Graph delivered = device.delivered(graph);
-  Costs costs{count(graph)};
-  if (device.int8) costs.weight_bytes = count(delivered).weight_bytes;
+  Costs costs{count(delivered)};
   costs.flash_bytes = costs.peak_ram_bytes = costs.weight_bytes;
   device.fill(device, delivered, costs);
   return costs;

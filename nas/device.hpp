@@ -16,6 +16,9 @@ struct Costs : Counts {
   std::map<std::string, double> own;   // by name, of resources that a program has defined
 };
 
+/// The code that runs a network, and so whose flash and RAM a device's costs are.
+enum class Deployment { snug_runtime, generated_c, tflite_micro };
+
 struct Device {
   std::string name;
   CacheSizes cache_bytes{};
@@ -23,8 +26,12 @@ struct Device {
   std::function<void(const Device&, const Graph&, Costs&)> fill;
   const char* flash_source = "exact: the stored weights";
   const char* ram_source = "exact: the runtime's arena and packed weights";
-  bool int8 = false;                        // it gets every network quantised
-  std::optional<std::int64_t> label_bytes;  // their text, if that is known
+  bool int8 = false;                             // it gets every network quantised
+  std::optional<std::int64_t> label_bytes;       // their text, if that is known
+  std::optional<std::int64_t> label_json_bytes;  // the same as a JSON array
+  Deployment deployment = Deployment::snug_runtime;
+  bool is_microcontroller = false;  // so its flash and RAM are both scarce, and the weights stay in flash
+  bool flash_in_kib = false, ram_in_kib = false;  // to be shown in powers of 1024, as their limits were given
 
   void know_labels(const std::vector<std::string>& labels);
   /// `graph` as this device runs it.
@@ -41,7 +48,8 @@ Device paper_pi3b();
 /// The paper's rule: each layer costs its row of `table` for every 3,072 input elements.
 double table_milliseconds(const Graph& graph, const OperationTimes& table);
 
-/// `graph` is the network that ships.
+/// `graph` is the network that ships. In int8 its counts are those of the quantised form, in which batch norm
+/// is folded into the layers before it.
 Costs cost(const Graph& graph, const Device& device);
 
 }  // namespace snug

@@ -63,7 +63,7 @@ const std::map<std::string, ByType>& instruction_weights() {
 /// Bytes of code that a kind of step brings with it, in the order of StepKind; those that products, depthwise
 /// layers and steps pixel by pixel have in common; and those of every firmware.
 constexpr ByType step_code[] = {{64, 68},   {688, 672}, {12, 12},   {52, 72}, {348, 348},
-                                {368, 392}, {168, 160}, {168, 244}, {160, 0}, {400, 0}};
+                                {368, 392}, {168, 160}, {168, 244}, {240, 0}, {400, 0}};
 constexpr ByType product_code{696, 952}, depthwise_code{604, 628}, pixel_code{88, 84},
     common_code{1620, 1860};
 constexpr ByType step_entry_bytes{100, 132};
@@ -163,9 +163,10 @@ FirmwareCosts firmware_costs(const Graph& graph, std::optional<std::int64_t> lab
   FirmwareCosts costs{.ram_bytes = std::int64_t{4} * plan.arena_words + stack_bytes};
   const double value_bytes = plan.int8 ? 1 : 4, channel_bytes = plan.int8 ? 12 : 4;
   // Each label has a pointer, a closing zero and up to three bytes of alignment.
-  double flash =
-      code_bytes(plan) + static_cast<double>(label_bytes.value_or(std::int64_t{15} * task.classes)) +
-      8.0 * task.classes + 4 * std::min(task.classes, 16) + task.input.channels * (plan.int8 ? 256 : 8);
+  double flash = code_bytes(plan) +
+                 static_cast<double>(label_bytes.value_or(std::int64_t{usual_label_bytes} * task.classes)) +
+                 8.0 * task.classes + 4 * std::min(task.classes, 16) +
+                 task.input.channels * (plan.int8 ? 256 : 8);
   for (const PlannedStep& step : plan.steps) {
     const CLayout layout(step, plan.int8);
     const double constants = layout.outputs * (layout.depth * value_bytes + channel_bytes) +
@@ -236,11 +237,13 @@ Device board_device(const std::string& name, const Board& board) {
     costs.instructions = firmware.instructions;
     costs.latency_ms = board.milliseconds(firmware);
   };
-  return {name,
-          {data_cache_bytes, 0, 0},
-          fill,
-          "at most: the firmware, with its code and labels",
-          "exact: the arena of the generated C, and its stack"};
+  return {.name = name,
+          .cache_bytes = {data_cache_bytes, 0, 0},
+          .fill = fill,
+          .flash_source = firmware_flash_source,
+          .ram_source = firmware_ram_source,
+          .deployment = Deployment::generated_c,
+          .is_microcontroller = true};
 }
 
 }  // namespace snug

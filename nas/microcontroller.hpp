@@ -6,6 +6,12 @@
 
 namespace snug {
 
+constexpr int usual_label_bytes = 15;  // assumed for each label while their text is unknown
+
+/// How the two figures are obtained, for `Device`.
+constexpr const char *firmware_flash_source = "at most: the firmware, with its code and labels",
+                     *firmware_ram_source = "exact: the arena of the generated C, and its stack";
+
 struct FirmwareCosts {
   std::int64_t flash_bytes = 0, ram_bytes = 0;  // upper bounds, with the example's start-up code and stack
   Terms work;
@@ -14,7 +20,7 @@ struct FirmwareCosts {
       0;  // weights that come from flash in one run: again for each use, where the cache is too small
 };
 
-/// `label_bytes` is the labels' text. Without it, each is taken to be 15 bytes long.
+/// `label_bytes` is the labels' text.
 FirmwareCosts firmware_costs(const Graph& graph, std::optional<std::int64_t> label_bytes = {});
 
 /// The defaults are an i.MX RT1060: 600 MHz at one instruction a cycle, and external flash at 50 MB/s.

@@ -19,6 +19,12 @@ constexpr std::array step_functions{"pointwise",    "dense", "depthwise",      "
                                     "average_pool", "copy",  "global_average", "multiply",  "lookup"};
 constexpr std::array activation_functions{"0", "0", "sigmoid", "hyperbolic_tangent", "swish"};
 
+/// How to bring a picture to the input's size, in the order of Frame.
+constexpr std::array frame_instructions{
+    "Cut the largest centred part of these proportions",
+    "Scale the whole picture to this height and to this width, each on its own",
+    "Scale the whole picture until it just fits, keeping its proportions, centre it on black (0)"};
+
 /// All but plain letters in octal, so that no quote, backslash, trigraph or encoding can change it.
 std::string string_literal(const std::string& text) {
   std::string literal = "\"";
@@ -82,10 +88,19 @@ class Writer {
       define("WIDTH", task_.input.width);
       define("CHANNELS", task_.input.channels);
       define("PIXEL_BYTES", task_.input.count());
-      text +=
-          "/* Cut the largest centred part of these proportions, and give each pixel the mean of the area it "
-          "covers. */\n";
-      define("RESIZE", string_literal(task_.input.framing.resize_rule()));
+      const Framing& framing = task_.input.framing;
+      text += fmt::format("/* {},\n * and give each pixel the mean of the area it covers. {} */\n",
+                          frame_instructions[static_cast<int>(framing.frame)],
+                          task_.input.channels == 1 ? "Grey is 0.299 R + 0.587 G + 0.114 B."
+                                                    : "Colours are in the order R, G, B.");
+      define("RESIZE", string_literal(framing.resize_rule()));
+      if (framing.range != ValueRange{}) {
+        text +=
+            "/* First bring each 16-bit value v to a byte: 255 (v - LOW) / (HIGH - LOW), clipped to 0 to "
+            "255. */\n";
+        define("RANGE_LOW", framing.range.low);
+        define("RANGE_HIGH", framing.range.high);
+      }
     }
     return text + "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" + embedded::interface_h +
            "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";

@@ -14,15 +14,32 @@ enum class Ends { whole, bare };
 /// float32. A language model is one step, with its states as inputs and outputs.
 std::string to_onnx(const Model& model, Ends ends = Ends::whole);
 
+/// Upper bounds on the tensor arena that TFLite Micro needs for a model, in bytes.
+struct TfLiteArena {
+  std::int64_t promised =
+      0;  // holds for the reference kernels, and is at most 25% above their need on 64 bits
+  std::int64_t with_cmsis_nn = 0;  // the same, unless CMSIS-NN's scratch buffers do not fit into those 25%
+};
+
 struct TfLite {
   std::string bytes;
   std::set<std::string> operations;  // all of them are in TFLite Micro
+  TfLiteArena arena;
 };
 
 /// Picture models, in float32 or int8.
 TfLite to_tflite(const Model& model, Ends ends = Ends::whole);
 
-/// The same as an aligned C array.
+struct TfLiteCosts {
+  std::int64_t file_bytes = 0;  // an upper bound
+  TfLiteArena arena;
+};
+
+/// What `to_tflite` will give for a model with this graph. It needs no weights, so a search can cost with it.
+/// `label_json_bytes` is the length of the labels as a JSON array.
+TfLiteCosts tflite_costs(const Graph& graph, std::int64_t label_json_bytes);
+
+/// A header with the file as an aligned C array, and the size of its arena.
 std::string to_c_array(const TfLite& model);
 
 struct CSource {
@@ -34,5 +51,7 @@ CSource to_c(const Model& model);
 
 /// The JSON that ONNX and TFLite files carry under the key "snug".
 std::string export_metadata(const Model& model);
+/// An upper bound on that JSON's length without its labels, for a picture model.
+constexpr int metadata_bytes_without_labels = 112;
 
 }  // namespace snug

@@ -1,7 +1,9 @@
 #include <bit>
 
+#include <fmt/format.h>
+
 #include <snug/nn/export/explicit_padding.hpp>
-#include <snug/nn/export/tflite_file.hpp>
+#include <snug/nn/export/tflite_arena.hpp>
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/graph/json.hpp>
 #include <snug/nn/runtime/integer.hpp>
@@ -10,14 +12,7 @@
 namespace snug {
 namespace {
 
-namespace op {
-constexpr TfLiteOperation add{"ADD", 0, 11}, average_pool{"AVERAGE_POOL_2D", 1, 5},
-    concatenation{"CONCATENATION", 2, 10}, convolution{"CONV_2D", 3, 1, 3},
-    depthwise{"DEPTHWISE_CONV_2D", 4, 2, 3}, dequantise{"DEQUANTIZE", 6}, logistic{"LOGISTIC", 14},
-    max_pool{"MAX_POOL_2D", 17, 5}, multiply{"MUL", 18, 21}, relu{"RELU", 19}, reshape{"RESHAPE", 22, 0, 1},
-    softmax{"SOFTMAX", 25, 9}, tanh{"TANH", 28}, pad{"PAD", 34}, mean{"MEAN", 40, 27}, slice{"SLICE", 65},
-    quantise{"QUANTIZE", 114, 0, 1};
-}
+namespace op = tflite_op;
 
 constexpr std::size_t most_concatenated = 10;  // in TFLite Micro
 
@@ -26,12 +21,28 @@ std::string bytes_of(const std::vector<Value>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
 }
 
+/// From a simplified network to TFLite's tensors and calls. Without weights, the constants get shapes but no
+/// data.
 class Translation {
  public:
-  explicit Translation(const Network& network)
-      : network_(network), graph_(network.graph), readers_(graph_.readers()) {}
+  Translation(const Network& network, Ends ends)
+      : network_(network), graph_(network.graph), readers_(graph_.readers()) {
+    output_ = translate_all(ends);
+  }
 
-  TfLite run(Ends ends, const std::string& metadata) {
+  TfLite write(const std::string& metadata) const {
+    TfLite result{file_.serialise(output_, metadata), {}, tflite_micro_arena(file_, output_)};
+    for (const TfLiteCall& call : file_.calls()) result.operations.insert(call.operation.name);
+    return result;
+  }
+
+  TfLiteCosts costs(std::int64_t metadata_bytes) const {
+    return {file_.most_bytes(metadata_bytes), tflite_micro_arena(file_, output_)};
+  }
+
+ private:
+  /// Returns the output tensor.
+  int translate_all(Ends ends) {
     const bool from_bytes = graph_.is_int8() && ends == Ends::whole;
     TfLiteTensor pixels = like(graph_[0]);
     if (from_bytes) pixels = {pixels.shape, TfLiteType::uint8, {1}, 0};
@@ -41,18 +52,16 @@ class Translation {
     for (int index = 1; index < graph_.size(); ++index) values_.push_back(translate(index));
 
     int output = values_[graph_.outputs()[0]];
-    if (ends == Ends::bare) return file_.finish(input, output, metadata);
+    if (ends == Ends::bare) return output;
     // In float32, since an int8 softmax would make classes tie.
     TfLiteTensor row = file_[output];
     row.shape = {1, row.shape[3]};
     output = file_.apply(op::reshape, {output, integers({2}, row.shape)}, row);
     if (graph_.is_int8()) output = file_.apply(op::dequantise, {output}, {row.shape});
-    output = file_.apply(op::softmax, {output}, {.shape = row.shape, .name = "probabilities"},
-                         {word(std::bit_cast<int>(1.0F))});
-    return file_.finish(input, output, metadata);
+    return file_.apply(op::softmax, {output}, {.shape = row.shape, .name = "probabilities"},
+                       {word(std::bit_cast<int>(1.0F))});
   }
 
- private:
   TfLiteTensor like(const MapShape& shape, Quantisation quantisation) const {
     std::vector<int> sizes{1, shape.height, shape.width, shape.channels};
     if (!graph_.is_int8()) return {sizes};
@@ -61,7 +70,8 @@ class Translation {
   TfLiteTensor like(const Layer& layer) const { return like(layer.shape, layer.quantisation); }
 
   int integers(std::vector<int> shape, const std::vector<int>& values) {
-    return file_.add({.shape = std::move(shape), .type = TfLiteType::int32, .data = bytes_of(values)});
+    return file_.add(
+        {.shape = std::move(shape), .type = TfLiteType::int32, .data = bytes_of(values), .constant = true});
   }
 
   /// Whether its only reader is a ReLU that it applies itself.
@@ -71,37 +81,47 @@ class Translation {
            (graph_[index].has_weights() || graph_[index].kind == LayerKind::add);
   }
 
-  /// The weights, with the input channels last, and the bias.
+  /// Adds the filter, with the input channels last, and the bias.
   std::vector<int> constants(int index) {
     const Layer& layer = graph_[index];
     const bool depthwise = layer.kind == LayerKind::depthwise;
-    const int outputs = layer.shape.channels, inputs = depthwise ? 1 : graph_.input_shape(layer).channels;
-    const Tensor stored =
-        network_.weights.at(layer.name + ".weight").reshape({outputs, inputs, layer.window.taps()});
-    const Tensor moved = (depthwise ? stored.transpose(0, 2) : stored.transpose(1, 2)).clone();
-    const std::vector<float> weights(moved.values().begin(), moved.values().end());
-    TfLiteTensor filter{{depthwise ? 1 : outputs, layer.window.size.rows, layer.window.size.columns,
-                         depthwise ? outputs : inputs}};
-    TfLiteTensor bias{{outputs}};
+    const int outputs = layer.shape.channels, inputs = graph_.input_shape(layer).channels;
+    TfLiteTensor filter{
+        .shape = {depthwise ? 1 : outputs, layer.window.size.rows, layer.window.size.columns, inputs},
+        .constant = true};
+    TfLiteTensor bias{.shape = {outputs}, .constant = true};
     if (graph_.is_int8()) {
-      const std::span<float> scales = network_.weights.at(layer.name + ".scale").values();
-      filter = {filter.shape,
-                TfLiteType::int8,
-                {scales.begin(), scales.end()},
-                0,
-                depthwise ? 3 : 0,
-                bytes_of(std::vector<std::int8_t>(weights.begin(), weights.end()))};
+      filter.type = TfLiteType::int8;
+      filter.channel_axis = depthwise ? 3 : 0;
       bias.type = TfLiteType::int32;
-      for (const float scale : scales)
-        bias.scales.push_back(scale * graph_[layer.inputs[0]].quantisation.scale);
-      for (const IntegerChannel& channel : integer_channels(network_, index))
-        bias.data += bytes_of(std::vector{channel.bias});
-    } else {
-      const std::span<float> values = network_.weights.at(layer.name + ".bias").values();
-      filter.data = bytes_of(weights);
-      bias.data = bytes_of(std::vector(values.begin(), values.end()));
+      filter.scales = bias.scales = std::vector<float>(outputs);
     }
-    return {file_.add(filter), file_.add(bias)};
+    if (!network_.weights.empty()) fill(index, filter, bias);
+    return {file_.add(std::move(filter)), file_.add(std::move(bias))};
+  }
+
+  /// Gives them the values of layer `index`.
+  void fill(int index, TfLiteTensor& filter, TfLiteTensor& bias) const {
+    const Layer& layer = graph_[index];
+    const auto values_of = [&](const char* part) { return network_.weights.at(layer.name + part); };
+    const bool depthwise = layer.kind == LayerKind::depthwise;
+    const Tensor stored = values_of(".weight").reshape(
+        {layer.shape.channels, depthwise ? 1 : filter.shape[3], layer.window.taps()});
+    const Tensor moved = (depthwise ? stored.transpose(0, 2) : stored.transpose(1, 2)).clone();
+    const std::span<float> weights = moved.values();
+    if (!graph_.is_int8()) {
+      const std::span<float> biases = values_of(".bias").values();
+      filter.data = bytes_of(std::vector(weights.begin(), weights.end()));
+      bias.data = bytes_of(std::vector(biases.begin(), biases.end()));
+      return;
+    }
+    filter.data = bytes_of(std::vector<std::int8_t>(weights.begin(), weights.end()));
+    std::ranges::copy(values_of(".scale").values(), filter.scales.begin());
+    const float input_scale = graph_[layer.inputs[0]].quantisation.scale;
+    std::ranges::transform(filter.scales, bias.scales.begin(),
+                           [=](float scale) { return scale * input_scale; });
+    for (const IntegerChannel& channel : integer_channels(network_, index))
+      bias.data += bytes_of(std::vector{channel.bias});
   }
 
   /// TFLite has no shifted window, so its input is padded and cut for a valid one.
@@ -185,17 +205,29 @@ class Translation {
   std::vector<std::vector<int>> readers_;
   TfLiteFile file_;
   std::vector<int> values_;  // tensors, by layer
+  int output_ = 0;
 };
+
+void require_pictures(const Graph& graph) {
+  if (graph.task().text || !graph.states().empty())
+    fail<InputError>("tflite cannot hold a recurrent model; choose onnx or c");
+}
 
 }  // namespace
 
 TfLite to_tflite(const Model& model, Ends ends) {
-  if (model.graph.task().text) fail<InputError>("tflite cannot hold a recurrent model; choose onnx or c");
+  require_pictures(model.graph);
   if (count(model.graph).weight_bytes > 2'000'000'000)
     fail<InputError>("tflite cannot hold more than 2 GB of weights");
   const Network network =
       ends == Ends::bare ? simplify(model.graph, model.weights) : with_normalisation(model);
-  return Translation(network).run(ends, export_metadata(model));
+  return Translation(network, ends).write(export_metadata(model));
+}
+
+TfLiteCosts tflite_costs(const Graph& graph, std::int64_t label_json_bytes) {
+  require_pictures(graph);
+  const Network network{with_normalisation(simplify(graph))};
+  return Translation(network, Ends::whole).costs(metadata_bytes_without_labels + label_json_bytes);
 }
 
 std::string to_c_array(const TfLite& model) {
@@ -203,11 +235,20 @@ std::string to_c_array(const TfLite& model) {
       "/* A TFLite model from snug. Its metadata, under \"snug\", has its input size, resize rule and "
       "labels.\n * Operations:";
   for (const std::string& operation : model.operations) text += " " + operation;
-  text +=
-      " */\n#ifndef MODEL_TFLITE_H\n#define MODEL_TFLITE_H\n\nstatic const unsigned int model_tflite_length "
-      "= " +
-      std::to_string(model.bytes.size()) +
-      ";\nstatic const unsigned char model_tflite[] __attribute__((aligned(16))) = {";
+  const auto [promised, with_cmsis_nn] = model.arena;
+  text += fmt::format(
+      " */\n#ifndef MODEL_TFLITE_H\n#define MODEL_TFLITE_H\n\n#define MODEL_TFLITE_ARENA_BYTES {}\n"
+      "/* That is enough for TFLite Micro with its reference kernels",
+      promised);
+  text += with_cmsis_nn == promised ? ", and with CMSIS-NN on a Cortex-M4, M7 or M33. */\n"
+                                    : fmt::format(
+                                          ". CMSIS-NN on a Cortex-M4, M7 or M33 needs more: */\n"
+                                          "#define MODEL_TFLITE_ARENA_BYTES_CMSIS_NN {}\n",
+                                          with_cmsis_nn);
+  text += fmt::format(
+      "\nstatic const unsigned int model_tflite_length = {};\n"
+      "static const unsigned char model_tflite[] __attribute__((aligned(16))) = {{",
+      model.bytes.size());
   for (std::size_t i = 0; const unsigned char value : model.bytes)
     text += (i++ % 24 == 0 ? "\n  " : "") + std::to_string(value) + ',';
   return text + "\n};\n\n#endif\n";

@@ -16,6 +16,16 @@ struct TfLiteOperation {
   int int8_version = 2;  // the first that takes int8
 };
 
+/// The operations that snug writes.
+namespace tflite_op {
+inline constexpr TfLiteOperation add{"ADD", 0, 11}, average_pool{"AVERAGE_POOL_2D", 1, 5},
+    concatenation{"CONCATENATION", 2, 10}, convolution{"CONV_2D", 3, 1, 3},
+    depthwise{"DEPTHWISE_CONV_2D", 4, 2, 3}, dequantise{"DEQUANTIZE", 6}, logistic{"LOGISTIC", 14},
+    max_pool{"MAX_POOL_2D", 17, 5}, multiply{"MUL", 18, 21}, relu{"RELU", 19}, reshape{"RESHAPE", 22, 0, 1},
+    softmax{"SOFTMAX", 25, 9}, tanh{"TANH", 28}, pad{"PAD", 34}, mean{"MEAN", 40, 27}, slice{"SLICE", 65},
+    quantise{"QUANTIZE", 114, 0, 1};
+}
+
 /// A field of an operation's options, by its place in their table.
 struct TfLiteOption {
   enum Width { byte, word } width;
@@ -30,8 +40,24 @@ struct TfLiteTensor {
   TfLiteType type = TfLiteType::float32;
   std::vector<float> scales;  // one, or one for each channel
   int zero = 0, channel_axis = 0;
-  std::string data;  // empty unless it is a constant
+  std::string data;  // of a constant, unless the file is only being costed
   std::string name;
+  bool constant = false;
+
+  std::int64_t bytes() const;
+};
+
+/// One use of an operation. Tensors are given by their index in the file.
+struct TfLiteCall {
+  TfLiteOperation operation;
+  std::vector<int> inputs;
+  int output;
+  std::vector<TfLiteOption> options;
+
+  bool is(const TfLiteOperation& other) const { return operation.code == other.code; }
+  /// Whether its inputs are a map, a filter [outputs or 1, rows, columns, inputs] and a bias.
+  bool has_filter() const { return is(tflite_op::convolution) || is(tflite_op::depthwise); }
+  bool is_dilated() const { return has_filter() && options.back().value > 1; }
 };
 
 class TfLiteFile {
@@ -41,18 +67,21 @@ class TfLiteFile {
   /// Returns the output's index.
   int apply(const TfLiteOperation& operation, std::vector<int> inputs, TfLiteTensor output,
             std::vector<TfLiteOption> options = {});
-  TfLite finish(int input, int output, const std::string& metadata) const;
+
+  const std::vector<TfLiteTensor>& tensors() const { return tensors_; }
+  const std::vector<TfLiteCall>& calls() const { return calls_; }
+
+  /// The flatbuffer. The model's input is the first tensor.
+  std::string serialise(int output, const std::string& metadata) const;
+  /// An upper bound on its length, for which the constants need no data.
+  std::int64_t most_bytes(std::int64_t metadata_bytes) const;
 
  private:
-  struct Call {
-    int operation;
-    std::vector<int> inputs;
-    int output;
-    std::vector<TfLiteOption> options;
-  };
+  /// The oldest version of its operation that can run `call`.
+  int version_for(const TfLiteCall& call) const;
+
   std::vector<TfLiteTensor> tensors_;
-  std::vector<TfLiteOperation> operations_;
-  std::vector<Call> calls_;
+  std::vector<TfLiteCall> calls_;
 };
 
 }  // namespace snug

@@ -58,6 +58,13 @@ Index lower_bound(std::span<const Block> blocks) {
   return change.empty() ? 0 : std::ranges::max(change);
 }
 
+Index place_largest_first(std::span<Block> blocks) {
+  std::vector<int> order(blocks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](int index) { return blocks[index].size; });
+  return first_fit(blocks, find_neighbours(blocks), order);
+}
+
 // The best placement is NP-hard. Largest first usually reaches the bound. Where it does not, the blocks that
 // stick out above the bound move forward in the order, and it is tried again.
 Index place(std::span<Block> blocks) {

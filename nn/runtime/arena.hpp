@@ -19,4 +19,8 @@ Index lower_bound(std::span<const Block> blocks);
 /// Sets the offsets, and returns the size of the arena.
 Index place(std::span<Block> blocks);
 
+/// The same by the plain greedy rule: the largest block first, each into the lowest gap. Equal sizes keep
+/// their order.
+Index place_largest_first(std::span<Block> blocks);
+
 }  // namespace snug

@@ -85,24 +85,27 @@ StepConstants::StepConstants(const Network& network, const PlannedStep& step) {
     table = activation_table(step.activation, last, of(layers.activation));
 }
 
-Network with_normalisation(const Model& model) {
-  const Network simple = simplify(model.graph, model.weights);
-  const Layer& input = simple.graph[0];
-  Network result{{}, simple.weights};
-  Layer pixels = input, normalise = input;
-  if (model.graph.is_int8()) pixels.quantisation = pixel_quantisation;
+Graph with_normalisation(const Graph& simplified) {
+  Graph result;
+  Layer pixels = simplified[0], normalise = simplified[0];
+  if (simplified.is_int8()) pixels.quantisation = pixel_quantisation;
   normalise.kind = LayerKind::depthwise;
   normalise.name = "#normalise";
-  normalise.inputs = {result.graph.append(pixels)};
+  normalise.inputs = {result.append(pixels)};
   normalise.bias = true;
-  result.graph.append(normalise);
-  for (Layer layer : std::span(simple.graph.layers()).subspan(1)) {
+  result.append(normalise);
+  for (Layer layer : std::span(simplified.layers()).subspan(1)) {
     for (int& source : layer.inputs) ++source;
-    result.graph.append(std::move(layer));
+    result.append(std::move(layer));
   }
-  result.graph.add_output(simple.graph.outputs()[0] + 1);
+  result.add_output(simplified.outputs()[0] + 1);
+  return result;
+}
 
-  const int channels = input.shape.channels;
+Network with_normalisation(const Model& model) {
+  const Network simple = simplify(model.graph, model.weights);
+  Network result{with_normalisation(simple.graph), simple.weights};
+  const int channels = simple.graph[0].shape.channels;
   const float whole = model.graph.is_int8() ? 127 : 1;
   const Tensor scale = Tensor::uninitialised({channels}), bias = Tensor::uninitialised({channels});
   for (int c = 0; c < channels; ++c) {

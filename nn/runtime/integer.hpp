@@ -45,6 +45,8 @@ struct StepConstants {
 
 /// The simplified model behind a depthwise 1x1 layer that normalises its pixels.
 Network with_normalisation(const Model& model);
+/// Its graph alone, from a graph that is simplified already.
+Graph with_normalisation(const Graph& simplified);
 
 /// For each channel of an int8 model, what that layer makes of a pixel.
 std::vector<ByteTable> input_tables(const Model& model);

@@ -21,10 +21,17 @@ float model_probability(int label) {
   return 1 / total;
 }
 
+/* Returns the likeliest label. <unk> is no word to suggest, so a language model passes over it. */
 APART int run_steps(void) {
   for (size_t i = 0; i < sizeof steps / sizeof steps[0]; ++i) steps[i].run(&steps[i]);
+#if MODEL_TEXT
+  int best = MODEL_UNKNOWN_WORD == 0;
+  for (int i = 1; i < MODEL_LABELS; ++i)
+    best = OUTPUT[i] > OUTPUT[best] && i != MODEL_UNKNOWN_WORD ? i : best;
+#else
   int best = 0;
   for (int i = 1; i < MODEL_LABELS; ++i) best = OUTPUT[i] > OUTPUT[best] ? i : best;
+#endif
   return best;
 }
 

@@ -83,15 +83,20 @@ INLINE value depthwise_result(const step* s, const channel* bias, wide sum) {
   return s->weights ? sum + *bias : within(sum + *bias, result_floor(s));
 }
 
-/* The two steps that only language models have. */
+/* The two steps that have no int8 form. */
 
+/* The product of two maps, element by element. */
 APART void multiply_step(const step* s) {
   const wide floor = floor_of(&s->input), other_floor = floor_of(&s->residual),
              last_floor = floor_of(&s->output);
-  for (int c = 0; c < s->outputs; ++c) {
-    const value product =
-        within(within(s->input.data[c], floor) * within(s->residual.data[c], other_floor), last_floor);
-    s->output.data[c] = s->activate ? s->activate(product) : product;
+  for (int pixel = 0; pixel < s->rows.out * s->columns.out; ++pixel) {
+    const value *in = s->input.data + pixel * s->input.pitch,
+                *other = s->residual.data + pixel * s->residual.pitch;
+    value* out = s->output.data + pixel * s->output.pitch;
+    for (int c = 0; c < s->outputs; ++c) {
+      const value product = within(within(in[c], floor) * within(other[c], other_floor), last_floor);
+      out[c] = s->activate ? s->activate(product) : product;
+    }
   }
 }
 

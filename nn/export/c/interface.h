@@ -2,7 +2,8 @@
 extern const char* const model_labels[MODEL_LABELS];
 
 #if MODEL_TEXT
-/* Each of these two returns the likeliest next word. Call `model_restart` first: it starts a new line. */
+/* Each of these two returns the likeliest next word, which is never <unk>. Call `model_restart` first: it
+ * starts a new line. */
 int model_restart(void);
 int model_read_word(int word);
 

@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <snug/nas/assumed_limits.hpp>
+
+namespace snug {
+namespace {
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// ResNet-8 has 160 MACs for each parameter, and MobileNet v1 at 32 pixels has 4 and at 224 pixels 135.
+constexpr double most_macs_per_parameter = 200, fewest_macs_per_parameter = 10;
+/// About what a few processor cores train within an hour.
+constexpr double most_picture_macs = 5e7, most_word_macs = 1e7, most_picture_parameters = 1e6;
+/// Microcontrollers usually have about four times as much flash as RAM, and large ones this much of each.
+constexpr double flash_per_ram = 4, most_board_flash = 2 << 20, most_board_ram = 512 << 10;
+
+double limit_on(const Objective& objective, const Resource& resource) {
+  const auto found = std::ranges::find(objective.hard, resource.name,
+                                       [](const Limit& limit) { return limit.resource.name; });
+  if (found == objective.hard.end()) return unlimited;
+  return found->limit;
+}
+
+}  // namespace
+
+std::vector<Limit> assumed_limits(const Objective& objective, const Graph& slim) {
+  if (objective.hard.empty()) return {};
+  const Costs slim_costs = cost(slim, objective.device);
+  std::vector<Limit> assumed;
+  const auto assume = [&](const Resource& resource, double limit) {
+    assumed.push_back({resource, std::ceil(std::max(limit, 2 * resource.used(slim_costs)))});
+    return assumed.back().limit;
+  };
+  const double ram = limit_on(objective, resources::ram()), macs = limit_on(objective, resources::macs()),
+               parameters = limit_on(objective, resources::parameters());
+  double flash = limit_on(objective, resources::flash());
+  const bool on_board = objective.device.is_microcontroller, text = slim.task().text;
+  const bool size_is_open = flash == unlimited && parameters == unlimited;
+
+  if (on_board && ram == unlimited) assume(resources::ram(), std::min(flash, most_board_ram));
+  if (on_board && size_is_open)
+    flash = assume(resources::flash(), std::min(flash_per_ram * ram, most_board_flash));
+  // A language model uses each parameter once for each word, so one limit serves for both.
+  if (text && macs == unlimited) assume(resources::macs(), most_word_macs);
+  if (text) return assumed;
+
+  if (size_is_open)
+    assume(resources::parameters(), std::min(macs / fewest_macs_per_parameter, most_picture_parameters));
+  if (macs == unlimited) {
+    // Off a board, the weights are in RAM too. A latency limit bounds the work by itself.
+    const double weight_bytes = on_board ? flash : std::min(flash, ram);
+    const double weights = std::min(parameters, weight_bytes / (objective.device.int8 ? 1 : 4));
+    const bool is_timed = limit_on(objective, resources::latency()) != unlimited;
+    assume(resources::macs(),
+           is_timed ? most_picture_macs : std::min(most_macs_per_parameter * weights, most_picture_macs));
+  }
+  return assumed;
+}
+
+}  // namespace snug
