@@ -110,7 +110,7 @@ Costs add_costs_and_exports(Summary& summary, const Model& in_float, const Model
   summary.add_costs(costs, objective);
   add_export(summary, c_costs(delivered.graph, objective.device), costs, objective);
   add_export(summary, tflite, costs, objective);
-  add_export(summary, onnx, count(in_float.graph), objective);
+  add_export(summary, onnx, costs, objective);
   return costs;
 }
 

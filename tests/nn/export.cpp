@@ -11,7 +11,8 @@
 namespace snug::test {
 namespace {
 
-/// Its labels with a zero after each, then for a picture on standard input its logits, all as raw bytes.
+/// Its labels with a zero after each, then for a picture on standard input its logits, all as raw
+/// bytes. A language model ends with status 3 if it offers <unk>.
 constexpr const char* driver = R"(
 #include <stdio.h>
 #include "model.h"
@@ -25,6 +26,8 @@ int main(void) {
     const float logit = model_logit(i);
     fwrite(&logit, sizeof logit, 1, stdout);
   }
+#else
+  if (model_restart() == MODEL_UNKNOWN_WORD) return 3;
 #endif
   return 0;
 })";
@@ -75,6 +78,24 @@ TEST_CASE("labels stay text in C, and a changed weight fails the self-test" * do
   CSource c = to_c(model);
   c.source.insert(c.source.find('e', c.source.find("= {", c.source.find("channels_10[]"))), "e2f + 9");
   CHECK(build_and_run(c, "").ending() == "ended with status 1");
+}
+
+TEST_CASE("generated C multiplies whole maps" * doctest::skip(emulated())) {
+  GraphBuilder net;
+  const int x = net.input({3, 5, 3}),
+            gate = net.activation(net.convolution(x, "gate", 6), Activation::sigmoid);
+  const int gated = net.multiply(net.relu(net.convolution(x, "value", 6)), gate);
+  net.graph.add_output(net.concatenate({gated, net.convolution(x, "beside", 2)}));
+  check_c(with_stand_ins(net.graph, Random(1)));
+}
+
+TEST_CASE("generated C never offers <unk>, even as the likeliest word" * doctest::skip(emulated())) {
+  for (const int unknown : {0, 3}) {
+    Model model = with_stand_ins(lstm_model(4, 6), Random(1));
+    std::swap(model.labels[0], model.labels[unknown]);
+    model.weights.at(model.graph[model.graph.outputs()[0]].name + ".bias").data()[unknown] = 50;
+    check_c(model);
+  }
 }
 
 TEST_CASE("what a format cannot hold is refused by name") {

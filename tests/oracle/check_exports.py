@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,12 +12,14 @@ import numpy as np
 import onnx
 import onnxruntime
 from ai_edge_litert.interpreter import Interpreter
+from least_arena import least_arena
 from PIL import Image
 from safetensors import safe_open
 from safetensors.numpy import load_file
 from tflite_micro.python.tflite_micro import runtime as micro
 
 BUILD = Path(__file__).parents[2] / "build"
+MOST_ARENA_EXCESS = 1.25
 
 
 def snug(*arguments, stdin=None):
@@ -37,15 +40,16 @@ def onnx_session(model, folder, labels):
     return session
 
 
-def tflite_runners(content):
-    lite = Interpreter(model_content=content)
-    lite.allocate_tensors()
-    tiny = micro.Interpreter.from_bytes(content, arena_size=64 << 20)
+def promised_arena(model, folder):
+    return int(re.search(rb"#define MODEL_TFLITE_ARENA_BYTES (\d+)", export(model, "tflite-header", folder))[1])
+
+
+def tflite_runners(content, arena):
+    lite = Interpreter(model_content=content).get_signature_runner()
+    tiny = micro.Interpreter.from_bytes(content, arena_size=arena)
 
     def on_litert(pixels):
-        lite.set_tensor(lite.get_input_details()[0]["index"], pixels)
-        lite.invoke()
-        return lite.get_tensor(lite.get_output_details()[0]["index"])
+        return lite(pixels=pixels)["probabilities"]
 
     def on_micro(pixels):
         tiny.set_input(pixels, 0)
@@ -86,11 +90,14 @@ def check(model, folder, cifar=None):
         Image.fromarray(picture[:, :, 0] if picture.shape[2] == 1 else picture).save(path)
     expected = np.array([each["probabilities"] for each in snug("predict", model, *files)["predictions"]])
 
-    runners = tflite_runners(export(model, "tflite", folder))
+    content, arena = export(model, "tflite", folder), promised_arena(model, folder)
+    excess = arena / least_arena(content, arena)
+    print(f"arena {arena} is {excess:.3f} of the least", end="; ")
+    runners = tflite_runners(content, arena)
     if not int8:
         session = onnx_session(model, folder, labels)
         runners["ONNX Runtime"] = lambda pixels: session.run(None, {"pixels": pixels})[0]
-    passed = True
+    passed = excess <= MOST_ARENA_EXCESS
     for name, run in runners.items():
         actual = np.concatenate([run(picture[None].astype(np.uint8 if int8 else np.float32)) for picture in pictures])
         error, same = np.abs(actual - expected).max(), (actual.argmax(1) == expected.argmax(1)).mean()
@@ -105,7 +112,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", help="trained on CIFAR-10 (default: made-up ones)")
     parser.add_argument("--cifar", type=Path)
-    parser.add_argument("--count", type=int, default=60)
+    parser.add_argument("--count", type=int, default=80)
     options = parser.parse_args()
     failed = []
     for name in options.models or range(options.count):
