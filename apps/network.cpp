@@ -8,6 +8,7 @@
 #include <snug/nas/recurrent_space.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/graph/json_field.hpp>
 #include <snug/nn/graph/mobilenets.hpp>
 #include <snug/nn/graph/models.hpp>
 #include <snug/nn/graph/recurrent.hpp>
@@ -44,18 +45,21 @@ Blueprint sized(const SavedHighway& saved, const SizeOptions& options) {
           darts_text_recipe};
 }
 
-Blueprint parse_architecture(const std::string& name, std::string_view text, const SizeOptions& options) {
+Blueprint parse_architecture(const std::string& name, std::string_view text, const std::string& genotype_name,
+                             const SizeOptions& options) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (!name.ends_with(".json") && (start == std::string_view::npos || text[start] != '{')) {
-    const auto genotype = parse_genotype(text);
+    const auto genotype = parse_genotype(text, genotype_name);
     const auto* cell = std::get_if<HighwayCell>(&genotype);
     return cell ? sized(SavedHighway{*cell}, options)
                 : sized(SavedCells{std::get<Genotype>(genotype)}, options);
   }
+  if (!genotype_name.empty())
+    fail<InputError>("it holds one architecture, so leave out ':", genotype_name, "'");
   const Json json = parse_json(text);
   const std::unique_ptr<SearchSpace> space = space_from_json(json);
-  const Architecture choices = choices_from_json(*space, json.at("choices"));
+  const Architecture choices = choices_from_json(*space, JsonField(json)["choices"].json());
   if (const auto* cells = dynamic_cast<const CellSpace*>(space.get()))
     return sized(SavedCells{cells->genotype(choices), cells->settings().size}, options);
   if (const auto* recurrent = dynamic_cast<const RecurrentSpace*>(space.get()))
@@ -108,7 +112,7 @@ void SizeOptions::require_none(const std::string& name) const {
 
 std::vector<Option> NetworkOptions::options(bool or_model) {
   const std::string help = std::string(or_model ? "A model file, " : "") + named_models +
-                           ", an architecture.json or a DARTS genotype";
+                           ", an architecture.json or a DARTS genotype (FILE or FILE:NAME)";
   return join(
       {{required_text("ARCH", "ARCH", name, help.c_str()),
         choice_option("--activation", {"relu", "swish"}, activation, "In place of a picture network's own")},
@@ -155,11 +159,15 @@ Blueprint NetworkOptions::as_published() const {
     return {false, [](const Task& task, Purpose) { return resnet_8(task); }};
   }
   std::error_code unreadable;
-  if (!std::filesystem::exists(name, unreadable))
+  // FILE:NAME chooses a genotype, unless a file has that whole name.
+  const std::size_t colon = std::filesystem::exists(name, unreadable) ? std::string::npos : name.rfind(':');
+  const std::string path = name.substr(0, colon),
+                    genotype_name = colon == std::string::npos ? "" : name.substr(colon + 1);
+  if (!std::filesystem::exists(path, unreadable))
     fail<InputError>(name, ": no such file, nor a named model (", named_models, ")");
-  const bool folder = std::filesystem::is_directory(name, unreadable);
-  return parse_file(folder ? name + "/architecture.json" : name, [&](const std::string& text) {
-    Blueprint result = parse_architecture(name, text, size);
+  const bool folder = std::filesystem::is_directory(path, unreadable);
+  return parse_file(folder ? path + "/architecture.json" : path, [&](const std::string& text) {
+    Blueprint result = parse_architecture(path, text, genotype_name, size);
     result.build(result.text ? Task::words() : Task{},
                  Purpose::inference);  // so that a fault in its sizes names the file
     return result;

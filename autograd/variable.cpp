@@ -9,6 +9,8 @@ void Sink::add(const Tensor& gradient) const {
     fail("backward: a gradient of ", gradient.shape(), " for a value of ", shape);
   if (node->gradient) {
     open().accumulate(gradient);
+  } else if (node->inputs().empty() && (gradient.is_shared() || !gradient.is_contiguous())) {
+    node->gradient = gradient.clone();  // a leaf's is handed out, and may be clipped or scaled in place
   } else {
     node->gradient = gradient;  // shared until a second one arrives
   }

@@ -44,7 +44,8 @@ class Variable {
   const std::shared_ptr<TensorNode>& node() const { return node_; }
   Sink sink() const { return {node_, shape()}; }
 
-  /// A leaf's gradient; false if none has reached it since it was cleared.
+  /// A leaf's gradient, in memory that no other leaf shares; false if none has reached it since it was
+  /// cleared.
   Tensor gradient() const { return node_ ? node_->gradient : Tensor(); }
   void clear_gradient() const;
 

@@ -6,12 +6,58 @@
 #include <snug/nas/compact_space.hpp>
 #include <snug/nas/recurrent_space.hpp>
 #include <snug/nn/graph/files.hpp>
+#include <snug/nn/graph/json_field.hpp>
+#include <snug/nn/graph/recurrent.hpp>
 
 namespace snug {
 namespace {
 
 constexpr const char* format = "snug-architecture";
 constexpr int version = 2;
+/// What a file may ask of the compact space.
+constexpr int most_stages = 32, most_depth = 32, most_resolution = 4096, most_width = 8192, most_stride = 4;
+
+/// A list of one or more sizes.
+std::vector<int> sizes_from(const JsonField& list, int largest) {
+  std::vector<int> sizes;
+  for (const JsonField& size : list.items(1)) sizes.push_back(size.whole_number(1, largest));
+  return sizes;
+}
+
+/// [fewest, most], within `lowest` to `highest`.
+std::pair<int, int> range_from(const JsonField& range, int lowest, int highest) {
+  const std::vector<JsonField> ends = range.items(2, 2);
+  const int fewest = ends[0].whole_number(lowest, highest);
+  return {fewest, ends[1].whole_number(fewest, highest)};
+}
+
+std::unique_ptr<SearchSpace> recurrent_space_from(const JsonField& file) {
+  const auto [fewest, most] = range_from(file["nodes"], 2, HighwayCell::most_nodes);
+  return std::make_unique<RecurrentSpace>(
+      RecurrentSpaceSettings{fewest, most, sizes_from(file["hidden"], most_hidden),
+                             file.has("costs_cell_alone") && file["costs_cell_alone"].boolean()});
+}
+
+std::unique_ptr<SearchSpace> cell_space_from(const JsonField& file) {
+  const auto [fewest, most] = range_from(file["blocks"], 1, most_blocks);
+  const CellSize size{file["repeats"].whole_number(1), file["filters"].whole_number(2)};
+  return std::make_unique<CellSpace>(CellSpaceSettings{fewest, most, usual_proxy(size), size});
+}
+
+std::unique_ptr<SearchSpace> compact_space_from(const JsonField& file) {
+  const std::vector<JsonField> stages = file["stages"].items(1, most_stages);
+  CompactSpaceSettings settings{sizes_from(file["resolutions"], most_resolution),
+                                sizes_from(file["stem_widths"], most_width),
+                                sizes_from(file["stem_strides"], most_stride),
+                                {},
+                                file["fewest_stages"].whole_number(1, static_cast<int>(stages.size())),
+                                file["deepest"].whole_number(1, most_depth),
+                                file["residuals"].boolean()};
+  for (const JsonField& stage : stages)
+    settings.stages.push_back(
+        {sizes_from(stage["widths"], most_width), sizes_from(stage["strides"], most_stride)});
+  return std::make_unique<CompactSpace>(settings);
+}
 
 }  // namespace
 
@@ -26,13 +72,13 @@ Json choices_to_json(const SearchSpace& space, const Architecture& architecture)
 }
 
 Architecture choices_from_json(const SearchSpace& space, const Json& choices) {
+  const std::vector<std::string> given = JsonField(choices, "choices").keys();
   std::set<std::string> used;
   Architecture architecture = space.choose([&](int index) {
     const Decision& decision = space.decisions()[index];
     const auto entry = choices.find(decision.name);
     if (entry == choices.end()) fail<InputError>("the choice '", decision.name, "' is missing");
-    const std::string name =
-        entry->is_string() ? entry->get<std::string>() : std::to_string(whole_number(*entry));
+    const std::string name = entry->is_string() ? entry->get<std::string>() : to_text(*entry);
     const auto option = std::ranges::find(decision.options, name);
     if (option == decision.options.end()) {
       fail<InputError>("'", decision.name, "' is '", name, "'; expected one of ", to_text(decision.options));
@@ -40,7 +86,7 @@ Architecture choices_from_json(const SearchSpace& space, const Json& choices) {
     used.insert(decision.name);
     return static_cast<int>(option - decision.options.begin());
   });
-  for (const auto& [name, option] : choices.items()) {
+  for (const std::string& name : given) {
     if (!used.contains(name))
       fail<InputError>("the choice '", name, "' is not one that this architecture makes");
   }
@@ -78,34 +124,12 @@ Json space_to_json(const SearchSpace& space) {
 
 std::unique_ptr<SearchSpace> space_from_json(const Json& json) {
   require_format(json, format, version);
-  const auto numbers = [](const Json& list) {
-    std::vector<int> values;
-    for (const Json& value : list) values.push_back(whole_number(value));
-    return values;
-  };
-  const auto range_end = [&](const char* key, int end) { return whole_number(json.at(key).at(end)); };
-  const std::string name = json.at("space");
-  if (name == "recurrent") {
-    return std::make_unique<RecurrentSpace>(
-        RecurrentSpaceSettings{range_end("nodes", 0), range_end("nodes", 1), numbers(json.at("hidden")),
-                               json.value("costs_cell_alone", false)});
-  }
-  if (name == "cells") {
-    const CellSize size{whole_number(json.at("repeats")), whole_number(json.at("filters"))};
-    return std::make_unique<CellSpace>(
-        CellSpaceSettings{range_end("blocks", 0), range_end("blocks", 1), usual_proxy(size), size});
-  }
-  if (name != "compact") fail<InputError>("unknown space '", name, "'");
-  CompactSpaceSettings settings{numbers(json.at("resolutions")),
-                                numbers(json.at("stem_widths")),
-                                numbers(json.at("stem_strides")),
-                                {},
-                                whole_number(json.at("fewest_stages")),
-                                whole_number(json.at("deepest")),
-                                json.at("residuals")};
-  for (const Json& stage : json.at("stages"))
-    settings.stages.push_back({numbers(stage.at("widths")), numbers(stage.at("strides"))});
-  return std::make_unique<CompactSpace>(settings);
+  const JsonField file(json);
+  const std::string name = file["space"].text();
+  if (name == "recurrent") return recurrent_space_from(file);
+  if (name == "cells") return cell_space_from(file);
+  if (name == "compact") return compact_space_from(file);
+  file["space"].refuse("compact, cells or recurrent");
 }
 
 Json architecture_to_json(const SearchSpace& space, const Architecture& architecture) {

@@ -28,7 +28,7 @@ void Candidate::keep(const State& state) {
 }
 
 void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double constant,
-                      std::optional<float> Candidate::*score) {
+                      std::optional<float> Candidate::*score, float earlier_reward) {
   const auto median_of = [&](const auto& value) {
     std::vector<double> values;
     for (const Candidate& candidate : group) {
@@ -38,7 +38,7 @@ void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double
   };
   const auto score_of = [&](const Candidate& candidate) { return double{(candidate.*score).value_or(0)}; };
   if (constant == 0) constant = std::pow(median_of(score_of), 2);
-  float lowest = 0;
+  float lowest = std::min(0.0F, earlier_reward);
   for (Candidate& candidate : group) {
     if (!(candidate.*score)) continue;
     const double merit =
@@ -48,7 +48,7 @@ void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double
   }
   const auto typical = static_cast<float>(median_of([](const Candidate& c) { return c.reward; }));
   for (Candidate& candidate : group) {
-    if (candidate.exploded) candidate.reward = lowest;
+    if (!(candidate.*score)) candidate.reward = 2 * lowest;
     candidate.lead = candidate.reward - typical;
   }
 }

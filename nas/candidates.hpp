@@ -25,8 +25,13 @@ struct Candidate {
 /// To a group that was scored on the same examples, by its `score`. Text is rewarded with c / perplexity^2.
 /// If the constant c is 0, it is the square of the group's median, which keeps rewards near one however good
 /// the weights are.
+///
+/// A candidate without a score, which broke a limit or exploded, gets zero. Where rewards are negative zero
+/// would be a prize, so it then gets twice the lowest of the group's rewards and `earlier_reward`. That is a
+/// recent scored candidate's, for a group in which none has a score.
 void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double constant,
-                      std::optional<float> Candidate::*score = &Candidate::proxy_score);
+                      std::optional<float> Candidate::*score = &Candidate::proxy_score,
+                      float earlier_reward = 0);
 
 /// The costs that the objective limits or prefers less of; without any, MACs and parameters.
 std::vector<Resource> costs_that_count(const Objective& objective);

@@ -29,11 +29,12 @@ Architecture Evolution::sample(Random random) {
 void Evolution::learn(std::span<const Episode> episodes) {
   float sum = 0, scored = 0;
   for (const Episode& episode : episodes) {
+    if (!episode.scored) continue;
     sum += episode.reward;
-    scored += episode.reward != 0 ? 1 : 0;
+    ++scored;
   }
   for (const Episode& episode : episodes) {
-    if (episode.reward != 0) population_.push_back({episode.architecture, episode.reward - sum / scored});
+    if (episode.scored) population_.push_back({episode.architecture, episode.reward - sum / scored});
     if (population_.size() > population_size) population_.pop_front();
   }
 }

@@ -69,11 +69,17 @@ int finalist_scores(bool with_regular_designs) {
 }
 
 void choose_finalists(SearchResult& result, const Problem& problem, const Architecture& known,
-                      const Random& random, const Assess& to_choose, const Assess& to_report) {
-  std::set<Architecture> picked = pick_finalists(pick_regular(problem, random.fork("regular"), to_choose),
-                                                 result.candidates, problem, known, random);
-  picked.merge(cheaper_than(*picked.begin(), problem));
+                      const Random& random, const Assess& to_choose, const Assess& to_report,
+                      double perplexity_constant) {
+  const std::set<Architecture> picked = pick_finalists(
+      pick_regular(problem, random.fork("regular"), to_choose), result.candidates, problem, known, random);
   std::vector<Candidate> scored = to_choose({picked.begin(), picked.end()});
+  std::set<Architecture> cheaper =
+      cheaper_than(std::ranges::max(scored, {}, &Candidate::reward).architecture, problem);
+  std::erase_if(cheaper, [&](const Architecture& architecture) { return picked.contains(architecture); });
+  std::ranges::move(to_choose({cheaper.begin(), cheaper.end()}), std::back_inserter(scored));
+  // A reward for text is relative to its group, and these were two.
+  if (problem.task.text) hand_out_rewards(scored, problem, perplexity_constant);
   std::erase_if(scored, [](const Candidate& finalist) { return finalist.exploded; });
   std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
   result.pareto_front = pareto_front(scored, problem);

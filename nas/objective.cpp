@@ -8,6 +8,8 @@
 namespace snug {
 namespace {
 
+constexpr const char* latency_name = "latency";
+
 Resource counted(const char* name, Unit unit, std::int64_t Costs::*member) {
   return {name, unit, [member](const Costs& costs) { return static_cast<double>(costs.*member); }};
 }
@@ -15,7 +17,7 @@ Resource counted(const char* name, Unit unit, std::int64_t Costs::*member) {
 }  // namespace
 
 Resource resources::latency() {
-  return {"latency", Unit::milliseconds, [](const Costs& costs) {
+  return {latency_name, Unit::milliseconds, [](const Costs& costs) {
             if (!costs.latency_ms) fail<InputError>("a latency limit needs a device with a latency model");
             return *costs.latency_ms;
           }};
@@ -69,8 +71,9 @@ Costs Objective::costs(const Graph& graph) const {
 }
 
 const Limit* Objective::latency_limit() const {
-  const auto found =
-      std::ranges::find(hard, Unit::milliseconds, [](const Limit& limit) { return limit.resource.unit; });
+  const auto found = std::ranges::find_if(hard, [](const Limit& limit) {
+    return limit.resource.name == latency_name && !limit.resource.measure;
+  });
   return found == hard.end() ? nullptr : &*found;
 }
 

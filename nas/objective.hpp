@@ -63,13 +63,14 @@ struct Objective {
   /// On the device, with the resources of its own that the constraints name.
   Costs costs(const Graph& graph) const;
 
-  /// Null if there is none.
+  /// The limit on `resources::latency`, or null. A resource of one's own is never it, whatever its unit.
   const Limit* latency_limit() const;
   bool fits(const Costs& costs) const;
   /// The largest share of a limit that is used, and the sum of the shares by which limits are broken.
   double fullness(const Costs& costs) const;
   double excess(const Costs& costs) const;
-  /// Equation 1: the product of the hard constraints times the weighted sum of the soft ones.
+  /// Equation 1: the product of the hard constraints times the weighted sum of the soft ones. That sum can be
+  /// negative; `hand_out_rewards` then puts what breaks a limit lower still.
   double reward(const Costs& costs, double proxy_score) const;
 };
 

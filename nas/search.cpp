@@ -10,6 +10,7 @@
 #include <snug/nn/ranks.hpp>
 #include <snug/nn/recovery.hpp>
 #include <snug/nn/training_plan.hpp>
+#include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -18,8 +19,14 @@ namespace {
 constexpr int most_explosions_in_a_row = 20;  // fewer can be the candidates' own fault
 constexpr double trial_step_cost = 0.7;  // in steps of the shared weights, which also draw and slice a path
 
+constexpr double most_closing_batches = 20;
+/// A search has more rounds the longer its warm-up, so that the strategy keeps its turns, up to this share.
+constexpr double longest_planned_warm_up = 0.9;
+
 /// The batches on which each finalist is scored: more after a longer search.
-int closing_batches(double steps) { return static_cast<int>(std::clamp(steps / 200, 1.0, 20.0)); }
+int closing_batches(double steps) {
+  return static_cast<int>(std::clamp(steps / 200, 1.0, most_closing_batches));
+}
 
 class Search {
  public:
@@ -62,7 +69,8 @@ class Search {
  private:
   bool trains() const { return settings_.trained_weights.empty(); }
   bool warming_up() const {
-    return trains() && pace_.round() < std::lround(settings_.warm_up * pace_.rounds());
+    return trains() && pace_.round() < std::min<long>(std::lround(settings_.warm_up * pace_.rounds()),
+                                                      pace_.rounds() - 1);
   }
 
   void keep(const State& state) {
@@ -109,12 +117,17 @@ class Search {
 
   int scoring_examples() const {
     const int batches = settings_.scoring_batches * (tuning() > 0 ? 4 : 1);  // worth it beside the tuning
-    return std::min(sizes_.scoring_examples * batches, sizes_.validation_examples);
+    return std::min(sizes_.scoring_examples * batches, ranking_examples());
   }
   double reward_in_steps() const { return tuning() + sizes_.example_in_steps * scoring_examples(); }
   /// The examples on which the finalists are ranked, and as many others for their figures.
   int closing_examples(double steps) const {
     return std::clamp(sizes_.validation_examples / 2, 1, sizes_.scoring_examples * closing_batches(steps));
+  }
+
+  /// The examples that rewards draw on: all but as many as the finalists' figures could need.
+  int ranking_examples() const {
+    return std::max(1, sizes_.validation_examples - closing_examples(INFINITY));
   }
 
   Pace plan() const {
@@ -138,7 +151,8 @@ class Search {
     return {settings_.duration,
             sizes_.steps_per_epoch,
             {trial_step, 1 + reward * episodes_per_step(), closing},
-            static_cast<int>(std::lround(Pace::least_rounds / (1 - settings_.warm_up)))};
+            static_cast<int>(std::lround(Pace::least_rounds /
+                                         (1 - std::min(settings_.warm_up, longest_planned_warm_up))))};
   }
 
   /// Weights that only serve what breaks a limit are not worth a step.
@@ -180,6 +194,7 @@ class Search {
   void train_strategy(int updates) {
     const Random random = random_.fork("turn").fork(pace_.round()).fork(update_);
     std::vector<int> examples = all_examples();
+    examples.resize(ranking_examples());
     random.fork("pictures").shuffle(examples);
     examples.resize(scoring_examples());
 
@@ -190,7 +205,8 @@ class Search {
     parallel_for(settings_.episodes_per_update,
                  [&](int i) { filled[i] = fill_budget(problem_, episodes[i].architecture); });
     for (int i = 0; const Candidate& candidate : assess(filled, pace_.round(), examples)) {
-      episodes[i++].reward = candidate.reward;
+      episodes[i].reward = candidate.reward;
+      episodes[i++].scored = candidate.proxy_score.has_value();
       result_.candidates.push_back(candidate);
     }
     strategy_->learn(episodes);
@@ -208,14 +224,16 @@ class Search {
                          std::span(result_.candidates).last(sampled));
   }
 
+  /// In one fixed random order, so that both ends hold every class. The first rank, and the last report.
   std::vector<int> all_examples() const {
     std::vector<int> examples(sizes_.validation_examples);
     std::iota(examples.begin(), examples.end(), 0);
+    random_.fork("examples").shuffle(examples);
     return examples;
   }
 
   /// All see the same examples, so that their differences are the architectures'. Those that do not fit are
-  /// not scored, since their reward is zero anyway.
+  /// not scored, since their reward does not depend on it.
   std::vector<Candidate> assess(const std::vector<Architecture>& architectures, int round,
                                 std::span<const int> examples) {
     std::vector<Candidate> group;
@@ -233,7 +251,11 @@ class Search {
       candidate.exploded = !std::isfinite(own);
       if (!candidate.exploded) candidate.proxy_score = own;
     }
-    hand_out_rewards(group, problem_, settings_.perplexity_constant);
+    const auto latest =
+        std::find_if(result_.candidates.rbegin(), result_.candidates.rend(),
+                     [](const Candidate& earlier) { return earlier.proxy_score.has_value(); });
+    hand_out_rewards(group, problem_, settings_.perplexity_constant, &Candidate::proxy_score,
+                     latest == result_.candidates.rend() ? 0 : latest->reward);
     return group;
   }
 
@@ -253,7 +275,7 @@ class Search {
       };
     };
     choose_finalists(result_, problem_, known_fit_, random_, on(std::span(all).first(count)),
-                     on(std::span(all).last(count)));
+                     on(std::span(all).last(count)), settings_.perplexity_constant);
   }
 
   const Problem& problem_;
@@ -299,6 +321,8 @@ Graph largest_proxy(const Problem& problem) {
 
 SearchResult search(const Problem& problem, const Dataset& data, const SearchSettings& settings,
                     const SearchObserver& observer) {
+  if (!(settings.warm_up >= 0 && settings.warm_up <= 1))
+    fail<InputError>("the warm-up is a share from 0 to 1, got ", settings.warm_up);
   return Search(problem, data, settings, observer).run();
 }
 

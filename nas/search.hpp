@@ -18,7 +18,7 @@ struct SearchSettings {
   ControllerSettings controller;
   /// The share of the rounds, before the strategy's first turn, that train uniform samples that fit. Without
   /// it a controller settles on operations without weights, which are good at once, before the others are
-  /// trained.
+  /// trained. From 0 to 1; the last round is the strategy's whatever the share.
   double warm_up = 1.0 / 3;
   /// The weights keep to such samples afterwards too. What a strategy favours would otherwise be trained
   /// more, and so score better.
@@ -70,8 +70,9 @@ struct SearchObserver {
 };
 
 struct SearchResult {
-  /// All fit, and the first is the winner. Their proxy scores are from examples that had no part in ranking
-  /// them. Under a latency limit some quicker ones follow, in case the estimate proves too hopeful.
+  /// All fit, and the first is the winner. Their proxy scores are from validation examples that no reward and
+  /// no ranking by the shared weights has seen; only the trials, which have weights of their own, use all.
+  /// Under a latency limit some quicker ones follow, in case the estimate proves too hopeful.
   std::vector<Candidate> finalists;
   float random_proxy_score = 0;  // the median of random candidates that fit, on the same examples
   std::vector<Candidate> candidates;

@@ -11,6 +11,7 @@ namespace snug {
 struct Episode {
   Architecture architecture;
   float reward = 0;
+  bool scored = true;  // false if it broke a limit or exploded, so that its reward is only a penalty
 
   void keep(const State& state) {
     state("architecture", architecture);

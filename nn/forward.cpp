@@ -175,6 +175,7 @@ class Lowering {
 
 std::vector<Variable> forward(const Graph& graph, ParameterStore& parameters, const Variable& images,
                               const ForwardOptions& options) {
+  parameters.note_normalisation(graph);
   return Lowering(graph, parameters, options, images.size(0)).run(images);
 }
 

@@ -44,6 +44,7 @@ float Learner::step(const Graph& graph, const Position& position) {
 // One message holds the loss and, for each parameter, a mark that it has a gradient and then that gradient.
 // Running statistics go along as the leader has them.
 float Learner::pool_gradients(const Graph& graph, float loss) {
+  parameters_.note_normalisation(graph);  // an idle rank has not run it
   std::vector<ParameterSpec> specs = graph.parameters();
   if (options_.mode == Mode::shared) std::erase_if(specs, std::not_fn(&ParameterSpec::trainable));
   int size = 1;

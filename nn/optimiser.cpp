@@ -4,6 +4,7 @@
 #include <snug/nn/muon.hpp>
 #include <snug/nn/optimiser.hpp>
 #include <snug/nn/state.hpp>
+#include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -26,6 +27,14 @@ struct Slice {
 struct Matrix {
   Tensor gradient, weights, velocity;
 };
+
+/// Whether `weights` are a dense or pointwise convolution's, and point somewhere: zeros cannot be turned.
+bool can_turn(const Tensor& weights) {
+  if (weights.shape().rank() != 4 || weights.size(1) <= 1 || weights.count() == 0) return false;
+  bool any = *weights.data() != 0;
+  if (!any) for_each_element([&](float weight) { any = any || weight != 0; }, weights);
+  return any;
+}
 
 template <class Part, class Body>
 void for_each_part(std::vector<Part>& parts, bool worth_threads, const Body& body) {
@@ -75,13 +84,12 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
     if (!parameter.gradient()) continue;
     const Tensor gradient = parameter.gradient().contiguous();
     parameter.clear_gradient();
-    const bool turns = settings_.turn > 0 && gradient.shape().rank() == 4 && gradient.size(1) > 1;
+    const bool turns = settings_.turn > 0 && can_turn(parameter.value()) && !parameters.is_unnormalised(name);
     Memory& memory = memory_[name];
     const bool remembers = adam || turns || settings_.momentum != 0;
-    if (memory.steps++ == 0 && remembers) {
-      memory.first = Tensor::zeros(parameters.whole_shape(name));
-      if (adam && !turns) memory.second = Tensor::zeros(memory.first.shape());
-    }
+    ++memory.steps;
+    if (remembers && !memory.first) memory.first = Tensor::zeros(parameters.whole_shape(name));
+    if (adam && !turns && !memory.second) memory.second = Tensor::zeros(memory.first.shape());
     const Tensor weights = open(parameter.value()),
                  first = remembers ? open(shared_part(memory.first, gradient.shape())) : Tensor();
     if (turns) {

@@ -22,7 +22,8 @@ struct OptimiserSettings {
   float clip = 0;                  // the largest norm of all gradients together; 0 for no limit
   bool spares_vectors = false;     // from the decay: biases and batch norm's gains
   /// If not 0, the weights of dense and pointwise convolutions follow Muon (muon.hpp) instead, and turn by
-  /// this times the rate at each step.
+  /// this times the rate at each step. That keeps their length, so it spares those that no batch norm
+  /// follows.
   float turn = 0;
 };
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <snug/nn/parameters.hpp>
@@ -5,6 +6,12 @@
 #include <snug/tensor/error.hpp>
 
 namespace snug {
+namespace {
+
+/// Whether `leaf` has no gradient and can get none, since nothing else holds its node.
+bool is_finished(const Variable& leaf) { return !leaf.gradient() && leaf.node().use_count() == 1; }
+
+}  // namespace
 
 ParameterStore::ParameterStore(const NamedTensors& values) {
   for (const auto& [name, value] : values) parameters_.emplace(name, Variable::trainable(value));
@@ -49,13 +56,64 @@ const Variable& ParameterStore::get(const ParameterSpec& spec) {
     return find_or_make(spec.name, spec.shape, [&] { return first_value(spec); });
   Tensor& whole = wholes_[spec.name];
   if (!whole) whole = first_value({spec.name, reserved->second, spec.role, spec.layer, spec.factor});
-  Variable& parameter = parameters_[spec.name];
-  if (!parameter || parameter.shape() != spec.shape) {
-    if (parameter.gradient())
-      fail("parameter '", spec.name, "' cannot change its shape while it has a gradient");
-    parameter = Variable::trainable(shared_part(whole, spec.shape));
+  const Variable& parameter = parameters_[spec.name];
+  return parameter && parameter.shape() == spec.shape ? parameter : change_width(spec.name, spec.shape);
+}
+
+const Variable& ParameterStore::change_width(const std::string& name, const Shape& shape) const {
+  Variable& parameter = parameters_.at(name);
+  Variable earlier = std::exchange(parameter, Variable::trainable(shared_part(wholes_.at(name), shape)));
+  if (earlier && !is_finished(earlier)) {
+    std::erase_if(other_widths_[name], is_finished);
+    other_widths_[name].push_back(std::move(earlier));
   }
   return parameter;
+}
+
+void ParameterStore::gather_gradients(const std::string& name) const {
+  const Shape& whole = whole_shape(name);
+  Shape cover = parameters_.at(name).shape();
+  for (const Variable& other : other_widths_.at(name)) {
+    for (int axis = 0; other.gradient() && axis < cover.rank(); ++axis) {
+      const int own = other.size(axis);
+      // Kernels of an odd and an even size have no common centre.
+      const bool off_centre = axis >= 2 && (own - cover[axis]) % 2 != 0;
+      cover = cover.with(axis, off_centre ? whole[axis] : std::max(own, cover[axis]));
+    }
+  }
+  const Sink sum =
+      (cover == parameters_.at(name).shape() ? parameters_.at(name) : change_width(name, cover)).sink();
+  for (const Variable& other : other_widths_.at(name)) {
+    if (other.gradient()) shared_part(sum.open(), other.shape()).accumulate(other.gradient());
+    other.clear_gradient();
+  }
+}
+
+const std::map<std::string, Variable>& ParameterStore::all() const {
+  for (auto entry = other_widths_.begin(); entry != other_widths_.end();) {
+    gather_gradients(entry->first);
+    std::erase_if(entry->second, is_finished);
+    entry = entry->second.empty() ? other_widths_.erase(entry) : std::next(entry);
+  }
+  return parameters_;
+}
+
+void ParameterStore::note_normalisation(const Graph& graph) {
+  // From the outputs back: a layer's scale shows if any reader passes it on to a layer whose scale shows.
+  std::vector<bool> scale_shows(graph.size());
+  for (const int output : graph.outputs()) scale_shows[output] = true;
+  for (int index = graph.size() - 1; index >= 0; --index) {
+    const Layer& layer = graph[index];
+    const bool convolves = layer.kind == LayerKind::convolution || layer.kind == LayerKind::depthwise;
+    const bool hides_scale =
+        layer.kind == LayerKind::batch_norm || (convolves && !layer.bias && !scale_shows[index]);
+    for (const int input : layer.inputs) scale_shows[input] = scale_shows[input] || !hides_scale;
+    if (layer.kind != LayerKind::convolution || (!scale_shows[index] && unnormalised_.empty())) continue;
+    for (const ParameterSpec& spec : graph.parameters(layer)) {
+      unnormalised_.erase(spec.name);
+      if (scale_shows[index]) unnormalised_.insert(spec.name);
+    }
+  }
 }
 
 NamedTensors ParameterStore::wholes() const {
@@ -67,6 +125,7 @@ NamedTensors ParameterStore::wholes() const {
 void ParameterStore::adopt(const NamedTensors& wholes) {
   for (const auto& [name, value] : wholes) {
     parameters_.erase(name);
+    other_widths_.erase(name);
     reserved_[name] = value.shape();
     wholes_[name] = value;
   }
@@ -74,6 +133,7 @@ void ParameterStore::adopt(const NamedTensors& wholes) {
 
 void ParameterStore::restore(const NamedTensors& wholes) {
   wholes_.clear();
+  other_widths_.clear();
   std::erase_if(parameters_, [&](const auto& entry) {
     return !wholes.contains(entry.first) || reserved_.contains(entry.first);
   });
@@ -118,7 +178,7 @@ NamedTensors ParameterStore::values_for(const Graph& graph) {
 }
 
 void ParameterStore::add_gradients(const ParameterStore& other) const {
-  for (const auto& [name, parameter] : other.parameters_) {
+  for (const auto& [name, parameter] : other.all()) {
     if (parameter.gradient()) parameters_.at(name).sink().add(parameter.gradient());
   }
 }

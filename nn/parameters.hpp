@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include <snug/autograd/variable.hpp>
@@ -28,7 +29,8 @@ class ParameterStore {
   /// Starts from `values`, and shares their memory.
   explicit ParameterStore(const NamedTensors& values);
 
-  /// Makes the parameter on first use, from a random stream of its own name.
+  /// Makes the parameter on first use, from a random stream of its own name. Copy the result to keep it
+  /// past a request for another width.
   const Variable& get(const ParameterSpec& spec);
   /// The same for a trainable tensor that starts uniform within `bound`.
   const Variable& get(const std::string& name, const Shape& shape, float bound);
@@ -39,8 +41,15 @@ class ParameterStore {
   /// Of all the memory behind a parameter.
   const Shape& whole_shape(const std::string& name) const;
 
-  /// Each as it was last asked for.
-  const std::map<std::string, Variable>& all() const { return parameters_; }
+  /// Each as it was last asked for. Where several widths of one have gradients, as under the sandwich rule
+  /// (Yu and Huang 2019), it is the part that covers them all, with the sum of their gradients.
+  const std::map<std::string, Variable>& all() const;
+
+  /// Notes which of `graph`'s convolutions no batch norm follows. `forward` calls it.
+  void note_normalisation(const Graph& graph);
+  /// Whether a graph has shown that this weight's scale reaches the output.
+  bool is_unnormalised(const std::string& name) const { return unnormalised_.contains(name); }
+
   /// The values that `graph` uses.
   NamedTensors values_for(const Graph& graph);
   /// From a store that started from those.
@@ -58,7 +67,14 @@ class ParameterStore {
   template <class Make>
   const Variable& find_or_make(const std::string& name, const Shape& shape, const Make& make);
 
-  std::map<std::string, Variable> parameters_;
+  /// Makes a leaf of `shape` the parameter `name`, and keeps the one before it for as long as it matters.
+  const Variable& change_width(const std::string& name, const Shape& shape) const;
+  void gather_gradients(const std::string& name) const;
+
+  // Mutable, since `all` gathers the gradients that a backward pass has left in other widths.
+  mutable std::map<std::string, Variable> parameters_;
+  mutable std::map<std::string, std::vector<Variable>> other_widths_;
+  std::set<std::string> unnormalised_;
   std::map<std::string, Tensor> wholes_;
   std::map<std::string, Shape> reserved_;
   Random random_{0};

@@ -27,7 +27,7 @@ struct Recipe {
   float drop_path = 0;         // reached at the end of the run, rising from zero
   float auxiliary_weight = 0;  // of the auxiliary tower's loss
   Start start = Start::random;
-  bool keeps_best = false;  // delivers the weights with the best validation accuracy, not the last
+  bool keeps_best = false;  // delivers the weights with the best validation score, not the last
 
   // For text, where `batch` counts streams.
   int sequence = 35;  // the words that a gradient goes back through

@@ -11,10 +11,16 @@ namespace snug {
 
 namespace {
 
-/// Merity et al. (2018): the latest perplexity is worse than the best from before the last `patience`.
-bool has_stalled(const std::vector<float>& scores, int patience) {
-  return std::ssize(scores) > patience + 1 &&
-         scores.back() > *std::min_element(scores.begin(), scores.end() - 1 - patience);
+/// The lowest perplexity for text, and the highest accuracy for pictures.
+float best_score(std::span<const float> scores, bool text) {
+  return text ? std::ranges::min(scores) : std::ranges::max(scores);
+}
+
+/// Merity et al. (2018): the latest score is worse than the best from before the last `patience`.
+bool has_stalled(std::span<const float> scores, int patience, bool text) {
+  if (std::ssize(scores) <= patience + 1) return false;
+  const float earlier = best_score(scores.first(scores.size() - 1 - patience), text);
+  return text ? scores.back() > earlier : scores.back() < earlier;
 }
 
 double time_training(bool text) {
@@ -64,7 +70,7 @@ class Training {
     Model model = learner_->model(shipped_);
     if (!best_.empty()) model.weights = best_;
     return {model,
-            best_.empty() ? scores_.back() : std::ranges::max(scores_),
+            best_.empty() ? scores_.back() : best_score(scores_, is_text()),
             sizes_.batch,
             pace_.steps_taken(),
             pace_.step_ms(),
@@ -86,12 +92,14 @@ class Training {
              .closing = [=](double) { return closing_steps; }}};
   }
 
+  bool is_text() const { return !std::holds_alternative<TrainingData>(data_); }
   bool is_last_round() const { return pace_.round() + 1 == pace_.rounds(); }
 
   void step() {
     if (recipe_.averaging_patience > 0 && pace_.step() == 0 && !learner_->averages() &&
         learner_->steps() > 0 &&
-        (has_stalled(scores_, recipe_.averaging_patience) || 4 * pace_.round() >= 3 * pace_.rounds())) {
+        (has_stalled(scores_, recipe_.averaging_patience, is_text()) ||
+         4 * pace_.round() >= 3 * pace_.rounds())) {
       learner_->start_averaging();
     }
     const Stopwatch clock;
@@ -109,7 +117,7 @@ class Training {
         recovery_.go_back("validation score");
       scores_.push_back(*score);
       validated_at_ = learner_->steps();
-      if (recipe_.keeps_best && *score == std::ranges::max(scores_))
+      if (recipe_.keeps_best && *score == best_score(scores_, is_text()))
         best_ = clone(learner_->model(shipped_).weights);
     }
     rounds_.push_back({learner_->steps(), static_cast<double>(learner_->steps()) / sizes_.steps_per_epoch,

@@ -11,6 +11,9 @@ namespace {
 
 using enum LayerKind;
 
+/// A batch is split so that this many threads have room, however many run: a Raspberry Pi's cores.
+constexpr int planned_threads = 4;
+
 bool is_convolution(const Layer& layer) { return layer.kind == convolution || layer.kind == depthwise; }
 bool is_pool(const Layer& layer) { return layer.kind == max_pool || layer.kind == average_pool; }
 
@@ -58,14 +61,14 @@ TrainingPlan::TrainingPlan(const Graph& graph, int batch, std::int64_t activatio
   }
 }
 
-std::int64_t training_bytes(const Graph& graph, int batch, std::int64_t activation_bytes) {
+std::int64_t training_bytes(const Graph& graph, int batch, std::int64_t activation_bytes, int thread_count) {
   std::int64_t largest_map = 0, largest_weights = 0;
   for (const Layer& layer : graph.layers()) {
     if (layer.kind == depthwise) largest_map = std::max<std::int64_t>(largest_map, layer.shape.count());
     largest_weights = std::max(largest_weights, count(graph, layer).parameters);
   }
   const std::int64_t gradients = (peak_activations(graph) + graph[0].shape.count()) * bytes_per_value(batch);
-  const std::int64_t scratch = threads() * (largest_map * bytes_per_value(1) + (2 << 20));
+  const std::int64_t scratch = thread_count * (largest_map * bytes_per_value(1) + (2 << 20));
   const std::int64_t weights =
       4 * (4 * count(graph).stored_values + 9 * largest_weights);  // with partial sums
   const std::int64_t total =
@@ -77,14 +80,21 @@ int samples_that_fit(const Graph& graph, int batch, std::int64_t activation_byte
   const int lanes = Groups(1).lanes;
   for (int parts = 1;; parts += 1 + parts / 8) {
     const int samples = divide_up(batch, parts);
-    const std::int64_t needed = training_bytes(graph, samples, activation_bytes);
-    if (needed <= available) return samples;
+    if (training_bytes(graph, samples, activation_bytes, planned_threads) <= available) return samples;
     if (samples <= std::max(lanes, 4)) {
+      const std::int64_t needed = training_bytes(graph, samples, activation_bytes, 1);
+      if (needed <= available) return samples;
       fail<InputError>("training needs ", needed / 1'000'000 + 1, " MB of memory even for ", samples,
                        " pictures at a time, and ", std::max<std::int64_t>(available, 0) / 1'000'000,
                        " MB are available; choose a smaller network");
     }
   }
+}
+
+int threads_that_fit(const Graph& graph, int samples, std::int64_t activation_bytes, std::int64_t available) {
+  int count = threads();
+  while (count > 1 && training_bytes(graph, samples, activation_bytes, count) > available) --count;
+  return count;
 }
 
 }  // namespace snug

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <snug/nn/graph/graph.hpp>
+#include <snug/tensor/threads.hpp>
 
 namespace snug {
 
@@ -18,10 +19,16 @@ struct TrainingPlan {
 };
 
 /// An upper estimate of what a step allocates, with the weights, their gradients and the optimiser's state.
-std::int64_t training_bytes(const Graph& graph, int batch, std::int64_t activation_bytes);
+std::int64_t training_bytes(const Graph& graph, int batch, std::int64_t activation_bytes,
+                            int thread_count = threads());
 
 /// The most samples to run at once, if a batch is split evenly to stay within `available` bytes. Throws an
-/// InputError with the figures if even the smallest part is too much.
+/// InputError with the figures if even the smallest part is too much. The split shapes a run's result, so it
+/// does not depend on the number of threads.
 int samples_that_fit(const Graph& graph, int batch, std::int64_t activation_bytes, std::int64_t available);
+
+/// Each thread has scratch memory of its own. This is the most, up to `threads()`, with which `samples` at
+/// once stay within `available` bytes.
+int threads_that_fit(const Graph& graph, int samples, std::int64_t activation_bytes, std::int64_t available);
 
 }  // namespace snug

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <mutex>
 #include <new>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <snug/tensor/buffer_pool.hpp>
 #include <snug/tensor/kernels/table.hpp>
@@ -37,10 +39,31 @@ class Pool {
   void give_back(char* address, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     usage_.in_use -= bytes;
-    const int region = std::prev(regions_.upper_bound(address))->second;
+    const int region = std::prev(regions_.upper_bound(address))->second.age;
     const auto hole = holes_.emplace(Place{region, address}, bytes).first;
     merge_with_next(hole);
     if (hole != holes_.begin()) merge_with_next(std::prev(hole));
+  }
+
+  void trim() {
+    const std::scoped_lock lock(mutex_);
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    for (auto hole = holes_.begin(); hole != holes_.end();) {
+      char* const address = hole->first.address;
+      const std::size_t bytes = hole->second;
+      if (const auto region = regions_.find(address);
+          region != regions_.end() && region->second.bytes == bytes) {
+        munmap(address, bytes);
+        usage_.reserved -= bytes;
+        regions_.erase(region);
+        hole = holes_.erase(hole);
+        continue;
+      }
+      // Only whole pages, since the rest of a page belongs to a neighbour.
+      const std::size_t to_page = (page - reinterpret_cast<std::uintptr_t>(address) % page) % page;
+      if (bytes >= to_page + page) madvise(address + to_page, (bytes - to_page) / page * page, MADV_DONTNEED);
+      ++hole;
+    }
   }
 
   PoolUsage usage(bool reset_peak) {
@@ -55,6 +78,10 @@ class Pool {
     char* address;
     auto operator<=>(const Place&) const = default;
   };
+  struct Region {
+    int age;  // counts up from the oldest
+    std::size_t bytes;
+  };
   using Holes = std::map<Place, std::size_t>;
 
   Holes::iterator add_region(std::size_t bytes) {
@@ -62,8 +89,8 @@ class Pool {
     if (memory == MAP_FAILED) throw std::bad_alloc();
     madvise(memory, bytes, MADV_HUGEPAGE);  // only advice: it may be refused
     usage_.reserved += bytes;
-    const Place place{static_cast<int>(regions_.size()), static_cast<char*>(memory)};
-    regions_.emplace(place.address, place.region);
+    const Place place{regions_made_++, static_cast<char*>(memory)};
+    regions_.emplace(place.address, Region{place.region, bytes});
     return holes_.emplace(place, bytes).first;
   }
 
@@ -76,7 +103,8 @@ class Pool {
   }
 
   std::mutex mutex_;
-  std::map<char*, int> regions_;
+  std::map<char*, Region> regions_;
+  int regions_made_ = 0;
   Holes holes_;
   PoolUsage usage_;
 };
@@ -90,6 +118,10 @@ Pool& pool() {
 }  // namespace
 
 Buffer allocate(std::ptrdiff_t floats) {
+  // Past this the number of bytes would wrap, which takes only 4 GB on a 32-bit system.
+  constexpr auto most_floats = static_cast<std::ptrdiff_t>(
+      (std::numeric_limits<std::ptrdiff_t>::max() - 2 * cache_line) / sizeof(float));
+  if (floats < 0 || floats > most_floats) throw std::bad_alloc();
   const std::size_t bytes =
       (static_cast<std::size_t>(floats) * sizeof(float) + cache_line - 1) & ~(cache_line - 1);
 #if !defined(__SANITIZE_ADDRESS__)  // which can only guard the heap
@@ -106,6 +138,7 @@ Buffer allocate(std::ptrdiff_t floats) {
 
 PoolUsage pool_usage() { return pool().usage(false); }
 void reset_pool_peak() { pool().usage(true); }
+void trim_pool() { pool().trim(); }
 
 float* kernels::scratch(Index floats) {
   thread_local Buffer buffer;

@@ -8,18 +8,21 @@ namespace snug {
 void Shape::push_back(int size) {
   if (rank_ == max_rank) fail("shape: at most ", max_rank, " axes, got more after ", *this);
   if (size < 0) fail("shape: sizes cannot be negative, got ", size);
+  if (Index elements = 0; __builtin_mul_overflow(count(), size, &elements))
+    fail("shape: ", *this, " times ", size, " is more elements than this machine can address");
   sizes_[rank_++] = size;
 }
 
 Shape Shape::with(int axis, int size) const {
-  require_axis("resize", axis);
+  axis = require_axis("resize", axis);
   Shape resized;
   for (int i = 0; i < rank_; ++i) resized.push_back(i == axis ? size : sizes_[i]);
   return resized;
 }
 
-void Shape::require_axis(const char* operation, int axis) const {
-  if (axis < 0 || axis >= rank_) fail(operation, ": no axis ", axis, " in shape ", *this);
+int Shape::require_axis(const char* operation, int axis) const {
+  if (axis < -rank_ || axis >= rank_) fail(operation, ": no axis ", axis, " in shape ", *this);
+  return axis < 0 ? axis + rank_ : axis;
 }
 
 Shape broadcast(const Shape& a, const Shape& b) {

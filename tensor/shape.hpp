@@ -9,7 +9,8 @@ namespace snug {
 
 using Index = std::ptrdiff_t;
 
-/// The sizes of a tensor's axes, outermost first. No axes is a scalar.
+/// The sizes of a tensor's axes, outermost first. No axes is a scalar. Wherever an axis is asked for, a
+/// negative one counts from the end, so -1 is the last, and one that the shape lacks throws.
 class Shape {
  public:
   static constexpr int max_rank = 5;
@@ -20,7 +21,9 @@ class Shape {
   }
 
   int rank() const { return rank_; }
-  int operator[](int axis) const { return sizes_[axis]; }
+  int operator[](int axis) const {
+    return sizes_[axis >= 0 && axis < rank_ ? axis : require_axis("size", axis)];
+  }
   const int* begin() const { return sizes_.data(); }
   const int* end() const { return sizes_.data() + rank_; }
 
@@ -33,8 +36,8 @@ class Shape {
   void push_back(int size);
   /// This shape with one axis resized.
   Shape with(int axis, int size) const;
-  /// Throws unless `axis` is one of this shape's.
-  void require_axis(const char* operation, int axis) const;
+  /// `axis` as a number from 0 to rank - 1. Throws in the name of `operation` if there is no such axis.
+  int require_axis(const char* operation, int axis) const;
 
   bool operator==(const Shape&) const = default;
 

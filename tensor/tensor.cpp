@@ -56,6 +56,7 @@ std::span<float> Tensor::values() const {
 }
 
 float& Tensor::at(std::initializer_list<int> position) const {
+  if (!*this) fail("at: the tensor holds nothing");
   if (std::ssize(position) != shape_.rank()) fail("at: ", position.size(), " indices for shape ", shape_);
   float* element = data_;
   for (int axis = 0; const int index : position) {
@@ -67,13 +68,13 @@ float& Tensor::at(std::initializer_list<int> position) const {
 }
 
 float Tensor::item() const {
-  if (!*this || count() != 1) fail("item: expected one element, got shape ", shape_);
+  if (count() != 1) fail("item: expected one element, got shape ", shape_);
   return *data_;
 }
 
 Tensor Tensor::transpose(int a, int b) const {
-  shape_.require_axis("transpose", a);
-  shape_.require_axis("transpose", b);
+  a = shape_.require_axis("transpose", a);
+  b = shape_.require_axis("transpose", b);
   Tensor view = *this;
   view.shape_ = shape_.with(a, shape_[b]).with(b, shape_[a]);
   std::swap(view.strides_[a], view.strides_[b]);
@@ -81,7 +82,7 @@ Tensor Tensor::transpose(int a, int b) const {
 }
 
 Tensor Tensor::narrow(int axis, int start, int length) const {
-  shape_.require_axis("narrow", axis);
+  axis = shape_.require_axis("narrow", axis);
   if (start < 0 || length < 0 || start > shape_[axis] - length) {
     fail("narrow: ", length, " from ", start, " is outside axis ", axis, " of ", shape_);
   }
@@ -92,6 +93,7 @@ Tensor Tensor::narrow(int axis, int start, int length) const {
 }
 
 Tensor Tensor::broadcast_to(const Shape& shape) const {
+  if (!*this) fail("broadcast: the tensor holds nothing");
   if (shape == shape_) return *this;
   if (broadcast(shape_, shape) != shape) fail("broadcast: cannot stretch ", shape_, " to ", shape);
   Tensor view = *this;
@@ -104,6 +106,7 @@ Tensor Tensor::broadcast_to(const Shape& shape) const {
 }
 
 Tensor Tensor::reshape(const Shape& shape) const {
+  if (!*this) fail("reshape: the tensor holds nothing");
   if (shape.count() != count()) fail("reshape: ", shape_, " does not hold as many elements as ", shape);
   Tensor view = contiguous();
   view.set_contiguous_shape(shape);
@@ -111,6 +114,7 @@ Tensor Tensor::reshape(const Shape& shape) const {
 }
 
 Tensor Tensor::clone() const {
+  if (!*this) return {};
   Tensor copy = uninitialised(shape_);
   copy.assign(*this);
   return copy;

@@ -16,7 +16,7 @@ class Tensor {
  public:
   using Strides = std::array<Index, Shape::max_rank>;
 
-  /// Holds nothing, and is false.
+  /// Holds nothing: it has no elements, and is false.
   Tensor() = default;
   /// `values` in row-major order.
   Tensor(const Shape& shape, const std::vector<float>& values);
@@ -30,7 +30,7 @@ class Tensor {
   explicit operator bool() const { return buffer_ != nullptr; }
   const Shape& shape() const { return shape_; }
   int size(int axis) const { return shape_[axis]; }
-  Index count() const { return shape_.count(); }
+  Index count() const { return buffer_ ? shape_.count() : 0; }
   const Strides& strides() const { return strides_; }
   bool is_contiguous() const;
   /// Whether another tensor can see this memory.

@@ -1,43 +1,22 @@
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <map>
 #include <span>
 #include <utility>
 
 #include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/graph/genotype_source.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
 
-struct Token {
-  std::string_view text;
-  int line;
-};
-
-/// Words, numbers and single marks. Quotes only ever surround a word, so they are dropped.
-std::vector<Token> tokenise(std::string_view text) {
-  const auto in_word = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
-  std::vector<Token> tokens;
-  int line = 1;
-  for (std::size_t at = 0, length = 0; at < text.size(); at += length) {
-    const char first = text[at];
-    length = first == '#' ? std::min(text.find_first_of("\r\n", at), text.size()) - at : 1;
-    while (in_word(first) && at + length < text.size() && in_word(text[at + length])) ++length;
-    if (first == '\n') ++line;
-    if (std::string_view(" \t\r\n\\#'\"").find(first) == std::string_view::npos)
-      tokens.push_back({text.substr(at, length), line});
-  }
-  return tokens;
-}
-
 class Parser {
  public:
-  explicit Parser(std::string_view text) : tokens_(tokenise(text)) {}
+  Parser(std::string_view text, std::string_view name)
+      : tokens_(tokenise_python(text)), at_(find_genotype(tokens_, name)) {}
 
   std::variant<Genotype, HighwayCell> parse() {
-    seek_genotype();
     const std::string_view first = at_ < tokens_.size() ? tokens_[at_].text : "";
     if (first == "recurrent" || first == "concat") return recurrent();
     return convolutional();
@@ -74,10 +53,7 @@ class Parser {
       if (edges.contains(field) || outputs.contains(field)) refuse("'", field, "' is given twice");
       if (field == "normal" || field == "reduce") {
         expect("=");
-        list([&, &own = edges[field]] {
-          const auto [operation, input] = edge(2 + static_cast<int>(own.size()) / 2, cell_operation_names);
-          own.push_back({static_cast<CellOperation>(operation), input});
-        });
+        edges[field] = cell_edges();
       } else if (field == "normal_concat" || field == "reduce_concat") {
         expect("=");
         outputs[field] = nodes();
@@ -89,18 +65,29 @@ class Parser {
             cell("reduce", edges["reduce"], outputs["reduce_concat"])};
   }
 
+  /// All edges in one list, or a list of two for each node.
+  std::vector<Edge> cell_edges() {
+    std::vector<Edge> edges;
+    const auto add_edge = [&] {
+      const auto [operation, input] = edge(2 + static_cast<int>(edges.size()) / 2, cell_operation_names);
+      edges.push_back({static_cast<CellOperation>(operation), input});
+    };
+    list([&] {
+      if (!opens_list(at_ + 1)) return add_edge();
+      const std::size_t before = edges.size();
+      list(add_edge);
+      if (edges.size() != before + 2) refuse("a node needs two operations, got ", edges.size() - before);
+    });
+    return edges;
+  }
+
+  bool opens_list(std::size_t at) const {
+    return at < tokens_.size() && (tokens_[at].text == "(" || tokens_[at].text == "[");
+  }
+
   template <class... Parts>
   [[noreturn]] void refuse(const Parts&... cause) const {
     fail<InputError>("line ", tokens_[at_ - 1].line, ": ", cause...);
-  }
-
-  void seek_genotype() {
-    for (std::size_t i = 1; i < tokens_.size(); ++i) {
-      if (tokens_[i - 1].text != "Genotype" || tokens_[i].text != "(") continue;
-      if (std::exchange(at_, i + 1) > 0) refuse("a second genotype; keep one to a file");
-    }
-    if (at_ == 0)
-      fail<InputError>("expected an architecture.json or a DARTS 'Genotype(normal=[...], ...)' in UTF-8");
   }
 
   std::string_view next() {
@@ -167,6 +154,8 @@ class Parser {
 
   std::vector<int> nodes() {
     std::vector<int> result;
+    const bool converted = accept("list") || accept("tuple");
+    if (converted) expect("(");
     if (accept("range")) {
       expect("(");
       const int first = number();
@@ -176,6 +165,7 @@ class Parser {
     } else {
       list([&] { result.push_back(number()); });
     }
+    if (converted) expect(")");
     return result;
   }
 
@@ -197,8 +187,8 @@ class Parser {
     return result;
   }
 
-  std::vector<Token> tokens_;
-  std::size_t at_ = 0;
+  std::vector<PythonToken> tokens_;
+  std::size_t at_;
 };
 
 void print(std::ostream& out, const char* name, const Cell& cell) {
@@ -216,7 +206,9 @@ void print(std::ostream& out, const char* name, const Cell& cell) {
 
 }  // namespace
 
-std::variant<Genotype, HighwayCell> parse_genotype(std::string_view text) { return Parser(text).parse(); }
+std::variant<Genotype, HighwayCell> parse_genotype(std::string_view text, std::string_view name) {
+  return Parser(text, name).parse();
+}
 
 std::string to_string(const Genotype& genotype) {
   std::ostringstream out;

@@ -13,8 +13,9 @@ namespace snug {
 constexpr std::array<std::string_view, 4> node_activation_names{"identity", "relu", "sigmoid", "tanh"};
 
 /// Takes the expression as Python would, with comments and whatever stands around it, such as `NAME =`.
-/// Throws an InputError with the line at fault.
-std::variant<Genotype, HighwayCell> parse_genotype(std::string_view text);
+/// `name` chooses among the genotypes of a module, aliases included. Without it a search's log gives its
+/// last, and a module with several is refused. Throws an InputError with the line at fault.
+std::variant<Genotype, HighwayCell> parse_genotype(std::string_view text, std::string_view name = {});
 
 std::string to_string(const Genotype& genotype);
 std::string to_string(const HighwayCell& cell);

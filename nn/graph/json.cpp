@@ -1,6 +1,6 @@
 #include <limits>
 
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/graph/json_field.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
@@ -38,7 +38,8 @@ int whole_number(const Json& value) {
 
 void require_format(const Json& file, const char* format, int newest_version) {
   if (!file.contains("format") || file["format"] != format) fail<InputError>("not a ", format, " file");
-  if (const int version = whole_number(file.at("version")); version < 1 || version > newest_version) {
+  if (const int version = JsonField(file)["version"].whole_number();
+      version < 1 || version > newest_version) {
     fail<InputError>(format, " version ", version, " is unknown: this snug reads up to version ",
                      newest_version);
   }

@@ -76,7 +76,6 @@ TEST_CASE("a malformed genotype is refused with the cause") {
                   "avg"),
             "curly quote");
   CHECK_HAS(error_of([&] { parse_genotype(good.substr(0, 37)); }), "ends inside");
-  CHECK_HAS(error_of([&] { parse_genotype(good + "\n" + good); }), "line 2: a second genotype");
   CHECK_HAS(error_of([] { parse_genotype(""); }), "expected");
 }
 
