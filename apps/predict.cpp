@@ -6,6 +6,9 @@
 #include <snug/apps/next_words.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/apps/terminal.hpp>
+#include <snug/data/jpeg_segments.hpp>
+#include <snug/data/passed_over.hpp>
+#include <snug/data/photo_layout.hpp>
 #include <snug/data/picture_file.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
@@ -16,29 +19,86 @@ namespace snug {
 namespace {
 
 struct Prediction {
+  int frame = 0;  // from 1 in a Motion JPEG stream, and 0 for a single picture
   std::vector<float> probabilities;
-  std::string error;  // instead, if the file could not be read
+  std::string error;  // instead, if the picture could not be read
 };
 
+bool is_motion_jpeg_name(const std::filesystem::path& file) {
+  const std::string extension = lower_case(file.extension());
+  return extension == ".mjpeg" || extension == ".mjpg";
+}
+
+/// Each folder among `paths` gives way to the pictures in it, at any depth.
+std::vector<std::string> expand_folders(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    if (std::error_code absent; !std::filesystem::is_directory(path, absent)) {
+      files.push_back(path);
+      continue;
+    }
+    const std::size_t before = files.size();
+    PassedOver passed_over(path);
+    for (const std::filesystem::path& file : visible_files(path)) {
+      if (is_picture_name(file) || is_motion_jpeg_name(file)) {
+        files.push_back(file);
+      } else {
+        passed_over.add_other_file(file);
+      }
+    }
+    if (files.size() == before) fail<InputError>(path, ": holds no pictures");
+    for (const std::string& sentence : passed_over.sentences()) warn(sentence);
+  }
+  return files;
+}
+
+std::string name_of_frame(const std::string& file, int frame) {
+  return frame == 0 ? file : fmt::format("{}, frame {}", file, frame);
+}
+
+/// One prediction for each frame of the file.
+std::vector<Prediction> classify_file(Classifier& classifier, const InputShape& input,
+                                      const std::string& file) try {
+  const std::string bytes = read_file(file);
+  const std::vector<std::string_view> frames = motion_jpeg_frames(bytes, is_motion_jpeg_name(file));
+  std::vector<Prediction> predictions(frames.size());
+  for (int i = 0; i < std::ssize(frames); ++i) {
+    Prediction& prediction = predictions[i];
+    prediction.frame = frames.size() > 1 ? i + 1 : 0;
+    try {
+      const std::span<const float> probabilities = classifier(decode_for(frames[i], input).pixels);
+      prediction.probabilities.assign(probabilities.begin(), probabilities.end());
+    } catch (const InputError& error) {
+      prediction.error = name_of_frame(file, prediction.frame) + ": " + error.what();
+    }
+  }
+  return predictions;
+} catch (const InputError& error) {
+  return {{.error = error.what()}};
+}
+
 /// Each thread decodes and classifies its own files.
-std::vector<Prediction> classify(const Model& model, const std::vector<std::string>& files) {
-  std::vector<Prediction> predictions(files.size());
+std::vector<std::vector<Prediction>> classify(const Model& model, const std::vector<std::string>& files) {
+  std::vector<std::vector<Prediction>> predictions(files.size());
   const int workers = files.size() == 1 ? 1 : std::min(threads(), static_cast<int>(files.size()));
   parallel_for(workers, [&](int worker) {
     Classifier classifier(model);
-    for (std::size_t i = worker; i < files.size(); i += workers) {
-      try {
-        const Picture picture = parse_file(
-            files[i], [&](const std::string& bytes) { return decode_for(bytes, model.graph.task().input); },
-            largest_data_file);
-        const std::span<const float> probabilities = classifier(picture.pixels);
-        predictions[i].probabilities.assign(probabilities.begin(), probabilities.end());
-      } catch (const InputError& error) {
-        predictions[i].error = error.what();
-      }
-    }
+    for (std::size_t i = worker; i < files.size(); i += workers)
+      predictions[i] = classify_file(classifier, model.graph.task().input, files[i]);
   });
   return predictions;
+}
+
+void add_prediction(Summary& summary, const Model& model, const std::string& file,
+                    const Prediction& prediction) {
+  const auto best = std::ranges::max_element(prediction.probabilities);
+  const std::string& label = model.labels[best - prediction.probabilities.begin()];
+  Json entry{
+      {"input", file}, {"label", label}, {"probability", *best}, {"probabilities", prediction.probabilities}};
+  if (prediction.frame > 0) entry["frame"] = prediction.frame;
+  summary.json["predictions"].push_back(std::move(entry));
+  summary.lines.push_back(
+      fmt::format("{}: {} ({:.1f}%)", name_of_frame(file, prediction.frame), label, 100 * *best));
 }
 
 class Predict final : public Command {
@@ -50,7 +110,7 @@ class Predict final : public Command {
 
   std::vector<Option> options() override {
     return {required_text("MODEL", "MODEL", model_, "A .safetensors file from 'snug train'"),
-            {"FILE", "FILE", "JPEG, PNG, BMP or PGM pictures",
+            {"FILE", "FILE", "Pictures (JPEG, PNG, WebP, BMP, PGM, PPM), Motion JPEG, or folders",
              [this](const std::string& file) { files_.push_back(file); }, false, true},
             option("--text", "WORDS", text_, std::identity(),
                    "For a language model (default: each word of standard input, live)"),
@@ -72,17 +132,16 @@ class Predict final : public Command {
       fail<InputError>(model_, ": a picture model; FILE is required, and --text is not for it");
     Summary summary{{{"predictions", Json::array()}}};
     std::vector<std::string> errors;
-    for (std::size_t i = 0; const auto& [probabilities, error] : classify(model, files_)) {
-      const std::string& file = files_[i++];
-      if (!error.empty()) {
-        errors.push_back(error);
-        continue;
+    const std::vector<std::string> files = expand_folders(files_);
+    for (std::size_t i = 0; const std::vector<Prediction>& frames : classify(model, files)) {
+      for (const Prediction& prediction : frames) {
+        if (prediction.error.empty()) {
+          add_prediction(summary, model, files[i], prediction);
+        } else {
+          errors.push_back(prediction.error);
+        }
       }
-      const auto best = std::ranges::max_element(probabilities);
-      const std::string& label = model.labels[best - probabilities.begin()];
-      summary.json["predictions"].push_back(
-          {{"input", file}, {"label", label}, {"probability", *best}, {"probabilities", probabilities}});
-      summary.lines.push_back(fmt::format("{}: {} ({:.1f}%)", file, label, 100 * *best));
+      ++i;
     }
     summary.json.update({{"seconds", clock.seconds()}, {"isa", isa().name}});
     if (!summary.lines.empty()) summary.print(json_);

@@ -1,4 +1,4 @@
-// Walking users' folders.
+// Walking users' folders, and what their names say.
 #pragma once
 
 #include <filesystem>
@@ -8,18 +8,31 @@
 
 namespace snug {
 
-/// Also what macOS and Synology drives leave beside pictures.
-bool is_hidden(const std::filesystem::path& path);
+/// A folder with all in it that is not hidden. Hidden is also what macOS and Synology drives leave beside
+/// pictures.
+struct Folder {
+  std::filesystem::path path;
+  std::vector<std::filesystem::path> files;  // sorted
+  std::vector<Folder> folders;               // sorted
+  bool is_own_output = false;                // a run folder or a C export, which is not looked into
+};
 
-/// All under `folder` that are not hidden, in an order that does not depend on the file system. Links to
-/// folders are followed, to a depth of 16.
+/// Links to folders are followed, to a depth of 16.
+Folder read_folder(const std::filesystem::path& path);
+
+/// The files at any depth, in an order that does not depend on the file system.
+std::vector<std::filesystem::path> visible_files(const Folder& folder);
 std::vector<std::filesystem::path> visible_files(const std::filesystem::path& folder);
 
 std::string lower_case(std::string ascii);
+/// The runs of ASCII letters, in lower case: "myTrain_set2" has "my", "train" and "set".
+std::vector<std::string> words_in_name(const std::string& name);
+/// In Unicode's NFC, since macOS writes an accent as a character of its own. Nothing if it is not UTF-8.
+std::optional<std::string> composed_name(const std::string& name);
 
 enum Part { train_part, validation_part, test_part };
 
-/// The split that a word such as "Train" or "val" names.
+/// The split that a word such as "Train", "val" or "testset" names.
 std::optional<Part> part_named(const std::string& word);
 /// The one split that the words of a longer name give, as in "training_set", "seg_test" or "my_train.en.txt".
 std::optional<Part> part_in_name(const std::string& name);

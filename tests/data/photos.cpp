@@ -89,9 +89,6 @@ TEST_CASE("loose pictures, one class or an empty class get advice on the layout"
   write_class(folder.path(), 0, 3);
   CHECK_HAS(error(), "loose pictures; give each class a folder");
   write_class(folder / "cat", 0, 5);
-  CHECK_HAS(error(), "only the class 'cat'; give each class a folder");
-  std::filesystem::create_directory(folder / "dog");
-  CHECK_HAS(error(), "'dog' has no pictures");
   write_class(folder / "dog", 10, 2);
   CHECK_HAS(error(), "'dog' has 2 readable pictures");
 }

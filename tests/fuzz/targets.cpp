@@ -7,6 +7,8 @@
 
 #include <snug/apps/units.hpp>
 #include <snug/data/formats.hpp>
+#include <snug/data/jpeg_segments.hpp>
+#include <snug/data/photo_layout.hpp>
 #include <snug/data/picture_file.hpp>
 #include <snug/nas/architecture_file.hpp>
 #include <snug/nas/microcontroller.hpp>
@@ -71,8 +73,23 @@ void cifar(const std::string& bytes) {
   }
 }
 
-void pgm(const std::string& bytes) {
-  if (bytes.starts_with('P') || bytes.starts_with('\xFF')) decode_for(bytes, {5, 7, 3});
+void picture(const std::string& bytes) {
+  for (const std::string_view frame : motion_jpeg_frames(bytes, bytes.size() % 2 == 0)) {
+    const MapShape size = picture_size(frame);
+    if (size.count() > 10'000'000) continue;  // plausible, but too slow to fuzz
+    const ValueRange range = value_range(frame).value_or(ValueRange{});
+    if (range.low >= range.high || decode_and_identify(frame, 0, range).picture.shape != size) std::abort();
+  }
+}
+
+/// A table beside a few pictures, under the name of each kind.
+void labels(const std::string& text) {
+  const std::string table = text.starts_with('{') ? "photos/info.labels" : "photos/labels.csv";
+  std::filesystem::remove_all("photos");
+  std::filesystem::create_directories("photos/test");
+  for (const char* file : {"photos/1.jpg", "photos/2.jpg", "photos/test/1.jpg"}) write(file, "");
+  write(table, text);
+  if (find_photos("photos").files.size() > 3) std::abort();
 }
 
 void sizes(const std::string& text) {
@@ -96,7 +113,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       {"model", model},       {"architecture", architecture},
       {"genotype", genotype}, {"profile", profile},
       {"idx", idx},           {"cifar", cifar},
-      {"pgm", pgm},           {"sizes", sizes}};
+      {"picture", picture},   {"labels", labels},
+      {"sizes", sizes}};
   static const char* const name = std::getenv("SNUG_FUZZ");
   static const auto target = targets.at(name ? name : "");
   try {
