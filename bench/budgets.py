@@ -32,10 +32,11 @@ def snug(*arguments: str) -> subprocess.CompletedProcess[str]:
 
 def check(data: str, steps: int, draw: random.Random, folder: Path) -> bool:
     on_board = draw.random() < 0.5
-    device = ["--device", "rt1060"] if on_board else ["--device", "host"]
     budget = {name: 10 ** draw.uniform(*LIMITS[name][2:]) for name in draw.sample(list(LIMITS), draw.randint(1, 3))}
     if on_board and "--latency" in budget:
         budget["--latency"] *= BOARD_SLOWDOWN
+    # Without a device, small limits would make the latency a microcontroller's.
+    device = ["--device", "rt1060"] if on_board else ["--device", "host"] * ("--latency" in budget)
     budget = {name: float(f"{limit:.2g}") for name, limit in budget.items()}
     options = [f"{name}={limit:g}{LIMITS[name][1]}" for name, limit in budget.items()] + device
     options += ["--int8"] * (draw.random() < 0.5)
@@ -48,7 +49,7 @@ def check(data: str, steps: int, draw: random.Random, folder: Path) -> bool:
         return fitted.returncode == 3 and seconds < 10 and "the smallest reachable" in fitted.stderr
 
     model = str(folder / "model.safetensors")
-    used = json.loads(snug("inspect", model, *device).stdout)
+    used = json.loads(snug("inspect", model, *options).stdout)
     if not on_board:
         used["latency_ms"] = json.loads(snug("measure", model).stdout)["p95_ms"]
     shares = {name: used[LIMITS[name][0]] / limit for name, limit in budget.items()}

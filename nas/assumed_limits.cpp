@@ -43,7 +43,7 @@ std::vector<Limit> assumed_limits(const Objective& objective, const Graph& slim)
   if (on_board && size_is_open)
     flash = assume(resources::flash(), std::min(flash_per_ram * ram, most_board_flash));
   // A language model uses each parameter once for each word, so one limit serves for both.
-  if (text && macs == unlimited) assume(resources::macs(), most_word_macs);
+  if (text && macs == unlimited && parameters > most_word_macs) assume(resources::macs(), most_word_macs);
   if (text) return assumed;
 
   if (size_is_open)
