@@ -1,11 +1,9 @@
 // TFLite Micro splits its one arena in two (tensorflow/lite/micro/micro_allocator.cc). The "tail" grows down
 // from the end, and keeps records of the tensors and the operations for good. The "head" is used three times
 // over: for temporary records while each kernel is prepared, then for the memory planner's tables, and at
-// last for the maps and the kernels' scratch buffers. The arena must hold the largest of the three beside the
-// tail.
+// last for the maps and the kernels' scratch buffers. The arena holds the tail and the largest of the three.
 //
-// Sizes of structs are those of a 64-bit build, rounded up to the arena's alignment. None is larger on 32
-// bits.
+// Sizes of structs are a 64-bit build's, rounded up to the arena's alignment. None is larger on 32 bits.
 #include <algorithm>
 
 #include <snug/nn/export/tflite_arena.hpp>
@@ -26,8 +24,8 @@ constexpr Bytes temporary_tensor_bytes =
 constexpr Bytes scratch_request_bytes = 16, spare_scratch_requests = 12;
 constexpr Bytes allocation_info_bytes = 32, planner_entry_bytes = 40;
 
-/// The promise grows to cover CMSIS-NN as long as that keeps it within 25% of what the reference kernels truly
-/// need. The sizes above are generous by about `rounding_bytes` and a few percent, which leaves 20%.
+/// The promise grows to cover CMSIS-NN as long as that keeps it within 25% of what the reference kernels
+/// truly need. The sizes above are generous by about `rounding_bytes` and a few percent, which leaves 20%.
 constexpr Bytes rounding_bytes = 512, most_percent_for_cmsis_nn = 120;
 
 /// The kernels that TFLite Micro is built with. CMSIS-NN's are those for cores with the DSP extension
@@ -110,8 +108,7 @@ Bytes arena_for(const TfLiteFile& file, int output, Kernels kernels) {
   const Bytes maps = 1 + calls, scratches = std::ssize(blocks) - maps;
   const Bytes requests = scratch_request_bytes * (scratches + spare_scratch_requests);
 
-  // A TfLiteEvalTensor is three pointers wide, a NodeAndRegistration eight, and a scratch buffer's handle
-  // one.
+  // In pointers, a TfLiteEvalTensor is 3 wide, a NodeAndRegistration 8, and a scratch buffer's handle 1.
   Bytes tail = interpreter_bytes + aligned(pointer_bytes * (3 * tensors + 8 * calls + scratches));
   for (const TfLiteCall& call : file.calls()) tail += kernel_record_bytes(call);
 
@@ -121,8 +118,7 @@ Bytes arena_for(const TfLiteFile& file, int output, Kernels kernels) {
     Bytes temporary = 2 * temporary_tensor_bytes * (std::ssize(call.inputs) + 1);
     if (call.has_filter()) {
       // It keeps an int32 multiplier and shift for each output channel, even in float32. In int8, each
-      // opening of the filter or the bias copies their zero points; the reference kernels open the bias only
-      // once.
+      // opening of the filter or the bias copies their zero points. The reference kernels open the bias once.
       const TfLiteTensor& bias = file.tensors()[call.inputs[2]];
       tail += 2 * aligned(bias.bytes());
       if (!bias.scales.empty()) temporary += (reference ? 3 : 4) * bias.bytes();
