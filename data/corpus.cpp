@@ -1,154 +1,147 @@
 #include <algorithm>
-#include <array>
 #include <numeric>
-#include <utility>
 
 #include <snug/data/corpus.hpp>
-#include <snug/data/folders.hpp>
 #include <snug/data/images.hpp>
-#include <snug/data/text_file.hpp>
-#include <snug/data/tokens.hpp>
-#include <snug/tensor/error.hpp>
+#include <snug/data/seen_text.hpp>
 
 namespace snug {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr int fewest_tokens = 1000, fewest_held_out = 20, fewest_words = 10, prose_words = 10'000;
-constexpr std::size_t most_tokens = 500'000'000;
-
-constexpr Part train = train_part, validation = validation_part, test = test_part;
-using Files = std::array<std::vector<fs::path>, 3>;  // by part
-
-/// In lower case, and without ".gz".
-fs::path plain_name(const fs::path& file) {
-  const std::string name = lower_case(file.filename());
-  return name.ends_with(".gz") ? name.substr(0, name.size() - 3) : name;
-}
-
-bool is_text_name(const fs::path& file) {
-  const std::string extension = plain_name(file).extension();
-  return extension == ".txt" || extension == ".text" || extension == ".md" || extension == ".tokens" ||
-         extension == ".raw";
-}
-
-/// As in ptb.valid.txt, wiki.train.tokens or test.txt.
-std::optional<Part> part_named_by(const fs::path& file) {
-  const std::string stem = plain_name(file).stem();
-  return part_named(stem.substr(stem.find_last_of('.') + 1));
-}
-
-Files find_files(const fs::path& path, std::vector<fs::path>& passed_over) {
-  std::error_code error;
-  if (!is_directory(path, error)) return {{{path}}};
-  const std::vector<fs::path> all = visible_files(path);
-  Files named, unnamed;
-  for (const fs::path& file : all) {
-    // Mikolov's folder also has the same text letter by letter.
-    if (!is_text_name(file) || file.filename().string().starts_with("ptb.char.")) continue;
-    unnamed[train].push_back(file);
-    if (const std::optional<Part> part = part_named_by(file)) named[*part].push_back(file);
-  }
-  if (unnamed[train].empty())
-    fail<InputError>(path.string(), ": holds no text file (.txt, .md, .tokens or .raw)");
-  // A lone train.txt among other texts may well be about trains.
-  const bool split = !named[train].empty() && !(named[validation].empty() && named[test].empty());
-  const Files& used = split ? named : unnamed;
-  for (const fs::path& file : all) {
-    if (std::ranges::none_of(used, [&](const auto& part) { return std::ranges::binary_search(part, file); }))
-      passed_over.push_back(file);
-  }
-  return used;
-}
-
-/// Gives each part that has no files a twentieth of the training text, from up to ten places along it.
-void hold_out(std::array<std::vector<int>, 3>& parts, const Files& files) {
-  const std::vector<int> all = std::exchange(parts[train], {});
-  const auto size = static_cast<std::int64_t>(all.size()),
-             pieces = 20 * std::clamp<std::int64_t>(size / 20'000, 1, 10);
-  const auto start = [&](std::int64_t piece) {
-    return all.begin() + static_cast<Index>(size * piece / pieces);
-  };
-  for (int piece = 0; piece < pieces; ++piece) {
-    const Part wanted = piece % 20 == 18 ? validation : piece % 20 == 19 ? test : train;
-    std::vector<int>& part = parts[files[wanted].empty() ? wanted : train];
-    part.insert(part.end(), start(piece), start(piece + 1));
-  }
-}
+constexpr int fewest_words = 10, prose_words = 10'000;
 
 /// From the training text alone. In prose, words that come once stand in for those that never do.
-std::vector<std::string> commonest(const Vocabulary& seen, const std::vector<int>& text, TokenRule rule,
-                                   int cap) {
-  const std::vector<std::string>& tokens = seen.tokens();
-  std::vector<int> counts(tokens.size()), order(tokens.size() - 2);
-  for (const int token : text) ++counts[token];
-  std::iota(order.begin(), order.end(), 2);
-  std::erase_if(order, [&](int token) { return counts[token] < (rule == TokenRule::prose ? 2 : 1); });
+std::vector<std::string> commonest(const TokenisedText& text, const std::vector<int>& training, int cap) {
+  const bool is_prose = text.rule != TokenRule::spaces;
+  constexpr int first_word = TokenisedText::hidden + 1;
+  std::vector<int> counts(text.spellings.size()), order(text.spellings.size() - first_word);
+  for (const int token : training) ++counts[token];
+  std::iota(order.begin(), order.end(), first_word);
+  std::erase_if(order, [&](int token) { return counts[token] < (is_prose ? 2 : 1); });
   std::ranges::stable_sort(order, std::greater(), [&](int token) { return counts[token]; });
-  if (cap == 0 && rule == TokenRule::prose) cap = prose_words;
+  if (cap == 0 && is_prose) cap = prose_words;
   if (cap > 0) order.resize(std::min<std::size_t>(order.size(), std::max(cap - 2, 0)));
-  std::vector<std::string> kept{tokens[0], tokens[1]};
-  for (const int token : order) kept.push_back(tokens[token]);
+  std::vector<std::string> kept{std::string(unknown_token), std::string(end_token)};
+  for (const int token : order) kept.push_back(text.spellings[token]);
   return kept;
+}
+
+void require_usable_vocabulary(const TokenisedText& text, std::size_t words) {
+  if (words > most_words)
+    text.refuse(words, " different tokens are over the limit of ", most_words,
+                "; cap them with --vocabulary");
+  if (words >= fewest_words) return;
+  const bool hid_some = std::ranges::count(text.tokens, TokenisedText::hidden) > 0;
+  text.refuse("only ", words - 2, " different words recur in the text, which is too few to learn from",
+              hid_some ? "; numbers, codes and addresses count only with --tokens spaces" : "");
+}
+
+/// Turns indices of `text.spellings` into those of the corpus's vocabulary, and counts the unknown words.
+void renumber(Corpus& corpus, const TokenisedText& text) {
+  const Vocabulary vocabulary(corpus.vocabulary);
+  std::vector<int> numbers;
+  for (const std::string& spelling : text.spellings) numbers.push_back(vocabulary[spelling]);
+  const auto renumber_and_count = [&, unknown = vocabulary[unknown_token]](std::vector<int>& tokens) {
+    int count = 0;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      count += i > 0 && tokens[i] != TokenisedText::unknown && numbers[tokens[i]] == unknown;
+      tokens[i] = numbers[tokens[i]];
+    }
+    return count;
+  };
+  renumber_and_count(corpus.train);
+  corpus.unknown = {renumber_and_count(corpus.validation), renumber_and_count(corpus.test),
+                    renumber_and_count(corpus.whole_test)};
+}
+
+/// Such as "my_train.txt and 2 more".
+std::string describe_files(const TextLayout& layout, Part part) {
+  const auto& files = layout.files[part];
+  if (files.empty()) return "a part of the training text";
+  return files[0].lexically_relative(layout.path).string() +
+         (files.size() > 1 ? " and " + std::to_string(files.size() - 1) + " more" : "");
+}
+
+std::vector<std::string> notes_on(const TokenisedText& text) {
+  std::vector<std::string> notes;
+  if (const TextLayout& layout = text.layout; layout.is_split()) {
+    notes.push_back("Training: " + describe_files(layout, train_part) +
+                    ". Validation: " + describe_files(layout, validation_part) +
+                    ". Test: " + describe_files(layout, test_part) + ".");
+  }
+  if (const auto hidden = std::ranges::count(text.tokens, TokenisedText::hidden); hidden > 0) {
+    notes.push_back("Numbers, codes and addresses stay out of the vocabulary: " + std::to_string(hidden) +
+                    " of the tokens.");
+  }
+  return notes;
+}
+
+Corpus make_corpus(const TokenisedText& text, const TextSplit& split, const CorpusSettings& settings) {
+  Corpus corpus{.rule = text.rule,
+                .vocabulary = settings.vocabulary,
+                .train = tokens_on(text.tokens, split.sides, train_part),
+                .validation = tokens_on(text.tokens, split.sides, validation_part),
+                .test = tokens_on(text.tokens, split.sides, test_part),
+                .passed_over = text.layout.passed_over,
+                .seen = fingerprint_seen_text(text, split.sides),
+                .notes = notes_on(text),
+                .warnings = split.warnings};
+  corpus.notes.insert(corpus.notes.end(), split.notes.begin(), split.notes.end());
+  const std::span own_test = std::span(text.tokens).subspan(text.part_ends[validation_part]);
+  if (std::ranges::count(std::span(split.sides).last(own_test.size()), left_out) > 0)
+    corpus.whole_test.assign(own_test.begin(), own_test.end());
+  if (corpus.vocabulary.empty()) corpus.vocabulary = commonest(text, corpus.train, settings.words);
+  require_usable_vocabulary(text, corpus.vocabulary.size());
+  renumber(corpus, text);
+  return corpus;
 }
 
 }  // namespace
 
-Corpus load_corpus(const fs::path& path, const CorpusSettings& settings) {
-  Corpus corpus;
-  const Files files = find_files(path, corpus.passed_over);
-  const auto refuse = [&](const auto&... cause) { fail<InputError>(path.string(), ": ", cause...); };
-
-  std::optional<TokenRule> rule = settings.rule;
-  Vocabulary seen({std::string(unknown_token), std::string(end_token)});
-  std::array<std::vector<int>, 3> parts;
-  for (const Part part : {train, validation, test}) {
-    std::string text;
-    for (const fs::path& file : files[part]) {
-      text += read_text(file, settings.encoding);
-      if (!text.empty() && !text.ends_with('\n') && !text.ends_with('\r')) text += '\n';
-    }
-    if (!rule) rule = guess_token_rule(text);
-    tokenise(text, corpus.rule = *rule, [&](std::string_view token) {
-      if (parts[part].size() == most_tokens) refuse("over the limit of ", most_tokens, " tokens");
-      parts[part].push_back(seen.add(token));
-    });
-  }
-  if (seen.tokens().size() == 2) refuse("the text is empty");
-  if (parts[train].size() < fewest_tokens)
-    refuse("the text is too short: it has ", parts[train].size(), " tokens, and training needs ",
-           fewest_tokens);
-  hold_out(parts, files);
-  for (const Part part : {validation, test}) {
-    if (parts[part].size() < fewest_held_out)
-      fail<InputError>(files[part][0].string(), ": too short: it has ", parts[part].size(),
-                       " tokens, and needs ", fewest_held_out);
-  }
-
-  corpus.vocabulary = settings.vocabulary.empty() ? commonest(seen, parts[train], corpus.rule, settings.words)
-                                                  : settings.vocabulary;
-  if (const auto words = corpus.vocabulary.size(); words > most_words) {
-    refuse(words, " different tokens are over the limit of ", most_words, "; cap them with --vocabulary");
-  } else if (words < fewest_words) {
-    refuse("only ", words - 2, " different words recur in the text, which is too few to learn from");
-  }
-  const Vocabulary kept(corpus.vocabulary);
-  std::vector<int> numbers;
-  for (const std::string& token : seen.tokens()) numbers.push_back(kept[token]);
-  for (std::vector<int>& part : parts) {
-    for (int& token : part) token = numbers[token];
-  }
-  corpus.train = std::move(parts[train]);
-  corpus.validation = std::move(parts[validation]);
-  corpus.test = std::move(parts[test]);
-  return corpus;
+Corpus load_corpus(const std::filesystem::path& path, const CorpusSettings& settings) {
+  const TokenisedText text = read_tokens(find_texts(path, !settings.encoding.empty()), settings);
+  return make_corpus(text, split_text(text), settings);
 }
 
-bool holds_text(const fs::path& path) {
-  std::error_code error;
-  return is_directory(path, error) ? std::ranges::any_of(visible_files(path), is_text_name)
-                                   : is_text_name(path);
+Corpus load_corpus_by_position(const std::filesystem::path& path, const CorpusSettings& settings) {
+  TokenisedText text = read_tokens(find_texts_by_name(path), settings, false);
+  // A model brings its rule. A run does not, so its text is read once to tell prose from spaces.
+  if (settings.vocabulary.empty() && text.rule != TokenRule::spaces)
+    text = read_tokens(text.layout, {settings.encoding, TokenRule::nfkc_prose}, false);
+  return make_corpus(text, split_by_position(text), settings);
+}
+
+Corpus load_unseen_text(const std::filesystem::path& path, const CorpusSettings& settings,
+                        const Fingerprints& seen) {
+  if (seen.empty()) {
+    Corpus corpus = load_corpus_by_position(path, settings);
+    corpus.warnings.emplace_back(
+        "This model has no record of the text that it learnt from, so the score is for the test split, and "
+        "holds only if the text is new to it or has not changed since its training.");
+    return corpus;
+  }
+  const TokenisedText text =
+      read_tokens(find_texts(path, !settings.encoding.empty()), settings, hid_private_words(seen));
+  if (is_same_text(text, seen)) {
+    Corpus corpus = make_corpus(text, split_text(text), settings);
+    if (corpus.seen.values() == seen.values()) return corpus;  // so the split is the same too
+  }
+
+  Sides sides = find_seen_text(text, seen);
+  leave_out_test_copies(text.tokens, sides);
+  Corpus corpus{.rule = text.rule,
+                .vocabulary = settings.vocabulary,
+                .test = tokens_on(text.tokens, sides, test_part),
+                .passed_over = text.layout.passed_over};
+  if (corpus.test.empty())
+    text.refuse("the model has seen all of this text in training or validation, so none is left to score");
+  if (const std::size_t known = text.tokens.size() - corpus.test.size(); known > 0) {
+    corpus.notes.push_back("The model has seen " + std::to_string(known) +
+                           " of the tokens in training or validation, and they stay out of the score.");
+  }
+  corpus.test.insert(corpus.test.begin(), TokenisedText::end);
+  renumber(corpus, text);
+  return corpus;
 }
 
 std::uint32_t checksum(const Corpus& corpus) {

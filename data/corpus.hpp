@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <snug/data/fingerprints.hpp>
 #include <snug/data/token_rule.hpp>
 
 namespace snug {
@@ -18,7 +19,17 @@ struct Corpus {
   TokenRule rule = TokenRule::prose;
   std::vector<std::string> vocabulary;  // the commonest first
   std::vector<int> train, validation, test;
-  std::vector<std::filesystem::path> passed_over;  // files in the folder that are not named as text
+  std::vector<std::filesystem::path> passed_over;  // files in the folder that were not read
+
+  /// The user's test split, if `test` lacks some of it for having a copy in the other splits. Else empty.
+  std::vector<int> whole_test;
+  /// How many tokens of each split, after its first, are <unk> for lack of a word in the vocabulary. An <unk>
+  /// that the text spells out is an ordinary token, and does not count.
+  struct {
+    int validation = 0, test = 0, whole_test = 0;
+  } unknown;
+  Fingerprints seen;                         // of the training and validation text
+  std::vector<std::string> notes, warnings;  // whole sentences for the user
 };
 
 struct CorpusSettings {
@@ -29,10 +40,21 @@ struct CorpusSettings {
 };
 
 /// `path` is a folder with train, valid and test files, or any text file or folder of them, which is then
-/// split. Throws an InputError that names the cause.
+/// split so that repeated passages stay on one side. Throws an InputError that names the cause.
 Corpus load_corpus(const std::filesystem::path& path, const CorpusSettings& settings = {});
 
-/// Whether `path` is a text file by its name, or a folder that holds some.
+/// The corpus of a model or a run that has no fingerprints: files are chosen by name, prose is cut by its first
+/// rule, no word is private, and the split goes by position alone.
+Corpus load_corpus_by_position(const std::filesystem::path& path, const CorpusSettings& settings);
+
+/// For scoring the model that has the fingerprints `seen`, and the rule and vocabulary in `settings`: `test`
+/// is all the text at `path` that it has not seen. The model's own data comes back as from `load_corpus`.
+/// Other data has no training split, and its `test` starts with an extra end token, so that the first word
+/// is scored too.
+Corpus load_unseen_text(const std::filesystem::path& path, const CorpusSettings& settings,
+                        const Fingerprints& seen);
+
+/// Whether `path` is a text file, whatever its name, or a folder that holds some.
 bool holds_text(const std::filesystem::path& path);
 
 std::uint32_t checksum(const Corpus& corpus);

@@ -5,12 +5,16 @@
 
 namespace snug {
 
-/// How text is cut into tokens. docs/text.md gives the rules.
+/// How text is cut into tokens. docs/text.md gives the rules. A model keeps the rule that it was trained
+/// with, so a rule never changes: a better one gets a new name.
 enum class TokenRule {
-  prose,   // lower-cased words, numbers and single marks
-  spaces,  // whatever stands between spaces, unchanged: for corpora that are tokenised already
+  prose,          // lower-cased words, numbers and single marks
+  spaces,         // whatever stands between spaces, unchanged: for corpora that are tokenised already
+  turkish_prose,  // as prose, but the lower case of I is the dotless ı
+  nfkc_prose,     // the first rule for prose, which only stored models have
 };
-inline constexpr std::array token_rule_names{"prose", "spaces"};
+/// As files hold them.
+inline constexpr std::array token_rule_names{"prose-2", "spaces", "prose-2-turkish", "prose"};
 
 /// Every vocabulary has these two.
 constexpr std::string_view unknown_token = "<unk>", end_token = "<eos>";

@@ -16,10 +16,15 @@ using TokenSink = std::function<void(std::string_view token)>;
 void tokenise_words(std::string_view text, TokenRule rule, const TokenSink& sink);
 
 /// The tokens of a whole file, with an end token after each line or, in hard-wrapped prose, each paragraph.
-void tokenise(std::string_view text, TokenRule rule, const TokenSink& sink);
+/// `before_line` gets the offset of each line in `text`.
+void tokenise(std::string_view text, TokenRule rule, const TokenSink& sink,
+              const std::function<void(std::size_t)>& before_line = {});
 
-/// `spaces` if the text has an unknown token, or if its commas and full stops mostly stand alone.
+/// `spaces` if the text has an unknown token, or if its commas and full stops mostly stand alone. Otherwise
+/// its `prose_rule_for`.
 TokenRule guess_token_rule(std::string_view text);
+/// `turkish_prose` if the dotless ı is common, and otherwise `prose`.
+TokenRule prose_rule_for(std::string_view text);
 
 /// Numbers for tokens, in the order of their first use.
 class Vocabulary {

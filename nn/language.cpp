@@ -126,6 +126,13 @@ float perplexity(const Graph& graph, ParameterStore& parameters, std::span<const
   return static_cast<float>(std::exp(sum_over_ranks(total) / targets));
 }
 
+float unknown_word_penalty(std::span<const int> text, int unknown) {
+  // Twenty times the largest vocabulary, so that leaving a word out costs more than even a rare word does.
+  constexpr double possible_words = 20.0 * most_words;
+  if (unknown == 0) return 1;
+  return static_cast<float>(std::pow(possible_words, unknown / static_cast<double>(text.size() - 1)));
+}
+
 std::int64_t sequence_bytes(const Graph& graph, int words) {
   const Layer& cell = *recurrent_cell(graph);
   const std::int64_t per_word = std::int64_t{cell.shape.channels} * (16 + 4 * std::max(cell.cell.size(), 2));

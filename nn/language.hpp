@@ -37,6 +37,11 @@ SequenceResult read_sequence(const Graph& graph, ParameterStore& parameters, con
 float perplexity(const Graph& graph, ParameterStore& parameters, std::span<const int> text,
                  const SequenceSettings& settings = {}, const std::function<void(int)>& progress = {});
 
+/// What to multiply the perplexity of `text` by, if `unknown` of its tokens after the first are <unk> for
+/// lack of a word. Predicting <unk> does not say which word comes, so its probability is shared among ten
+/// million possible words, as with the "dictionary upper bound" of IRSTLM: 1e7 ^ (unknown / tokens scored).
+float unknown_word_penalty(std::span<const int> text, int unknown);
+
 /// An upper estimate of what a training step on `words` allocates, with the weights and the optimiser's
 /// state.
 std::int64_t sequence_bytes(const Graph& graph, int words);

@@ -46,6 +46,10 @@ SequenceSettings TextLearner::scoring() const {
           .largest_state = options_.mode == Mode::shared ? exploded_state : 0};
 }
 
+float TextLearner::validation_penalty() const {
+  return unknown_word_penalty(corpus_.validation, corpus_.unknown.validation);
+}
+
 // A model overfits once it has many parameters for each word of text and has seen that text many times.
 Dropout TextLearner::dropout(const Graph& graph) const {
   if (recipe_.dropout_onset == 0) return recipe_.dropout;
@@ -117,15 +121,16 @@ float TextLearner::score(const Graph& graph, std::span<const int> examples) {
     total += loss.value().item() * static_cast<double>(starts.size());
     pause_();
   }
-  return static_cast<float>(std::exp(total / static_cast<double>(examples.size())));
+  return validation_penalty() * static_cast<float>(std::exp(total / static_cast<double>(examples.size())));
 }
 
 float TextLearner::validate(const Graph& graph) {
-  return perplexity(graph, settled(), corpus_.validation, scoring(), [this](int) { pause_(); });
+  return validation_penalty() *
+         perplexity(graph, settled(), corpus_.validation, scoring(), [this](int) { pause_(); });
 }
 
 Model TextLearner::model(const Graph& graph) {
-  return {graph, settled().values_for(graph), {}, corpus_.vocabulary, corpus_.rule};
+  return {graph, settled().values_for(graph), {}, corpus_.vocabulary, corpus_.rule, corpus_.seen};
 }
 
 void TextLearner::keep(const State& state) {

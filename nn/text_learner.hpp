@@ -21,6 +21,8 @@ class TextLearner final : public Learner {
   /// For the streams that begin at `starts`.
   float differentiate(const Graph& graph, const std::vector<int>& starts, CarriedState& state);
   SequenceSettings scoring() const;
+  /// For the unknown words of the whole validation text, so it is the same for every candidate and passage.
+  float validation_penalty() const;
   Dropout dropout(const Graph& graph) const;
 
   const Corpus& corpus_;

@@ -1,5 +1,8 @@
+#include <cmath>
+
 #include <snug/tensor/packed_matrix.hpp>
 
+#include "data/texts.hpp"
 #include "program.hpp"
 
 namespace snug::test {
@@ -32,6 +35,55 @@ TEST_CASE("from a text file to a searched model and its next words") {
   CHECK((live[1]["label"] == "fetches" && live[2]["unknown"][0] == "xyzzy" && live[4]["input"] == "<eos>" &&
          live[6]["label"] == "chases"));
   CHECK_HAS(here.run("predict t/model.safetensors --top 1 <speech").out, "dog ->  fetches ");
+}
+
+TEST_CASE("unknown words never flatter a language model" * doctest::skip(emulated())) {
+  const Workplace here;
+  here.write("story.txt", random_words(6000, 1, 100));
+  const std::string train = "train lstm --hidden 8 --data story.txt --steps 20 --rate 0.03 --json --out ";
+  const Json full = here.run(train + "full").json(), small = here.run(train + "small --vocabulary 20").json();
+  CHECK((full["unknown_share"] == 0 && full["examples"] == full["tokens"].get<int>() - 1));
+  CHECK((small["unknown_share"] > 0.5 && small["closed_vocabulary_perplexity"] < full["perplexity"]));
+  CHECK(small["perplexity"] > full["perplexity"]);
+  CHECK(std::log(small["validation_perplexity"].get<double>()) ==
+        doctest::Approx(std::log(small["perplexity"].get<double>())).epsilon(0.1));
+
+  here.write("foreign.txt", "да нет да нет да нет да нет да");
+  const Json foreign = here.run("eval small/model.safetensors --data foreign.txt --json").json();
+  CHECK((foreign["examples"] == 10 && foreign["unknown_share"] == 0.9));
+  CHECK(foreign["perplexity"] > small["perplexity"]);
+}
+
+TEST_CASE("copies stay out of a text's score, and eval refuses what was seen" * doctest::skip(emulated())) {
+  const Workplace here;
+  const std::string seen = random_words(500, 1);
+  write(here / "own/my_train.txt", seen + random_words(3000, 2));
+  write(here / "own/my_test.txt", random_words(300, 3) + seen);
+  write(here / "own/photo.jpg", "\xFF");
+  const Json trained = here.run("train lstm --hidden 8 --data own --steps 2 --json --out run").json();
+  CHECK((trained["tokens"] == 330 && trained["whole_test_perplexity"] != trained["perplexity"]));
+  CHECK_HAS(trained["warnings"].dump(), "550 of 880 test tokens");
+  CHECK_HAS(trained["warnings"].dump(), "photo.jpg");
+  CHECK(here.run("eval run/model.safetensors --data own --json").json()["perplexity"] ==
+        trained["perplexity"]);
+  here.write("seen.txt", seen);
+  here.run("eval run/model.safetensors --data seen.txt").check_refused("has seen all of this text");
+
+  here.write("story.txt", sentences(400, 1));
+  CHECK_HAS(here.run("eval " SNUG_FIXTURES "/model-2-text.safetensors --data story.txt --json")
+                .json()["warnings"]
+                .dump(),
+            "no record of the text");
+}
+
+TEST_CASE("snug's own output among the notes is not read as text" * doctest::skip(emulated())) {
+  const Workplace here;
+  write(here / "notes/story", sentences(400, 1));
+  const Json fitted = here.run("fit --data notes --params 5k --steps 4 --out notes/run --json").json();
+  here.run("export notes/run/model.safetensors --format c --out notes/firmware --json").json();
+  const Json scored = here.run("eval notes/run/model.safetensors --data notes --json").json();
+  CHECK(scored["perplexity"] == fitted["perplexity"]);
+  CHECK_HAS(scored["warnings"].dump(), "firmware, run");
 }
 
 TEST_CASE("text and pictures are not mistaken for each other") {

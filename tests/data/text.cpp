@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <fstream>
 
 #include <snug/data/corpus.hpp>
 #include <snug/data/text_file.hpp>
 #include <snug/data/tokens.hpp>
 
-#include "support.hpp"
+#include "texts.hpp"
 
 namespace snug::test {
 namespace {
@@ -14,11 +13,6 @@ std::string cut(std::string_view text, TokenRule rule = TokenRule::prose) {
   std::string joined;
   tokenise(text, rule, [&](std::string_view token) { (joined += token) += '|'; });
   return joined;
-}
-
-void write(const std::string& path, const std::string& text) {
-  std::filesystem::create_directories(std::filesystem::path(path).parent_path());
-  std::ofstream(path, std::ios::binary) << text;
 }
 
 std::string replaced(const std::string& text, const std::string& line_end) {
@@ -35,6 +29,85 @@ TEST_CASE("prose is cut into lower-case words, numbers and marks") {
   CHECK(cut("CAFE\u0301 ﬁn\u00A0Straße") == "café|fin|straße|<eos>|");
   CHECK(cut("Привет, МИР! नमस्ते दुनिया 你好，AI。") == "привет|,|мир|!|नमस्ते|दुनिया|你|好|,|ai|。|<eos>|");
   CHECK(cut("a <eos> b") == "a|<|eos|>|b|<eos>|");
+}
+
+TEST_CASE("words keep their spelling in every script") {
+  for (const std::string word : {"می\u200Cروم",
+                                 "ප්\u200Dරශ්න",
+                                 "അവന്\u200D",
+                                 "क्\u200Dष",
+                                 "צה״ל",
+                                 "צה\"ל",
+                                 "וכו׳",
+                                 "בית־ספר",
+                                 "col·lecció",
+                                 "ինչո՞ւ",
+                                 "բարև",
+                                 "ᠬᠠᠷ\u180Eᠠ",
+                                 "ㅋㅋㅋ",
+                                 "한국어",
+                                 "น้ำ",
+                                 "ស្រ",
+                                 "nº",
+                                 "km²",
+                                 "™",
+                                 "ᏣᎳᎩ",
+                                 "👍🏽",
+                                 "🇫🇮",
+                                 "👩\u200D👩\u200D👧",
+                                 "❤\uFE0F",
+                                 "1\uFE0F\u20E3",
+                                 "🏴\U000E0067\U000E0062\U000E0073\U000E0063\U000E0074\U000E007F"})
+    CHECK(cut("so " + word + " too") == "so|" + word + "|too|<eos>|");
+  CHECK(cut("🇫🇮🇸🇪🇳🇴👍👍") == "🇫🇮|🇸🇪|🇳🇴|👍|👍|<eos>|");
+  CHECK(cut("İçin Işık IŞIK It Iaşi ΚΟΣΜΟΣ Σ") == "için|ışık|ışık|it|iaşi|κοσμος|σ|<eos>|");
+  CHECK(cut("co\u00ADop ＡＢ \u200Fرو\u200C ｶﾞ") == "coop|ab|رو|ガ|<eos>|");
+
+  const std::string turkish = "Irmak kıyısında İki kız";
+  CHECK(cut(turkish, guess_token_rule(turkish)) == "ırmak|kıyısında|iki|kız|<eos>|");
+  CHECK(guess_token_rule("I think this is Kılıç's first visit in winter, isn't it?") == TokenRule::prose);
+}
+
+TEST_CASE("the rule that stored models call prose is as it was") {
+  CHECK(std::string(token_rule_names[static_cast<int>(TokenRule::nfkc_prose)]) == "prose");
+  CHECK(cut("ΚΟΣΜΟΣ می\u200Cروم Işık ™ 👍🏽 a@b.org", TokenRule::nfkc_prose) ==
+        "κοσμοσ|میروم|işık|tm|👍|🏽|a|@|b|.|org|<eos>|");
+}
+
+TEST_CASE("no secret or address enters a vocabulary, whole or in pieces, unless spaces are asked for") {
+  const TemporaryFolder folder;
+  const auto words_added_by = [&](const std::string& line, const std::string& rest,
+                                  CorpusSettings settings = {}) {
+    write(folder / "diary.txt", line + "\n" + line + "\n" + rest);
+    std::vector<std::string> words = load_corpus(folder / "diary.txt", settings).vocabulary;
+    std::erase_if(words, [&](const std::string& word) {
+      return word[0] == '<' || word == "the" || rest.find(" " + word) != rest.npos || word == "my" ||
+             word == "–" || (word.size() == 1 && std::ispunct(word[0]));
+    });
+    std::ranges::sort(words);
+    std::string joined;
+    for (const std::string& word : words) joined += word + '|';
+    return joined;
+  };
+  const std::string prose = sentences(300, 1);
+  for (const std::string secret :
+       {"739214", "123", "４９２１", "٧٣٩٢", "hunter2", "Tr0ub4dor&x", "swordfish_7", "4111 1111 1111 1111",
+        "+33 (0)6 12 34 56 78", "12–34–56", "12\n34", "anna.smith@example.org", "(@annasmith)", "192.168.1.1",
+        "https://intranet/wiki?user=anna", "www.example.org/anna", "fe::dead:beef", "/home/anna/tax",
+        "anna . smith @ example . org"}) {
+    CAPTURE(secret);
+    CHECK(words_added_by("The " + secret + ", again.", prose).empty());
+  }
+  CHECK(words_added_by("Buy 12 B12 pills, e.g. 2.5 in/out", prose) == "12|2.5|b12|buy|e|g|in|out|pills|");
+
+  std::string tokenised;
+  for (int i = 0; i < 20; ++i) tokenised += " <unk>";
+  tokenised += " " + random_words(3000, 1, 30);
+  CHECK(words_added_by("739214 a@b.org", tokenised).empty());
+  CHECK(words_added_by("739214 a@b.org", tokenised, {.rule = TokenRule::spaces}) == "739214|a@b.org|");
+  write(folder / "corpus/train.txt", "1980s " + tokenised);
+  write(folder / "corpus/test.txt", random_words(100, 2, 30));
+  CHECK(std::ranges::count(load_corpus(folder / "corpus").vocabulary, "1980s") == 1);
 }
 
 TEST_CASE("a line ends with an end token unless an editor wrapped it") {
@@ -92,6 +165,55 @@ TEST_CASE("named splits are used as they are, and other folders are read whole")
   const Corpus notes = load_corpus(folder / "notes");
   CHECK(lines(notes.train) + lines(notes.validation) + lines(notes.test) == 300);
   CHECK(notes.passed_over.size() == 1);
+}
+
+TEST_CASE("splits are found by the words in the names of files and folders") {
+  const auto lines_in = [](const std::vector<std::string>& names) {
+    const TemporaryFolder folder;
+    for (int count = 300; const std::string& name : names) {
+      write(folder / name, sentences(count, count));
+      count = count / 3 + 1;
+    }
+    const Corpus corpus = load_corpus(folder.path());
+    return std::pair<Index, Index>(std::ranges::count(corpus.validation, 1),
+                                   std::ranges::count(corpus.test, 1));
+  };
+  const std::pair<Index, Index> own{101, 34};
+  CHECK(lines_in({"my_train.txt", "my_valid.txt", "my_test.txt", "words.txt"}) == own);
+  CHECK(lines_in({"train.en", "dev.en", "test.en"}) == own);
+  CHECK(lines_in({"TrainingData.txt", "val-set.txt", "test_1.txt", "README"}) == own);
+  CHECK(lines_in({"train/test_results.txt", "valid/part.txt", "test/train_stations.txt"}) == own);
+  CHECK(lines_in({"training/a_train.txt", "training/a_val.txt", "training/a_test.txt"}) == own);
+  CHECK(lines_in({"train_stations.txt", "test_results.txt", "shopping.txt"}).second < 30);
+}
+
+TEST_CASE("a text file is known by its content, and the rest of a folder is passed over") {
+  const TemporaryFolder folder;
+  write(folder / "texts/corpus", sentences(200, 1));
+  write(folder / "texts/film.srt", sentences(100, 2));
+  const std::pair<std::string, std::string> others[] = {
+      {"archive", std::string("PK\3\4\0\0", 6)}, {"grey.pgm", "P2 1 1 255 0\n"},
+      {"model.c", "/* A model from snug. */\n"}, {"paper.pdf", "%PDF-1.4\n"},
+      {"report.html", "<p>Report</p>\n"},        {"run.json", "{\n  \"format\": \"snug-run\"\n}\n"}};
+  std::vector<std::filesystem::path> expected;
+  for (const auto& [name, content] : others) write(expected.emplace_back(folder / name), content);
+  for (const std::filesystem::path& file : expected) CHECK_FALSE(holds_text(file));
+  CHECK((holds_text(folder / "texts/corpus") && holds_text(folder.path())));
+  write(folder / "zeros.txt", std::string(9, '\0'));
+  expected.emplace_back(folder / "zeros.txt");
+
+  const Corpus corpus = load_corpus(folder.path());
+  CHECK(corpus.passed_over == expected);
+  CHECK(corpus.train.size() + corpus.validation.size() + corpus.test.size() ==
+        std::ranges::count(cut(sentences(200, 1) + sentences(100, 2)), '|'));
+}
+
+TEST_CASE("a named encoding garbles no UTF-8, and loses no last letter" * doctest::skip(emulated())) {
+  CHECK(decode_text("sailor’s café", "windows-1252") == "sailor’s café");
+  CHECK(decode_text("plain text", "utf-16le") == "plain text");
+  CHECK(decode_text("\x1B$B$\"\x1B(B", "iso-2022-jp") == "あ");
+  CHECK(decode_text("Vi\xEAt Nam", "windows-1258") == "Viêt Nam");
+  CHECK_HAS(error_of([] { decode_text("caf\xE9\ncafé\n", "windows-1252"); }), "mixes encodings: from line 2");
 }
 
 TEST_CASE("other encodings are read when named, and located when not") {
