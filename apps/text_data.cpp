@@ -27,6 +27,7 @@ void warn_of_passed_over(const std::vector<std::filesystem::path>& files, const 
     kinds[name.parent_path() / ("*" + name.extension().string())].push_back(name);
   }
   std::vector<std::string> shown;
+  shown.reserve(kinds.size());
   for (const auto& [pattern, names] : kinds) {
     shown.push_back(names.size() <= most_names
                         ? fmt::format("{}", fmt::join(names, ", "))
