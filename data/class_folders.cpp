@@ -48,14 +48,18 @@ class Placer {
 
   /// As in cat/, dog/ and test/cat/, or in images/cat/ and test/cat/.
   void place_training_beside(const std::vector<SplitFolder>& splits, Folders others) {
-    const auto is_spare_split = [](const Folder* other) { return is_split_name(other->path.filename()); };
+    const auto is_class = [held_out = classes_in(*splits[0].folder)](const Folder* other) {
+      return held_out.contains(other->path.filename());
+    };
+    const auto is_spare_split = [&](const Folder* other) {
+      return is_split_name(other->path.filename()) && !is_class(other);
+    };
     for (const Folder* other : others) {
       if (is_spare_split(other)) leave_out(*other);
     }
     std::erase_if(others, is_spare_split);
-    const bool holds_classes = others.size() == 1 &&
-                               !exists(splits[0].folder->path / others[0]->path.filename()) &&
-                               picture_folders(*others[0]).size() >= 2;
+    const bool holds_classes =
+        others.size() == 1 && !is_class(others[0]) && picture_folders(*others[0]).size() >= 2;
     if (holds_classes || (others.size() == 1 && is_generic_name(others[0]->path.filename())))
       return place(*others[0], train_part);
     place_classes(others, std::nullopt);
@@ -68,6 +72,7 @@ class Placer {
       fail<InputError>(data_sets[0]->path.parent_path().string(),
                        ": holds several data sets; name one, such as ", data_sets[0]->path.string());
     }
+    if (!part && data_sets.empty()) note_equal_subfolders(folders);
     for (const Folder* folder : folders) {
       if (data_sets.empty()) {
         add(visible_files(*folder), {.part = part, .class_folder = folder});
@@ -78,6 +83,17 @@ class Placer {
         leave_out(*folder);
       }
     }
+  }
+
+  /// Classes sorted by year look just like splits under unknown names, or like splits within classes.
+  void note_equal_subfolders(const Folders& classes) {
+    if (classes.size() < 2) return;
+    const std::set<std::string> names = classes_in(*classes[0]);
+    const auto has_the_same = [&](const Folder* folder) { return classes_in(*folder) == names; };
+    if (names.size() < 2 || !std::ranges::all_of(classes, has_the_same)) return;
+    for (const std::string& name : names)
+      passed_over_.add_named(
+          "name", "of folders that each class has inside (for splits, use train/CLASS and test/CLASS)", name);
   }
 
   void leave_out(const Folder& folder) {

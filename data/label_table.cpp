@@ -21,9 +21,11 @@ bool name_says_labels(const std::string& name) {
   return contains_any(name, {"label", "class", "annot", "truth"});
 }
 
-/// Empty for the ways in which tools write that there is none.
+/// Empty for the ways in which tools write that there is none. pandas writes 7 as 7.0 in a column with gaps.
 std::string label_from(const std::string& cell) {
   static const std::set<std::string> missing{"n/a", "#n/a", "nan", "null", "?", "unlabeled", "unlabelled"};
+  if (cell.ends_with(".0") && cell.find_first_not_of("0123456789") == cell.size() - 2)
+    return cell.substr(0, cell.size() - 2);
   return cell == "NA" || missing.contains(lower_case(cell)) ? "" : composed_name(cell).value_or(cell);
 }
 
@@ -94,8 +96,7 @@ void require_classes(const std::vector<LabelRow>& rows) {
   for (const LabelRow& row : rows) {
     char* end = nullptr;
     std::strtod(row.label.c_str(), &end);
-    if (*end == 0 && contains_any(row.label, {"."}) && !row.label.ends_with(".0"))
-      fractions.insert(row.label);
+    if (*end == 0 && contains_any(row.label, {"."})) fractions.insert(row.label);
   }
   if (fractions.size() > 2 && 2 * fractions.size() > rows.size())
     fail<InputError>("its labels are measurements, such as ", *fractions.begin(), ", and not classes");

@@ -86,7 +86,7 @@ class PictureIndex {
   Indices find(const TableFile& table, const std::string& cell, std::optional<Part> part) const {
     const auto found = by_ending_.find(comparable(cell));
     if (!part || !split_folders_.contains(*part) || found == by_ending_.end()) return find(table, cell);
-    const Indices of_part = within(table.scope, found->second, part);
+    Indices of_part = within(table.scope, found->second, part);
     if (!of_part.empty()) return of_part;
     // A held-out picture never stands in for a training picture that is missing.
     Indices any = find(table, cell);

@@ -34,14 +34,6 @@ bool is_ascii(const std::string& name) {
   return std::ranges::all_of(name, [](unsigned char c) { return c < 128; });
 }
 
-/// The names of what would be the classes in `folder`, if it were a split.
-std::set<std::string> classes_in(const Folder& folder) {
-  if (const Folder* wrapper = wrapper_in(folder)) return classes_in(*wrapper);
-  std::set<std::string> names;
-  for (const Folder* inner : picture_folders(folder)) names.insert(name_of(inner));
-  return names;
-}
-
 bool share_classes(const Folder& a, const Folder& b) {
   const std::set<std::string> classes = classes_in(a);
   return std::ranges::any_of(classes_in(b), [&](const std::string& name) { return classes.contains(name); });
@@ -146,6 +138,13 @@ const Folder* wrapper_in(const Folder& folder) {
   return below.empty() ? nullptr : inner[0];
 }
 
+std::set<std::string> classes_in(const Folder& folder) {
+  if (const Folder* wrapper = wrapper_in(folder)) return classes_in(*wrapper);
+  std::set<std::string> names;
+  for (const Folder* inner : picture_folders(folder)) names.insert(name_of(inner));
+  return names;
+}
+
 Splits find_splits(const Folder& parent) {
   const Folders folders = picture_folders(parent);
   const auto all_but = [&](const std::vector<SplitFolder>& splits) {
@@ -156,6 +155,15 @@ Splits find_splits(const Folder& parent) {
     return others;
   };
   std::vector<SplitFolder> splits = named_as_splits(folders);
+  // Beside test/train/ and test/bus/, a train/ without classes in it is a class.
+  std::set<std::string> inner_names;
+  for (const SplitFolder& split : splits) {
+    if (const std::set<std::string> classes = classes_in(*split.folder); classes.size() >= 2)
+      inner_names.insert(classes.begin(), classes.end());
+  }
+  std::erase_if(splits, [&](const SplitFolder& split) {
+    return inner_names.contains(name_of(split.folder)) && classes_in(*split.folder).empty();
+  });
   const auto is_of_first_part = [&](const SplitFolder& split) { return split.part == splits[0].part; };
   if (std::ranges::all_of(splits, is_of_first_part)) {
     const auto stands_alone = [others = all_but(splits)](const SplitFolder& split) {

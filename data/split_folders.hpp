@@ -1,6 +1,8 @@
 // Which folders are splits. A name alone does not tell: "train" is a class beside "bus" and "car".
 #pragma once
 
+#include <set>
+
 #include <snug/data/folders.hpp>
 
 namespace snug {
@@ -18,6 +20,9 @@ bool is_split_name(const std::string& name);
 
 /// The folder inside `folder` that only wraps its contents, as unpacking an archive leaves it, or null.
 const Folder* wrapper_in(const Folder& folder);
+
+/// The names of what would be the classes in `folder`, if it were a split.
+std::set<std::string> classes_in(const Folder& folder);
 
 struct SplitFolder {
   const Folder* folder;

@@ -81,6 +81,14 @@ void take_header(TableColumns& table, const NamesPicture& names_picture) {
     // Names in another language. Among several such rows, the others are ids without a picture, or titles.
     if (row->size() >= 2 && (header == table.rows.end() || row->size() > header->size())) header = row;
   }
+  // An id without a picture is no header: its label comes again further down.
+  const auto repeats_label = [&](const CsvRow& own) {
+    return own != *header && own.size() == header->size() && own.back() == header->back();
+  };
+  if (header != table.rows.end() && header != row && std::any_of(row, table.rows.end(), repeats_label)) {
+    row = header;
+    header = table.rows.end();
+  }
   if (header != table.rows.end()) table.header = *header;
   table.rows.erase(table.rows.begin(), header != table.rows.end() ? header + 1 : row);
   std::erase_if(table.rows, [&](const CsvRow& own) { return own == table.header; });  // of joined tables
@@ -108,7 +116,7 @@ class ColumnChooser {
     std::vector<std::size_t> counts = count_named_pictures(table_.rows, names_picture);
     counts.resize(table_.width);
     std::erase_if(free_, [&](std::size_t column) {
-      return all_cells(column, [](const std::string&) { return false; });
+      return std::ranges::all_of(table_.rows, [&](const CsvRow& row) { return row[column].empty(); });
     });
     if (free_.empty()) return false;
     table_.file = std::ranges::max(free_, {}, [&](std::size_t column) {
@@ -117,6 +125,9 @@ class ColumnChooser {
                         counts[column] > 0 && !is_row_number(column), counts[column]);
     });
     std::erase_if(free_, [&](std::size_t column) { return column == table_.file || is_row_number(column); });
+    for (const CsvRow& row : table_.rows) {
+      if (is_picture_name(row[table_.file]) || names_picture(row[table_.file])) rows_.push_back(&row);
+    }
     return counts[table_.file] > 0;
   }
 
@@ -161,7 +172,8 @@ class ColumnChooser {
     const auto is_equivalent = [&](std::size_t other) { return is_one_to_one(candidates[0], other); };
     if (!std::ranges::all_of(candidates, is_equivalent) || (certain.empty() && candidates.size() > 1))
       fail<InputError>("any of its columns ", listed(candidates),
-                       " could hold the labels; call only that one 'label' in its first line");
+                       " could hold the labels; call only that one 'label' in its first line, or give each "
+                       "class a column of 0 and 1 and have no others");
     table_.labels = {candidates[0]};
   }
 
@@ -171,8 +183,8 @@ class ColumnChooser {
   /// Whether `test` holds for each cell of the column that is not empty.
   template <class Test>
   bool all_cells(std::size_t column, const Test& test) const {
-    return std::ranges::all_of(table_.rows,
-                               [&](const CsvRow& row) { return row[column].empty() || test(row[column]); });
+    return std::ranges::all_of(
+        rows_, [&](const CsvRow* row) { return (*row)[column].empty() || test((*row)[column]); });
   }
 
   /// As pandas and R write one before the other columns.
@@ -208,7 +220,8 @@ class ColumnChooser {
   }
 
   TableColumns& table_;
-  Columns free_;  // those that have no role yet
+  std::vector<const CsvRow*> rows_;  // those about pictures, without any row of totals or units
+  Columns free_;                     // those that have no role yet
 };
 
 }  // namespace

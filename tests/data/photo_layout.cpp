@@ -97,6 +97,8 @@ TEST_CASE("classes that sound like splits stay classes") {
   CHECK(Layout("test~tube/1.jpg train/2.jpg").classes() == "test tube: 1 | train: 2");
   CHECK(Layout("valid/1.jpg invalid/2.jpg").classes() == "invalid: 2 | valid: 1");
   CHECK(Layout("train/train/1.jpg train/bus/2.jpg test/train/3.jpg").classes() == "bus: 2 | train: 1 3t");
+  CHECK(Layout("train/1.jpg bus/2.jpg test/train/3.jpg test/bus/4.jpg").classes() ==
+        "bus: 2 4t | train: 1 3t");
   CHECK(Layout("photos/1.jpg drawings/2.jpg").classes() == "drawings: 2 | photos: 1");
 }
 
@@ -123,6 +125,7 @@ TEST_CASE("a folder to score may have one class, or only a test split") {
 
 TEST_CASE("all that is passed over is named, and a clean folder is calm") {
   CHECK(Layout("cat/1.jpg dog/2.jpg dog/Thumbs.db LICENSE.txt README.md .git/a.png").warnings().empty());
+  CHECK_HAS(Layout(two_splits("lernen", "probe")).warnings(), "train/CLASS and test/CLASS): cat, dog.");
   const Layout layout(two_splits("train", "train_augmented") +
                       "train/New~folder/ train/cat/notes.txt test/unknown/5.jpg pred/6.jpg 7.jpg");
   CHECK(layout.classes() == "cat: 1 | dog: 2");
@@ -165,6 +168,11 @@ TEST_CASE("a table of labels is read in its usual forms") {
   CHECK(Layout(three_pictures, {{"labels.csv", "id,label\n1,3\n2,1\n3,3\n"}}).classes() == "1: 2 | 3: 1 3");
   CHECK(Layout(three_pictures, {{"meta/a.csv", "1.jpg,\"tench, a fish\"\n2.png,hot dog\n3.jpg,dog"}})
             .classes() == "dog: 3 | hot dog: 2 | tench, a fish: 1");
+  const Layout untidy(three_pictures, {{"labels.csv", "9,7\n1,7.0\n2,7\n"}});
+  CHECK(untidy.classes() == "7: 1 2");
+  CHECK_HAS(untidy.warnings(), "1 row of labels.csv without a picture: 9.");
+  CHECK(Layout(three_pictures, {{"a.csv", "id,cat,dog\n1,1,0\n2,0,1\n3,1,0\nTotal,2,1"}}).classes() ==
+        "cat: 1 3 | dog: 2");
   const Layout western(three_pictures, {{"labels.csv", "1.jpg,caf\xE9\n"}});
   CHECK_HAS(western.error(), "labels.csv: line 1, column 10 is not UTF-8");
   CHECK(western.classes("windows-1252") == "café: 1");
