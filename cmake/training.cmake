@@ -11,10 +11,11 @@ endforeach()
 
 snug_library(autograd FOLDERS autograd WITH tensor/matmul.cpp)
 target_link_libraries(snug_autograd PUBLIC snug_tensor)
-set_property(SOURCE tensor/matmul.cpp PROPERTY COMPILE_DEFINITIONS SNUG_OPENBLAS=$<BOOL:${SNUG_OPENBLAS}>)
 if(SNUG_OPENBLAS)
   # The pthread build: the serial one is unsafe under calls from several threads.
-  snug_link_found(snug_autograd openblas PATH_SUFFIXES openblas-pthread)
+  find_library(SNUG_OPENBLAS_FILE NAMES libopenblas.so.0 openblas PATH_SUFFIXES openblas-pthread REQUIRED)
+  set_property(SOURCE tensor/matmul.cpp PROPERTY COMPILE_DEFINITIONS SNUG_OPENBLAS_FILE="${SNUG_OPENBLAS_FILE}")
+  target_link_libraries(snug_autograd PRIVATE ${CMAKE_DL_LIBS})
   find_path(OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-pthread openblas REQUIRED)
   target_include_directories(snug_autograd SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
 endif()

@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <thread>
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <snug/nas/machine.hpp>
+#include <snug/tensor/buffer_pool.hpp>
 #include <snug/tensor/stopwatch.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -47,13 +50,48 @@ constexpr const char* architecture =
     "other";
 #endif
 
-/// A group's limit less what it uses, not counting file pages that it can drop.
-std::optional<double> room_in_group(const fs::path& group) {
-  const bool first_version = exists(group / "memory.limit_in_bytes");
-  const std::optional<double> limit =
-      number_in(group / (first_version ? "memory.limit_in_bytes" : "memory.max"));
-  if (!limit) return std::nullopt;
-  return *limit - number_in(group / "memory.stat", first_version ? "total_rss " : "anon ").value_or(0);
+/// What a control group's limits leave, not counting file pages that it can drop. Version 1 has the first
+/// limit and version 2 the others; past `memory.high` a process is slowed to a crawl.
+double room_in_group(const fs::path& group) {
+  double limit = INFINITY;
+  for (const char* file : {"memory.limit_in_bytes", "memory.max", "memory.high"})
+    limit = std::min(limit, number_in(group / file).value_or(limit));
+  const fs::path statistics = group / "memory.stat";
+  return limit - number_in(statistics, "total_rss ").value_or(number_in(statistics, "anon ").value_or(0));
+}
+
+/// The least room in `group` and in those above it, up to `mount`. In a container only the last may be there.
+double room_in_hierarchy(const fs::path& mount, const fs::path& group) {
+  const double room = room_in_group(mount / group);
+  return group.empty() ? room : std::min(room, room_in_hierarchy(mount, group.parent_path()));
+}
+
+/// From a line of /proc/self/cgroup, "number:controllers:path". Version 2's names no controller.
+fs::path own_group(const fs::path& root, const std::string& controller) {
+  std::ifstream file(root / "proc/self/cgroup");
+  for (std::string number, controllers, path;
+       std::getline(file, number, ':') && std::getline(file, controllers, ':') && std::getline(file, path);) {
+    if ((',' + controllers + ',').find(',' + controller + ',') != std::string::npos)
+      return fs::path(path).relative_path();
+  }
+  return {};
+}
+
+/// What is left for tensors of `ulimit -v`, of `ulimit -d` and of a 32-bit system's addresses.
+double room_in_address_space(const fs::path& root) {
+  constexpr double addresses_in_32_bits = 2.6e9;  // 3 GB, less libraries and the unused end of the pool
+  constexpr double stack_bytes = 8e6;
+  constexpr double spare_bytes = 50e6;  // for the unused end of the pool's last region, and for the heap
+  const auto own = [&](const char* key) { return number_in(root / "proc/self/status", key).value_or(0); };
+  const PoolUsage pool = pool_usage();
+  const double reusable = static_cast<double>(pool.reserved - pool.in_use),
+               stacks_to_come = stack_bytes * std::max(0.0, threads() - own("Threads"));
+  double room = sizeof(void*) == 4 ? addresses_in_32_bits - 1024 * own("VmRSS") : INFINITY;
+  for (const auto& [resource, used] : {std::pair{RLIMIT_AS, "VmSize"}, {RLIMIT_DATA, "VmData"}}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      room = std::min(room, static_cast<double>(limit.rlim_cur) - 1024 * own(used) + reusable - spare_bytes);
+  }
+  return room - stacks_to_come;
 }
 
 }  // namespace
@@ -79,25 +117,14 @@ Machine describe_machine(const fs::path& root) {
 }
 
 std::int64_t available_memory(const fs::path& root) {
-  double room = 1024 * number_in(root / "proc/meminfo", "MemAvailable").value_or(1e12);
+  // What an earlier stage has freed would otherwise count as taken.
+  trim_pool();
+  malloc_trim(0);
   const fs::path groups = root / "sys/fs/cgroup";
-  room = std::min(room, room_in_group(groups / "memory").value_or(room));
-  for (fs::path group = fs::path(text_in(root / "proc/self/cgroup", "0::")).relative_path();;
-       group = group.parent_path()) {
-    room = std::min(room, room_in_group(groups / group).value_or(room));
-    if (group.empty()) break;
-  }
-
-  // Address space also goes to the unused end of the pool's last region, and to each thread's stack and heap.
-  const double reserves = 135e6 + 75e6 * (threads() - 1);
-  const auto own = [&](const char* key) {
-    return 1024 * number_in(root / "proc/self/status", key).value_or(0);
-  };
-  if (sizeof(void*) == 4) room = std::min(room, 2.8e9 - own("VmRSS") - reserves);
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    room = std::min(room, static_cast<double>(limit.rlim_cur) - own("VmSize") - reserves);
-  }
-  return static_cast<std::int64_t>(room);
+  return static_cast<std::int64_t>(
+      std::min({1024 * number_in(root / "proc/meminfo", "MemAvailable").value_or(1e12),
+                room_in_hierarchy(groups / "memory", own_group(root, "memory")),
+                room_in_hierarchy(groups, own_group(root, "")), room_in_address_space(root)}));
 }
 
 Sensors read_sensors(const fs::path& root) {

@@ -2,42 +2,35 @@
 
 #include <snug/nas/profile.hpp>
 #include <snug/nn/graph/files.hpp>
+#include <snug/nn/graph/json_field.hpp>
 
 namespace snug {
 namespace {
 
 constexpr const char* format = "snug-profile";
 constexpr int version = 3;
+constexpr double most_memory_bytes = 1e18;  // fits 64 bits
 
-Tiling tiling_from_json(const Json& json) {
-  const auto in_range = [](const Json& value) {
-    const int number = whole_number(value);
-    if (number < 1 || number > 64) fail<InputError>("the tiling's sizes must be 1 to 64, got ", number);
-    return number;
-  };
-  const Json& pixels = json.at("pixels");
-  if (pixels.empty() || pixels.size() > 4) fail<InputError>("the tiling needs 1 to 4 tile heights");
-  Tiling tiling{in_range(json.at("lanes"))};
-  for (const Json& height : pixels) tiling.pixels[tiling.vectors++] = in_range(height);
+Tiling tiling_from_json(const JsonField& field) {
+  constexpr int largest_size = 64, most_heights = 4;
+  Tiling tiling{field["lanes"].whole_number(1, largest_size)};
+  for (const JsonField& height : field["pixels"].items(1, most_heights))
+    tiling.pixels[tiling.vectors++] = height.whole_number(1, largest_size);
   return tiling;
 }
 
-/// The keys "tiling" and "latency_model" of `json`.
-KernelProfile kernels_from_json(const Json& json, int file_version) {
-  const Json& model = json.at("latency_model");
+/// The keys "tiling" and "latency_model" of `field`.
+KernelProfile kernels_from_json(const JsonField& field, int file_version) {
+  const JsonField model = field["latency_model"];
   KernelProfile kernels{
-      tiling_from_json(json.at("tiling")), {}, whole_number(model.at("shapes")), model.at("median_error")};
+      tiling_from_json(field["tiling"]), {}, model["shapes"].whole_number(), model["median_error"].number()};
   for (const auto& [name, none] : count_work({}, {})) {
     // Version 1 had one set of terms for all weights. Before version 3, a Winograd transform counts as so
     // many depthwise products.
     const bool streamed = file_version == 1 && name.starts_with("streamed"),
                winograd = file_version < 3 && name.starts_with("winograd");
-    const double stored = model.at("nanoseconds")
-                              .at(streamed   ? "weights" + name.substr(8)
-                                  : winograd ? "depthwise_products"
-                                             : name);
-    const double nanoseconds = kernels.nanoseconds[name] = stored * (winograd ? 300 : 1);
-    if (nanoseconds < 0) fail<InputError>("the latency term '", name, "' is negative");
+    const std::string key = streamed ? "weights" + name.substr(8) : winograd ? "depthwise_products" : name;
+    kernels.nanoseconds[name] = model["nanoseconds"][key].number(0) * (winograd ? 300 : 1);
   }
   return kernels;
 }
@@ -57,18 +50,24 @@ Json kernels_to_json(const KernelProfile& kernels) {
 
 Profile profile_from_json(const Json& json) {
   require_format(json, format, version);
-  Profile profile{{json.at("processor"), json.at("architecture"), whole_number(json.at("cores")),
-                   json.at("memory_bytes"), json.at("cache_bytes")},
-                  json.at("isa")};
-  const Json& sensors = json.at("sensors");
-  profile.sensors.throttled = sensors.at("throttled");
-  if (sensors.contains("megahertz")) profile.sensors.megahertz = sensors["megahertz"].get<double>();
-  if (sensors.contains("celsius")) profile.sensors.celsius = sensors["celsius"].get<double>();
-  for (const auto& [name, time] : json.at("operations").items())
-    profile.operations[name] = {time.at("mean_us"), time.at("deviation_us")};
-  profile.float32 = kernels_from_json(json, json["version"]);
-  if (json.contains("int8")) profile.int8 = kernels_from_json(json["int8"], json["version"]);
-  profile.reference_ms = json.at("latency_model").at("reference_ms");
+  const JsonField file(json), sensors = file["sensors"], operations = file["operations"];
+  // Not in one nested initialiser: where that throws midway, GCC 12 frees the strings twice.
+  const Machine machine{
+      file["processor"].text(), file["architecture"].text(), file["cores"].whole_number(),
+      static_cast<std::int64_t>(std::min(file["memory_bytes"].number(0), most_memory_bytes))};
+  Profile profile{machine, file["isa"].text()};
+  std::ranges::transform(file["cache_bytes"].items(3, 3), profile.machine.cache_bytes.begin(),
+                         [](const JsonField& bytes) { return bytes.number(0); });
+  profile.sensors.throttled = sensors["throttled"].boolean();
+  if (sensors.has("megahertz")) profile.sensors.megahertz = sensors["megahertz"].number();
+  if (sensors.has("celsius")) profile.sensors.celsius = sensors["celsius"].number();
+  for (const std::string& name : operations.keys())
+    profile.operations[name] = {operations[name]["mean_us"].number(),
+                                operations[name]["deviation_us"].number()};
+  const int file_version = file["version"].whole_number();
+  profile.float32 = kernels_from_json(file, file_version);
+  if (file.has("int8")) profile.int8 = kernels_from_json(file["int8"], file_version);
+  profile.reference_ms = file["latency_model"]["reference_ms"].number();
   return profile;
 }
 

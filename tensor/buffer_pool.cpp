@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <snug/tensor/address_space.hpp>
 #include <snug/tensor/buffer_pool.hpp>
 #include <snug/tensor/kernels/table.hpp>
 
@@ -16,8 +17,13 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 [[maybe_unused]] constexpr std::size_t smallest_pooled = std::size_t{32} << 10;
-constexpr std::size_t smallest_region = std::size_t{128}
-                                        << 20;  // address space: untouched pages cost nothing
+
+/// Address space, whose untouched pages cost nothing unless it is limited.
+std::size_t smallest_region() { return std::size_t{address_space_is_limited() ? 32U : 128U} << 20; }
+
+void* map_pages(std::size_t bytes) {
+  return mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
 
 /// First fit over large regions, merging free neighbours. Unlike a cache keyed by size, its footprint stays
 /// near the peak of live bytes however the sizes change, and the backward pass reuses memory that is still
@@ -27,7 +33,7 @@ class Pool {
   char* take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     auto hole = std::ranges::find_if(holes_, [&](const auto& entry) { return entry.second >= bytes; });
-    if (hole == holes_.end()) hole = add_region(std::max(bytes, smallest_region));
+    if (hole == holes_.end()) hole = add_region(bytes);
     const auto [place, size] = *hole;
     holes_.erase(hole);
     if (size > bytes) holes_.emplace(Place{place.region, place.address + bytes}, size - bytes);
@@ -47,23 +53,7 @@ class Pool {
 
   void trim() {
     const std::scoped_lock lock(mutex_);
-    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    for (auto hole = holes_.begin(); hole != holes_.end();) {
-      char* const address = hole->first.address;
-      const std::size_t bytes = hole->second;
-      if (const auto region = regions_.find(address);
-          region != regions_.end() && region->second.bytes == bytes) {
-        munmap(address, bytes);
-        usage_.reserved -= bytes;
-        regions_.erase(region);
-        hole = holes_.erase(hole);
-        continue;
-      }
-      // Only whole pages, since the rest of a page belongs to a neighbour.
-      const std::size_t to_page = (page - reinterpret_cast<std::uintptr_t>(address) % page) % page;
-      if (bytes >= to_page + page) madvise(address + to_page, (bytes - to_page) / page * page, MADV_DONTNEED);
-      ++hole;
-    }
+    release_holes();
   }
 
   PoolUsage usage(bool reset_peak) {
@@ -84,14 +74,40 @@ class Pool {
   };
   using Holes = std::map<Place, std::size_t>;
 
-  Holes::iterator add_region(std::size_t bytes) {
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  Holes::iterator add_region(std::size_t needed) {
+    std::size_t bytes = std::max(needed, smallest_region());
+    void* memory = map_pages(bytes);
+    if (memory == MAP_FAILED) {  // near a limit, make do with what is needed
+      release_holes();
+      bytes = needed;
+      memory = map_pages(bytes);
+    }
     if (memory == MAP_FAILED) throw std::bad_alloc();
     madvise(memory, bytes, MADV_HUGEPAGE);  // only advice: it may be refused
     usage_.reserved += bytes;
     const Place place{regions_made_++, static_cast<char*>(memory)};
     regions_.emplace(place.address, Region{place.region, bytes});
     return holes_.emplace(place, bytes).first;
+  }
+
+  void release_holes() {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    for (auto hole = holes_.begin(); hole != holes_.end();) {
+      char* const address = hole->first.address;
+      const std::size_t bytes = hole->second;
+      if (const auto region = regions_.find(address);
+          region != regions_.end() && region->second.bytes == bytes) {
+        munmap(address, bytes);
+        usage_.reserved -= bytes;
+        regions_.erase(region);
+        hole = holes_.erase(hole);
+        continue;
+      }
+      // Only whole pages, since the rest of a page belongs to a neighbour.
+      const std::size_t to_page = (page - reinterpret_cast<std::uintptr_t>(address) % page) % page;
+      if (bytes >= to_page + page) madvise(address + to_page, (bytes - to_page) / page * page, MADV_DONTNEED);
+      ++hole;
+    }
   }
 
   void merge_with_next(Holes::iterator hole) {

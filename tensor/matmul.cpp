@@ -1,15 +1,14 @@
 #include <algorithm>
 
+#include <snug/tensor/address_space.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/matmul.hpp>
 #include <snug/tensor/small_product.hpp>
 #include <snug/tensor/threads.hpp>
 
-#if SNUG_OPENBLAS
+#ifdef SNUG_OPENBLAS_FILE
 #include <cblas.h>
-
-extern "C" [[gnu::weak]] int
-blas_thread_shutdown_();  // NOLINT(readability-identifier-naming): in threaded builds
+#include <dlfcn.h>
 #endif
 
 namespace snug {
@@ -19,7 +18,10 @@ namespace {
 constexpr double large_product = 4e6;
 constexpr int block_side = 256;
 
-#if SNUG_OPENBLAS
+void own_product(const Tensor& a, const Tensor& b, const Tensor& c) { small_product(a, b.contiguous(), c); }
+using BlockProduct = decltype(&own_product);
+
+#ifdef SNUG_OPENBLAS_FILE
 /// A matrix as BLAS takes it: contiguous along one of its axes.
 struct BlasMatrix {
   explicit BlasMatrix(const Tensor& m)
@@ -33,18 +35,32 @@ struct BlasMatrix {
   Tensor matrix;
 };
 
-// Threads are oneTBB's job. OpenBLAS starts its own as it loads, and they would spin for a tenth of a second.
-[[maybe_unused]] const int single_threaded =
-    (openblas_set_num_threads(1), blas_thread_shutdown_ ? blas_thread_shutdown_() : 0);
-
-void block_product(const Tensor& a, const Tensor& b, const Tensor& c) {
-  const BlasMatrix left(a), right(b);
-  cblas_sgemm(CblasRowMajor, left.order(), right.order(), c.size(0), c.size(1), a.size(1), 1,
-              left.matrix.data(), left.pitch(), right.matrix.data(), right.pitch(), 0, c.data(),
-              static_cast<int>(c.strides()[0]));
+/// OpenBLAS's matrix product, or null if the library is gone. It is loaded at the first call and not linked,
+/// since as it loads it starts a thread for each core, each of which reserves a buffer.
+decltype(&cblas_sgemm) sgemm() {
+  static const auto function = []() -> decltype(&cblas_sgemm) {
+    void* library = dlopen(SNUG_OPENBLAS_FILE, RTLD_LAZY);
+    if (!library) return nullptr;
+    // Threads are oneTBB's job, and those of OpenBLAS would spin for a tenth of a second.
+    reinterpret_cast<decltype(&openblas_set_num_threads)>(dlsym(library, "openblas_set_num_threads"))(1);
+    if (void* stop_threads = dlsym(library, "blas_thread_shutdown_"))
+      reinterpret_cast<int (*)()>(stop_threads)();
+    return reinterpret_cast<decltype(&cblas_sgemm)>(dlsym(library, "cblas_sgemm"));
+  }();
+  return function;
 }
+
+void blas_product(const Tensor& a, const Tensor& b, const Tensor& c) {
+  const BlasMatrix left(a), right(b);
+  sgemm()(CblasRowMajor, left.order(), right.order(), c.size(0), c.size(1), a.size(1), 1, left.matrix.data(),
+          left.pitch(), right.matrix.data(), right.pitch(), 0, c.data(), static_cast<int>(c.strides()[0]));
+}
+
+/// OpenBLAS reserves up to 128 MiB for each thread that calls it. Where that is refused it tries again for
+/// ever (https://github.com/OpenMathLib/OpenBLAS/issues/5289), so it is left alone under a limit.
+BlockProduct choose_product() { return !address_space_is_limited() && sgemm() ? blas_product : own_product; }
 #else
-void block_product(const Tensor& a, const Tensor& b, const Tensor& c) { small_product(a, b.contiguous(), c); }
+BlockProduct choose_product() { return own_product; }
 #endif
 
 }  // namespace
@@ -59,6 +75,7 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
     small_product(a, b, c);
     return c;
   }
+  const BlockProduct block_product = choose_product();
   const int across = divide_up(n, block_side);
   parallel_for(divide_up(m, block_side) * across, [&](int block) {
     const int row = block / across * block_side, rows = std::min(block_side, m - row);

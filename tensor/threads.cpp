@@ -1,11 +1,13 @@
 #include <optional>
 #include <utility>
 
+#include <malloc.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <snug/tensor/address_space.hpp>
 #include <snug/tensor/threads.hpp>
 
 #if defined(__x86_64__)
@@ -21,7 +23,10 @@ struct Workers {
   explicit Workers(int wanted)
       : count(wanted > 0 ? wanted : tbb::info::default_concurrency()),
         limit(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(count)),
-        arena(count) {}
+        arena(count) {
+    // Each thread would otherwise reserve 64 MiB for a heap of its own.
+    if (address_space_is_limited()) mallopt(M_ARENA_MAX, 1);
+  }
 
   int count;
   tbb::global_control limit;  // lets there be more threads than cores

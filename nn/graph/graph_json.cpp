@@ -1,8 +1,7 @@
 // A graph as JSON. docs/formats.md describes it.
-#include <algorithm>
 #include <array>
 
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/graph/json_field.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
@@ -19,11 +18,8 @@ constexpr std::array type_names{"float32", "int8"};
 
 /// An absent key is the first value.
 template <class Enum, std::size_t Count>
-Enum named(const Json& json, const char* key, const std::array<const char*, Count>& names) {
-  const std::string name = json.value(key, names[0]);
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) fail<InputError>("unknown ", key, " '", name, "'");
-  return static_cast<Enum>(found - names.begin());
+Enum named(const JsonField& field, const char* key, const std::array<const char*, Count>& names) {
+  return static_cast<Enum>(field.has(key) ? field[key].one_of({names.begin(), names.end()}) : 0);
 }
 
 Json layer_to_json(const Layer& layer) {
@@ -54,34 +50,37 @@ Json layer_to_json(const Layer& layer) {
   return json;
 }
 
-Layer layer_from_json(const Json& json) {
-  const auto extent = [](const Json& pair) {
-    return Extent{whole_number(pair.at(0)), whole_number(pair.at(1))};
-  };
-  const Json& shape = json.at("shape");
-  Layer layer{.kind = named<LayerKind>(json, "kind", kind_names),
-              .name = json.value("name", ""),
-              .shape = {whole_number(shape.at(0)), whole_number(shape.at(1)), whole_number(shape.at(2))},
-              .activation = named<Activation>(json, "activation", activation_names),
-              .bias = json.value("bias", false),
-              .type = named<ElementType>(json, "type", type_names),
-              .training_only = json.value("training_only", false),
-              .entries = whole_number(json.value("entries", Json(0))),
-              .factor = json.value("factor", 1.0F),
-              .quantisation = {json.value("scale", 0.0F), whole_number(json.value("zero", Json(0)))}};
-  for (const Json& node : json.value("nodes", Json::array()))
+Extent extent_from_json(const JsonField& field) {
+  const std::vector<JsonField> pair = field.items(2, 2);
+  return {pair[0].whole_number(), pair[1].whole_number()};
+}
+
+Layer layer_from_json(const JsonField& field) {
+  const std::vector<JsonField> shape = field["shape"].items(3, 3);
+  Layer layer{.kind = named<LayerKind>(field, "kind", kind_names),
+              .shape = {shape[0].whole_number(), shape[1].whole_number(), shape[2].whole_number()},
+              .activation = named<Activation>(field, "activation", activation_names),
+              .bias = field.has("bias") && field["bias"].boolean(),
+              .type = named<ElementType>(field, "type", type_names),
+              .training_only = field.has("training_only") && field["training_only"].boolean()};
+  if (field.has("name")) layer.name = field["name"].text();
+  if (field.has("entries")) layer.entries = field["entries"].whole_number();
+  if (field.has("factor")) layer.factor = static_cast<float>(field["factor"].number());
+  if (field.has("scale")) layer.quantisation.scale = static_cast<float>(field["scale"].number());
+  if (field.has("zero")) layer.quantisation.zero = field["zero"].whole_number();
+  for (const JsonField& node : field.optional_items("nodes"))
     layer.cell.nodes.push_back(
-        {named<Activation>(node, "activation", activation_names), whole_number(node.at("source"))});
-  for (const Json& node : json.value("mean_of", Json::array()))
-    layer.cell.outputs.push_back(whole_number(node));
-  for (const Json& input : json.at("inputs")) layer.inputs.push_back(whole_number(input));
-  if (const auto window = json.find("window"); window != json.end()) {
-    layer.window = {extent(window->at("size")), extent(window->at("stride")),
-                    whole_number(window->at("dilation")), named<Padding>(*window, "padding", padding_names)};
+        {named<Activation>(node, "activation", activation_names), node["source"].whole_number()});
+  for (const JsonField& node : field.optional_items("mean_of"))
+    layer.cell.outputs.push_back(node.whole_number());
+  for (const JsonField& input : field["inputs"].items()) layer.inputs.push_back(input.whole_number());
+  if (field.has("window")) {
+    const JsonField window = field["window"];
+    layer.window = {extent_from_json(window["size"]), extent_from_json(window["stride"]),
+                    window["dilation"].whole_number(), named<Padding>(window, "padding", padding_names)};
   }
-  for (const Json& source : json.value("sources", Json::array())) {
-    layer.sources.push_back({source.at("name"), whole_number(source.at("channels"))});
-  }
+  for (const JsonField& source : field.optional_items("sources"))
+    layer.sources.push_back({source["name"].text(), source["channels"].whole_number()});
   return layer;
 }
 
@@ -98,16 +97,19 @@ Json graph_to_json(const Graph& graph) {
 }
 
 Graph graph_from_json(const Json& json) {
+  const JsonField field(json, "graph");
   Graph graph;
-  for (const Json& entry : json.at("layers")) {
+  for (const JsonField& entry : field["layers"].items()) {
     const Layer layer = layer_from_json(entry);
     if (const int index = graph.append(layer); graph[index].shape != layer.shape) {
       fail<InputError>("layer ", index, " gives ", graph[index].shape, ", not the stated ", layer.shape);
     }
   }
-  for (const Json& output : json.at("outputs")) graph.add_output(whole_number(output));
-  for (const Json& state : json.at("states"))
-    graph.add_state({whole_number(state.at(0)), whole_number(state.at(1))});
+  for (const JsonField& output : field["outputs"].items()) graph.add_output(output.whole_number());
+  for (const JsonField& state : field["states"].items()) {
+    const std::vector<JsonField> ends = state.items(2, 2);
+    graph.add_state({ends[0].whole_number(), ends[1].whole_number()});
+  }
   if (graph.outputs().empty()) fail<InputError>("the graph has no output");
   return graph;
 }

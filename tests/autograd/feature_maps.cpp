@@ -59,8 +59,7 @@ Case draw_case(Kind kind, int seed) {
   c.activation = one_of(random, {Activation::none, Activation::relu, Activation::relu, Activation::swish});
   // Batch norm of two or three values is all rounding.
   c.norm_before = random.chance(0.5F) && batch * height * width > 5;
-  c.norm_after = random.chance(0.5F) && batch * c.window.output({height, width, 1}, 1).pixels() > 11 &&
-                 c.window.taps() > 1;
+  c.norm_after = random.chance(0.5F) && batch * c.window.output({height, width, 1}, 1).pixels() > 11;
   for (int i = 0; seed % 2 == 0 && i < batch; ++i) c.factors.push_back(random.uniform());
   return c;
 }

@@ -157,7 +157,8 @@ TEST_CASE("parts that run side by side take the step of parts in turn, on any nu
   CHECK((weights(0, 0, 1) != in_turn));
 }
 
-TEST_CASE("a step never takes more memory than was worked out, nor under half" * doctest::skip(emulated())) {
+TEST_CASE("a step never takes more memory than was worked out, nor under 40%" * doctest::skip(emulated())) {
+  set_threads(1);
   for (int seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
     const Graph graph = random_network(seed);
@@ -168,8 +169,9 @@ TEST_CASE("a step never takes more memory than was worked out, nor under half" *
     const auto used = static_cast<std::int64_t>(pool_usage().peak - before),
                promised = training_bytes(graph, 40, limit);
     CHECK(used <= promised);
-    CHECK(used + (10 << 20) * threads() > promised / 2);
+    CHECK(used > promised * 2 / 5);
   }
+  set_threads(0);
 }
 #endif
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -14,13 +15,12 @@ import torch.nn.functional as F
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "bench/peers"))
 
-from torch_graph import Network, read_tensors  # noqa: E402
+from kinks import NudgedNetwork  # noqa: E402
+from torch_graph import read_tensors  # noqa: E402
 from torch_language import LanguageModel, read_batch  # noqa: E402
 
 TOLERANCE = 1e-4
-# Now and then a ReLU's input is within rounding of zero and falls on the other side in float32, which changes the
-# gradients by one term. A fault would show with every seed, so the gradients are judged by the median seed.
-SEEDS = 7
+SEEDS = 7  # every one must pass
 EVERY_OPERATION = """Genotype(
     normal=[('sep_conv_3x3', 0), ('avg_pool_3x3', 1), ('sep_conv_5x5', 2), ('relu', 0), ('max_pool_3x3', 1),
             ('skip_connect', 2), ('dil_conv_3x3', 3), ('sep_conv_7x7', 1)], normal_concat=[0, 3, 4, 5],
@@ -30,59 +30,85 @@ SIZES = [(1, 6, 9, 16), (1, 5, 19, 7), (2, 4, 5, 12)]  # repeats, filters, batch
 EVERY_ACTIVATION = """Genotype(
     recurrent=[('sigmoid', 0), ('relu', 1), ('identity', 1), ('tanh', 2), ('relu', 0)], concat=[1, 3, 4, 5])"""
 TEXT_SIZES = [(70, 300, 9, 35), (17, 50, 3, 4)]  # hidden, words, streams, steps
-NETWORKS = [(EVERY_OPERATION, size) for size in SIZES] + list(itertools.product((EVERY_ACTIVATION, "lstm"), TEXT_SIZES))
+COMPACT_SIZES = [(2, 6, 9, 16), (2, 5, 19, 7)]
+PICTURE_NETWORKS = [(EVERY_OPERATION, size) for size in SIZES] + [("compact", size) for size in COMPACT_SIZES]
+NETWORKS = [
+    *((network, size, variant) for network, size in PICTURE_NETWORKS for variant in ("smooth", "kinked")),
+    *((network, size, "text") for network in (EVERY_ACTIVATION, "lstm") for size in TEXT_SIZES),
+]
+
+
+class Errors(NamedTuple):
+    loss: float
+    gradients: float  # of the worst tensor
+    before_kinks: float  # the same before any kink was crossed
+    kinks: int = 0
+
+
+def largest(values):
+    """NaN if any is, where Python's max would skip it."""
+    return float(torch.tensor([float(value) for value in values]).max())
 
 
 def language_errors(tensors, metadata):
     model = LanguageModel(json.loads(metadata["graph"]), tensors)
     loss = model.loss(*read_batch(metadata))
     loss.backward()
-    worst = max(
+    worst = largest(
         (model.joined(name, tensors, "gradient of ") - p.grad).norm() / p.grad.norm()
         for name, p in model.parameters.items()
     )
-    return abs(float(tensors["loss"] / loss.detach()) - 1), float(worst)
+    return Errors(abs(float(tensors["loss"] / loss.detach()) - 1), worst, worst)
 
 
-def errors(path):
+def picture_errors(tensors, metadata):
+    network = NudgedNetwork(json.loads(metadata["graph"]), tensors)
+    labels = torch.tensor(json.loads(metadata["labels"]))
+    assert {f"gradient of {name}" for name in network.parameters} == {n for n in tensors if n.startswith("gradient")}
+
+    def differences(crossed):
+        """The loss's relative error and each gradient's, with these kinks crossed."""
+        outputs = network.run(tensors["images"].permute(0, 3, 1, 2), crossed)
+        main, *towers = (F.cross_entropy(y, labels, label_smoothing=0.1) for y in outputs)
+        loss = main + 0.4 * sum(towers)
+        gradients = torch.autograd.grad(loss, list(network.parameters.values()))
+        ours = [tensors[f"gradient of {name}"] for name in network.parameters]
+        distances = torch.stack([(a - b).norm() for a, b in zip(ours, gradients, strict=True)])
+        # Each tensor against its own norm. Some are zero but for rounding, such as a bias before a batch norm.
+        norms = torch.stack([gradient.norm() for gradient in gradients])
+        return abs(float(tensors["loss"] / loss.detach()) - 1), distances / norms.clamp(min=1e-2 * norms.median())
+
+    loss, first = differences([])
+    best, crossed, count = first, [], 0
+    for group in network.near_kinks:  # none in a smooth network
+        if best.max() < TOLERANCE:
+            break
+        if (trial := differences(crossed + group)[1]).norm() < best.norm():
+            best, crossed, count = trial, crossed + group, count + 1
+    return Errors(loss, largest(best), largest(first), count)
+
+
+def compare(isa, network, size, variant, seed, path):
+    command = [ROOT / "build/tests/snug_gradients", network, *map(str, size), str(seed), path, variant]
+    subprocess.run(command, env=os.environ | {"SNUG_ISA": isa}, check=True)
     tensors, metadata = read_tensors(path)
     tensors = {name: tensor.double() for name, tensor in tensors.items()}
-    if "batch" in metadata:
-        return language_errors(tensors, metadata)
-    network = Network(json.loads(metadata["graph"]), tensors)
-    labels = torch.tensor(json.loads(metadata["labels"]))
-    main, tower = (
-        F.cross_entropy(y, labels, label_smoothing=0.1) for y in network(tensors["images"].permute(0, 3, 1, 2))
-    )
-    loss = main + 0.4 * tower
-    loss.backward()
-    assert {f"gradient of {name}" for name in network.parameters} == {n for n in tensors if n.startswith("gradient")}
-    # Each tensor against its own norm. Some gradients are zero but for rounding, such as a bias before a batch norm.
-    least = 1e-2 * torch.stack([p.grad.norm() for p in network.parameters.values()]).median()
-    worst = max(
-        (tensors[f"gradient of {name}"] - p.grad).norm() / max(p.grad.norm(), least)
-        for name, p in network.parameters.items()
-    )
-    return abs(float(tensors["loss"] / loss.detach()) - 1), float(worst)
-
-
-def compare(isa, network, size, seed, path):
-    command = [ROOT / "build/tests/snug_gradients", network, *map(str, size), str(seed), path]
-    subprocess.run(command, env=os.environ | {"SNUG_ISA": isa}, check=True)
-    return errors(path)
+    return (language_errors if variant == "text" else picture_errors)(tensors, metadata)
 
 
 def main():
+    torch.set_num_threads(1)  # these networks are too small to gain from more
     flags = Path("/proc/cpuinfo").read_text().split()
     isas = ["portable"] + [isa for isa, flag in (("avx2", "avx2"), ("avx512", "avx512dq")) if flag in flags]
     failed = False
     with tempfile.TemporaryDirectory() as folder:
-        for isa, (network, size) in itertools.product(isas, NETWORKS):
-            results = [compare(isa, network, size, seed, Path(folder) / "gradients") for seed in range(SEEDS)]
-            losses, gradients = map(sorted, zip(*results, strict=True))
-            median = gradients[SEEDS // 2]
-            print(f"{isa:9}{size}: loss {losses[-1]:.1e}, gradients {median:.1e} (worst seed {gradients[-1]:.1e})")
-            failed |= not (losses[-1] < TOLERANCE and median < TOLERANCE)
+        for isa, (network, size, variant) in itertools.product(isas, NETWORKS):
+            results = [compare(isa, network, size, variant, seed, Path(folder) / "gradients") for seed in range(SEEDS)]
+            loss, gradients, before_kinks, kinks = map(largest, zip(*results, strict=True))
+            name = {EVERY_OPERATION: "cells", EVERY_ACTIVATION: "highway"}.get(network, network)
+            note = f" ({before_kinks:.1e} before crossing kinks, {kinks:.0f} at most)" if kinks else ""
+            print(f"{isa:9}{name:8}{variant:7}{size}: loss {loss:.1e}, gradients {gradients:.1e}{note}", flush=True)
+            failed |= not (loss < TOLERANCE and gradients < TOLERANCE)
     sys.exit(f"over {TOLERANCE}" if failed else 0)
 
 

@@ -1,4 +1,4 @@
-// snug_gradients GENOTYPE REPEATS FILTERS BATCH SIDE SEED OUT
+// snug_gradients GENOTYPE|compact REPEATS FILTERS BATCH SIDE SEED OUT [smooth]
 // snug_gradients GENOTYPE|lstm HIDDEN WORDS STREAMS STEPS SEED OUT
 // Writes a network's weights, a random batch, its loss and its gradients, for PyTorch to reproduce.
 #include <iostream>
@@ -6,6 +6,7 @@
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/softmax.hpp>
 #include <snug/nn/forward.hpp>
+#include <snug/nn/graph/compact.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/genotype.hpp>
 #include <snug/nn/graph/json.hpp>
@@ -16,6 +17,26 @@
 
 namespace snug {
 namespace {
+
+/// A stage of each kind of block. Wide enough, the dense one runs by Winograd's method.
+Graph every_block(const CellSize& size, const Task& task) {
+  const auto [depth, filters] = size;
+  return build_compact({.resolution = task.input.height,
+                        .stem_width = filters,
+                        .stem_stride = 1,
+                        .stages = {{BlockKind::dense, depth, 3 * filters, 3, 1},
+                                   {BlockKind::separable, depth, 4 * filters, 5, 2},
+                                   {BlockKind::inverted, depth, 3 * filters + 1, 3, 2}}},
+                       task);
+}
+
+/// With Swish for ReLU and average pools for max pools, the loss has a derivative everywhere.
+Graph without_kinks(const Graph& graph) {
+  return graph.edited([](int, Layer& layer) {
+    if (layer.kind == LayerKind::activation) layer.activation = Activation::swish;
+    if (layer.kind == LayerKind::max_pool) layer.kind = LayerKind::average_pool;
+  });
+}
 
 void write_gradients(const std::vector<std::string>& arguments) {
   const auto number = [&](int i) { return std::stoi(arguments.at(i)); };
@@ -29,8 +50,13 @@ void write_gradients(const std::vector<std::string>& arguments) {
     return write_file(arguments.at(7),
                       to_safetensors(test::language_gradients(graph, store, batch, side, Random(number(6)))));
   }
-  const Graph graph = build_cell_network(std::get<Genotype>(parse_genotype(arguments.at(1))),
-                                         {number(2), number(3)}, {{side, side, 3}, 10}, Purpose::training);
+  const CellSize size{number(2), number(3)};
+  const Task task{{side, side, 3}, 10};
+  Graph graph = arguments[1] == "compact"
+                    ? every_block(size, task)
+                    : build_cell_network(std::get<Genotype>(parse_genotype(arguments[1])), size, task,
+                                         Purpose::training);
+  if (arguments.back() == "smooth") graph = without_kinks(graph);
 
   Random random(number(6));
   ParameterStore store(random.fork("weights"));
@@ -47,8 +73,8 @@ void write_gradients(const std::vector<std::string>& arguments) {
 
   const std::vector<Variable> logits =
       forward(graph, store, Variable(file.tensors["images"]), {.mode = Mode::shared, .auxiliary = true});
-  const Variable loss =
-      cross_entropy(logits[0], labels, 0.1F) + cross_entropy(logits[1], labels, 0.1F) * 0.4F;
+  Variable loss = cross_entropy(logits[0], labels, 0.1F);
+  if (logits.size() > 1) loss = loss + cross_entropy(logits[1], labels, 0.1F) * 0.4F;
   loss.backward();
   file.tensors["loss"] = loss.value();
   for (const auto& [name, parameter] : store.all()) {
