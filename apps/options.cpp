@@ -141,9 +141,10 @@ int RunOptions::micro_batch_within_memory(const Recipe& recipe, const Graph& lar
   const int whole = std::min(recipe.batch, examples),
             wanted = micro_batch > 0 ? std::min(micro_batch, whole) : whole;
   const int samples = samples_that_fit(largest, wanted, activation_bytes, available);
+  set_threads(threads_that_fit(largest, samples, activation_bytes, available));
   if (samples < wanted)
     say(fmt::format("A batch of {} would take {} of the {} available, so it runs {} pictures at a time.",
-                    wanted, megabytes(training_bytes(largest, wanted, activation_bytes)),
+                    wanted, megabytes(training_bytes(largest, wanted, activation_bytes, planned_threads)),
                     megabytes(available), samples));
   return samples < whole ? samples : 0;
 }

@@ -3,6 +3,7 @@
 
 #include <snug/nas/microcontroller.hpp>
 #include <snug/nn/export/c_plan.hpp>
+#include <snug/nn/graph/json_field.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -222,7 +223,9 @@ bool is_board(const Json& file) { return file.contains("format") && file["format
 
 Board board_from_json(const Json& file) {
   require_format(file, format, 1);
-  const Board board{file.at("instruction_ns"), file.at("fetched_byte_ns"), whole_number(file.at("timings"))};
+  const JsonField field(file);
+  const Board board{field["instruction_ns"].number(), field["fetched_byte_ns"].number(),
+                    field["timings"].whole_number()};
   if (board.instruction_ns < 0 || board.fetched_byte_ns < 0 ||
       board.instruction_ns + board.fetched_byte_ns == 0)
     fail<InputError>("a board's times cannot be negative, nor both zero");

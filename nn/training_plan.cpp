@@ -11,9 +11,6 @@ namespace {
 
 using enum LayerKind;
 
-/// A batch is split so that this many threads have room, however many run: a Raspberry Pi's cores.
-constexpr int planned_threads = 4;
-
 bool is_convolution(const Layer& layer) { return layer.kind == convolution || layer.kind == depthwise; }
 bool is_pool(const Layer& layer) { return layer.kind == max_pool || layer.kind == average_pool; }
 

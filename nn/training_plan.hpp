@@ -22,6 +22,9 @@ struct TrainingPlan {
 std::int64_t training_bytes(const Graph& graph, int batch, std::int64_t activation_bytes,
                             int thread_count = threads());
 
+/// A batch is split so that this many threads have room, however many run: a Raspberry Pi's cores.
+constexpr int planned_threads = 4;
+
 /// The most samples to run at once, if a batch is split evenly to stay within `available` bytes. Throws an
 /// InputError with the figures if even the smallest part is too much. The split shapes a run's result, so it
 /// does not depend on the number of threads.

@@ -1,6 +1,6 @@
 // Whichever value of a file is spoilt, the refusal names its key.
 #include <snug/nas/architecture_file.hpp>
-#include <snug/nas/cell_space.hpp>
+#include <snug/nas/microcontroller.hpp>
 #include <snug/nas/profile.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/json_field.hpp>
@@ -41,11 +41,12 @@ void read_architecture(const Json& file) {
 
 }  // namespace
 
-TEST_CASE("a bad value in an architecture, a profile or a graph is named by its key") {
+TEST_CASE("a bad value in an architecture, a profile, a board or a graph is named by its key") {
   for (const char* name :
        {"architecture-1.json", "architecture-2-compact.json", "architecture-2-recurrent.json"})
     CHECK(spoil_each(fixture(name), read_architecture) > 10);
   CHECK(spoil_each(fixture("profile-3.json"), profile_from_json) > 50);
+  CHECK(spoil_each(fixture("board-1.json"), board_from_json) == 4);
   CHECK(spoil_each(graph_to_json(highway_model(enas_highway_cell(), 4, 9)), graph_from_json) > 50);
 }
 
