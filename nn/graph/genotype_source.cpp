@@ -66,8 +66,9 @@ class Definitions {
       }
       if (!starts_line(first)) return;
     }
-    for (auto name = targets.rbegin(); name != targets.rend(); ++name) {
-      if (by_name.insert_or_assign(*name, genotype).second) names.push_back(*name);
+    std::ranges::reverse(targets);
+    for (const std::string_view name : targets) {
+      if (by_name.insert_or_assign(name, genotype).second) names.push_back(name);
     }
   }
 

@@ -36,8 +36,11 @@ TEST_CASE("a genotype is chosen from a module by its name or by an alias") {
 TEST_CASE("a log gives its last genotype") {
   for (const std::string start :
        {"", "genotype = ", "10:00 AM genotype = ", "INFO:root:best = ", "epoch #3 it's "}) {
-    for (const std::string end : {"\n", "\r\n", "\r"})
-      CHECK(input_of(start + cell(0) + end + "valid_acc 81.2" + end + start + cell(1) + end) == 1);
+    for (const char* end : {"\n", "\r\n", "\r"}) {
+      std::ostringstream log;
+      log << start << cell(0) << end << "valid_acc 81.2" << end << start << cell(1) << end;
+      CHECK(input_of(log.str()) == 1);
+    }
   }
   CHECK_HAS(error_of([] { input_of(cell(0), "BEST"); }), "have no names");
 }
