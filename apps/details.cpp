@@ -43,7 +43,7 @@ void add_baseline(Summary& summary, const Graph& graph, const Device& device, st
 }
 
 void add_mistakes(Summary& summary, const Tensor& logits, const ImageSet& pictures,
-                  const std::vector<std::string>& labels) {
+                  const std::vector<int>& truth, const std::vector<std::string>& labels) {
   struct Mistake {
     float probability;
     int picture, said;
@@ -53,10 +53,10 @@ void add_mistakes(Summary& summary, const Tensor& logits, const ImageSet& pictur
   for (int i = 0; i < pictures.size(); ++i) {
     const std::span<float> row = logits.narrow(0, i, 1).values();
     const int said = static_cast<int>(std::ranges::max_element(row) - row.begin());
-    ++confusion[{pictures.labels[i], said}];
+    ++confusion[{truth[i], said}];
     float total = 0;
     for (const float logit : row) total += std::exp(logit - row[said]);
-    if (said != pictures.labels[i] && std::isfinite(total)) mistakes.push_back({1 / total, i, said});
+    if (said != truth[i] && std::isfinite(total)) mistakes.push_back({1 / total, i, said});
   }
   std::ranges::stable_sort(mistakes, std::greater(), &Mistake::probability);
   mistakes.resize(std::min(mistakes.size(), mistakes_shown));
@@ -66,7 +66,7 @@ void add_mistakes(Summary& summary, const Tensor& logits, const ImageSet& pictur
     summary.details["confusion"].push_back({cell.first, cell.second, count});
   for (const auto& [probability, picture, said] : mistakes) {
     summary.details["mistakes"].push_back(
-        {{"label", pictures.labels[picture]},
+        {{"label", truth[picture]},
          {"said", said},
          {"probability", probability},
          {"file", pictures.files.empty() ? fmt::format("test picture {}", picture) : pictures.files[picture]},

@@ -13,8 +13,8 @@ void add_baseline(Summary& summary, const Graph& graph, const Device& device,
                   std::optional<CellSize> cells = {});
 
 /// The confusion matrix, and thumbnails of the mistakes that the model was surest of. `logits` has a row for
-/// each picture.
+/// each picture, and `truth` its index in `labels`.
 void add_mistakes(Summary& summary, const Tensor& logits, const ImageSet& pictures,
-                  const std::vector<std::string>& labels);
+                  const std::vector<int>& truth, const std::vector<std::string>& labels);
 
 }  // namespace snug

@@ -1,5 +1,7 @@
 #include <snug/apps/commands.hpp>
 #include <snug/apps/options.hpp>
+#include <snug/apps/test_score.hpp>
+#include <snug/apps/text_data.hpp>
 #include <snug/tensor/isa.hpp>
 
 namespace snug {
@@ -8,7 +10,7 @@ namespace {
 class Eval final : public Command {
  public:
   About about() const override {
-    return {"eval", "Score a model on the test split",
+    return {"eval", "Score a model on all the data that it has not seen",
             "snug eval runs/train/model.safetensors --data cifar-10-batches-bin"};
   }
 
@@ -21,7 +23,12 @@ class Eval final : public Command {
   void run(const Given& /*given*/) override {
     const Stopwatch clock;
     Summary summary;
-    add_test_score(summary, load_model(model_), data_);
+    if (const Model model = load_model(model_); model.graph.task().text) {
+      data_.require_text();
+      add_unseen_perplexity(summary, model, data_.path, data_.text.encoding);
+    } else {
+      add_accuracy(summary, model, read_unseen_pictures(data_, model).test, data_.path, 0);
+    }
     summary.json.update({{"seconds", clock.seconds()}, {"isa", isa().name}});
     summary.print(json_);
   }

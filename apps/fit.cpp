@@ -6,6 +6,7 @@
 #include <snug/apps/delivery.hpp>
 #include <snug/apps/searching.hpp>
 #include <snug/apps/terminal.hpp>
+#include <snug/apps/test_score.hpp>
 #include <snug/apps/training.hpp>
 #include <snug/nn/graph/files.hpp>
 #include <snug/nn/quantise.hpp>
@@ -14,7 +15,6 @@ namespace snug {
 namespace {
 
 constexpr double search_share = 0.2, default_seconds = 600;
-constexpr const char* float_file = "model-float32.safetensors";
 
 class Fit final : public Command {
  public:
@@ -37,21 +37,25 @@ class Fit final : public Command {
     RunFolder folder("fit", given, run_);
     Searching searching(search_, run_, measuring_, folder, (1 - search_share) * run_.duration.seconds);
     Data& data = searching.data();
-    const double test_size = data.load_test();
-    folder.claim({{"data", data.checksum()}},
+    // Quantising and exporting take about as long as scoring the validation data twice.
+    const bool int8 = searching.objective().device.int8;
+    const double scoring_to_follow = data.load_test() * (int8 ? 2 : 1) + 2;
+    if (run_.duration.seconds > 0)
+      require_time_to_train(searching.first_guess(), data, run_, folder, scoring_to_follow);
+    folder.claim(data.identity(),
                  {model_file, architecture_file, candidates_file, finalists_file, shared_weights_file,
                   metrics_file, float_file, onnx_file, tflite_file, c_header, c_source});
-    if (folder.finished()) return folder.finished()->print(run_.json);
+    if (folder.finished()) {
+      restore_exports(folder, int8);
+      return folder.print_again();
+    }
 
     const auto [found, graph] = searching.run(search_duration());
     for (const std::string& line : found.lines) say(line);
 
-    const bool int8 = searching.objective().device.int8;
     const Recipe recipe = recipe_for(graph, data, run_, folder);
-    // Quantising and exporting take about as long as scoring the validation data twice.
-    const TrainingResult trained =
-        train_into(folder, int8 ? float_file : model_file, graph, data,
-                   {recipe, run_.remaining(0), run_.seed, test_size * (int8 ? 2 : 1) + 2});
+    const TrainingResult trained = train_into(folder, int8 ? float_file : model_file, graph, data,
+                                              {recipe, run_.for_training(0), run_.seed, scoring_to_follow});
     const Model model =
         int8 ? quantise(trained.model, std::get<TrainingData>(data.examples(graph[0].shape)).train)
              : trained.model;
@@ -66,13 +70,10 @@ class Fit final : public Command {
                     found.details};
     summary.row("network", found.json["genotype"]);
     data.add_test_score(summary, model, recipe.micro_batch);
-    if (int8) {
-      Summary before;
-      data.add_test_score(before, trained.model, recipe.micro_batch);
-      summary.json["float_accuracy"] = before.json["accuracy"];
-      summary.row("in float32", format_score(data.task(), before.json["accuracy"]));
-    }
+    if (int8)
+      add_float_accuracy(summary, trained.model, data.test_pictures(), run_.data.path, recipe.micro_batch);
     summary.add_score(Summary::validation, data.task(), trained.validation);
+    add_input(summary, model.graph.task());
     check_limits(summary, trained.model, model, searching.objective(), measuring_);
     summary.add_setbacks(trained.setbacks);
     run_.describe(summary, recipe, trained.round_steps, trained.step_ms);
@@ -81,6 +82,15 @@ class Fit final : public Command {
   }
 
  private:
+  /// Writes again those that have been deleted since the run finished.
+  static void restore_exports(const RunFolder& folder, bool int8) {
+    const auto is_missing = [&](const Json& file) { return !exists(folder / file.get<std::string>()); };
+    if (std::ranges::none_of(folder.finished()->json.at("files"), is_missing)) return;
+    const Model model = load_model(folder / model_file);
+    write_exports(int8 ? load_model(folder / float_file) : model, model, folder / "");
+    say("Wrote the exports that were missing.");
+  }
+
   /// --steps and --epochs are the training's, and the search gets a quarter as many.
   Duration search_duration() const {
     Duration duration = run_.remaining(0);

@@ -32,7 +32,7 @@ void end_soon(int signal) {
 
 void delay_interrupts() {
   std::signal(SIGALRM, end_now);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     if (std::signal(signal, end_soon) == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
   }
 }

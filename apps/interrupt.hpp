@@ -1,4 +1,4 @@
-// Ctrl-C, and its like from a closing terminal or a service manager.
+// Ctrl-C, and its like from a closing terminal or pipe, or a service manager.
 #pragma once
 
 #include <stdexcept>

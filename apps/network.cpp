@@ -60,14 +60,20 @@ Blueprint parse_architecture(const std::string& name, std::string_view text, con
   const Json json = parse_json(text);
   const std::unique_ptr<SearchSpace> space = space_from_json(json);
   const Architecture choices = choices_from_json(*space, JsonField(json)["choices"].json());
-  if (const auto* cells = dynamic_cast<const CellSpace*>(space.get()))
-    return sized(SavedCells{cells->genotype(choices), cells->settings().size}, options);
+  const std::optional<InputShape> input = input_from_json(json);
+  if (const auto* cells = dynamic_cast<const CellSpace*>(space.get())) {
+    Blueprint network = sized(SavedCells{cells->genotype(choices), cells->settings().size}, options);
+    network.input = input ? InputOptions::of(*input) : InputOptions{.square = true};
+    return network;
+  }
   if (const auto* recurrent = dynamic_cast<const RecurrentSpace*>(space.get()))
     return sized(SavedHighway{recurrent->cell(choices), recurrent->hidden(choices)}, options);
   options.require_none("a compact network");
   const CompactNetwork network = dynamic_cast<const CompactSpace&>(*space).network(choices);
+  // The choice decides the height, since someone may have edited it.
   return {.build = [network](const Task& task, Purpose) { return build_compact(network, task); },
-          .heights = {network.resolution}};
+          .input = input ? InputOptions::of({at_resolution(*input, network.resolution), input->framing})
+                         : InputOptions{.height = network.resolution, .square = true, .fixed = true}};
 }
 
 }  // namespace
@@ -174,15 +180,17 @@ Blueprint NetworkOptions::as_published() const {
   });
 }
 
-Model NetworkOptions::load(const DataOptions& data) const {
+Model NetworkOptions::load(DataOptions data) const {
   if (is_model()) {
     size.require_none("a trained model");
     if (!activation.empty()) fail<InputError>("--activation cannot change a trained model");
     return load_model(name);
   }
   const Blueprint network = blueprint();
+  data.input = data.input.or_else(network.input);
   if (data.path.empty()) return {network.build(data.usual_task(network.text), Purpose::inference)};
-  const Data loaded(data, network.text, network.heights);
+  const Data loaded(data, network.text);
+  loaded.announce();
   return {.graph = network.build(loaded.task(), Purpose::inference), .labels = loaded.labels()};
 }
 

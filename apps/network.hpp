@@ -23,7 +23,7 @@ struct Blueprint {
   bool text = false;
   std::function<Graph(const Task&, Purpose)> build;
   Recipe (*published_recipe)() = darts_recipe;
-  std::vector<int> heights;  // of its input, if the network fixes that
+  InputOptions input;  // as far as the network fixes it
 };
 
 struct NetworkOptions {
@@ -34,7 +34,7 @@ struct NetworkOptions {
   bool is_model() const { return name.ends_with(".safetensors"); }
   Blueprint blueprint() const;
   /// The model file or, for an architecture, a model without weights.
-  Model load(const DataOptions& data) const;
+  Model load(DataOptions data) const;
 
  private:
   Blueprint as_published() const;

@@ -9,6 +9,8 @@
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/units.hpp>
 #include <snug/nn/mirror_test.hpp>
+#include <snug/nn/shift_test.hpp>
+#include <snug/nn/trainer.hpp>
 #include <snug/nn/training_plan.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
@@ -16,6 +18,23 @@
 
 namespace snug {
 namespace {
+
+constexpr double loading_share = 0.1, mirror_test_share = 0.1, least_training_share = 0.6;  // of a time limit
+
+bool parse_yes(const std::string& text) {
+  if (text == "yes" || text == "true") return true;
+  if (text == "no" || text == "false") return false;
+  fail<InputError>("expected yes or no, got '", text, "'");
+}
+
+/// Whether the run is long enough to spare the mirror test its steps.
+bool can_test_mirroring(const Duration& duration) {
+  if (duration.seconds == 0)
+    return duration.steps.empty() ||
+           std::accumulate(duration.steps.begin(), duration.steps.end(), 0.0) >= 2 * mirror_test_steps;
+  return duration.seconds >= 10 &&
+         mirror_test_macs / training_macs_per_second(false) <= mirror_test_share * duration.seconds;
+}
 
 std::vector<int> parse_steps(const std::string& text) {
   const std::vector<std::string> parts = split(text, ',');
@@ -40,10 +59,6 @@ Option threads_option() {
 }
 
 std::vector<Option> RunOptions::options() {
-  const auto yes = [](const std::string& text) {
-    if (text != "yes" && text != "no") fail<InputError>("expected yes or no, got '", text, "'");
-    return text == "yes";
-  };
   return join(
       {data.options(true),
        {text_option("--out", "DIR", out, "The run folder (default: a new one under runs/)"),
@@ -57,9 +72,12 @@ std::vector<Option> RunOptions::options() {
         whole_option("--micro-batch", micro_batch, 2, 1 << 16,
                      "Pictures to run at once (default: as many as fit)"),
         option("--rate", "X", rate, parse_positive, "The peak learning rate"),
-        option("--flip", "yes|no", flip, yes,
+        option("--flip", "yes|no", flip, parse_yes,
                "Mirror pictures at random (default: if that keeps their labels)"),
-        option("--erase", "yes|no", erase, yes, "Put noise over a random rectangle in half of the pictures"),
+        option("--shift", "yes|no", shift, parse_yes,
+               "Shift and zoom pictures at random (default: if that keeps their labels)"),
+        option("--erase", "yes|no", erase, parse_yes,
+               "Put noise over a random rectangle in half of the pictures"),
         choice_option("--optimiser", {"sgd", "adam", "adamw", "nadam"}, optimiser,
                       "In place of the recipe's, with its usual rate"),
         option("--dropout", "X", dropout, parse_number, "Scales a language model's dropout (default: 1)"),
@@ -71,24 +89,45 @@ std::vector<Option> RunOptions::options() {
         json_option(json)}});
 }
 
-bool RunOptions::mirrors(const Data& pictures, RunFolder& folder) {
-  if (flip) return *flip;
-  // A run of under a thousand steps is too short to spare the test its own.
-  const bool brief = duration.seconds > 0
-                         ? duration.seconds < 10
-                         : !duration.steps.empty() &&
-                               std::accumulate(duration.steps.begin(), duration.steps.end(), 0.0) < 1000;
-  const auto test = [&] { return mirroring_keeps_labels(std::get<TrainingData>(pictures.examples()), 500); };
-  flip = !brief && folder.once("flip", test).get<bool>();
-  if (!brief)
-    say(*flip ? "Mirrored pictures keep their labels, so training uses them."
-              : "Mirroring may change the labels, so training does without; --flip yes overrides that.");
-  return *flip;
+void RunOptions::keep_labels(Augmentation& augmentation, const Data& pictures, RunFolder& folder) {
+  const auto examples = std::get<TrainingData>(pictures.examples());
+  if (!flip) {
+    const Json found = folder.once("flip", [&] {
+      return can_test_mirroring(duration) ? Json(mirroring_keeps_labels(examples, mirror_test_steps))
+                                          : Json();
+    });
+    flip = found == true;
+    if (!found.is_null())
+      say(*flip ? "Mirrored pictures keep their labels, so training uses them."
+                : "Mirroring may change the labels, so training does without; --flip yes overrides that.");
+  }
+  if (!shift) {
+    shift = shifting_keeps_labels(examples.train);
+    if (!*shift)
+      say("Some classes differ by position, so training does not shift pictures; --shift yes overrides "
+          "that.");
+  }
+  augmentation.flip = *flip;
+  if (!*shift) augmentation.moved = 0;
+}
+
+void RunOptions::forgive(double seconds) {
+  clock.add(-seconds);
+  forgiven_seconds += seconds;
+}
+
+void RunOptions::forgive_loading() {
+  const double excess = clock.seconds() - loading_share * duration.seconds;
+  if (duration.seconds == 0 || excess <= 0) return;
+  forgive(excess);
+  if (excess >= 1)
+    say("Getting ready took " + format_clock(clock.seconds() + excess) + ", of which " +
+        format_clock(excess) + " does not count towards --time.");
 }
 
 Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
-  if (task.text && (flip || erase || micro_batch > 0))
-    fail<InputError>("--flip, --erase and --micro-batch are for pictures");
+  if (task.text && (flip || shift || erase || micro_batch > 0))
+    fail<InputError>("--flip, --shift, --erase and --micro-batch are for pictures");
   if (!task.text && (dropout || precision == "bf16"))
     fail<InputError>("--dropout and --precision bf16 are for text");
   if (precision == "bf16") {
@@ -122,6 +161,7 @@ Recipe RunOptions::adjust(Recipe recipe, const Task& task) const {
   if (rate || !optimiser.empty()) recipe.schedule.easing = 0;
   recipe.schedule.peak = rate.value_or(recipe.schedule.peak);
   recipe.augmentation.flip = flip.value_or(recipe.augmentation.flip);
+  if (shift) recipe.augmentation.moved = *shift ? 1 : 0;
   return recipe;
 }
 
@@ -156,24 +196,40 @@ Duration RunOptions::remaining(int default_epochs) const {
   return given == 0 ? Duration{.epochs = default_epochs} : duration;
 }
 
+Duration RunOptions::for_training(int default_epochs) const {
+  Duration left = remaining(default_epochs);
+  left.seconds = std::max(left.seconds, least_training_share * duration.seconds);
+  return left;
+}
+
+void RunOptions::refuse_time(double seconds, const Task& task) const {
+  constexpr double margin = 1.5;  // timings vary
+  fail<InputError>("--time ", fmt::format("{:g}", duration.seconds),
+                   "s is too short to train on this data here. It needs about ",
+                   std::lround(std::ceil(margin * seconds)), "s: raise --time, or lower ",
+                   task.text ? "--vocabulary or --hidden" : "--resolution or --batch");
+}
+
 void RunOptions::describe(Summary& summary, const Recipe& recipe, const std::vector<int>& round_steps,
                           double step_ms) const {
   const int steps = std::accumulate(round_steps.begin(), round_steps.end(), 0);
   summary.json.update({{"steps", steps},
                        {"step_ms", step_ms},
-                       {"seconds", clock.seconds()},
+                       {"seconds", clock.seconds() + forgiven_seconds},
                        {"isa", isa().name},
                        {"threads", threads()},
                        {"round_steps", fmt::format("{}", fmt::join(round_steps, ","))}});
   if (flip) summary.json["flip"] = *flip;
+  if (shift) summary.json["shift"] = *shift;
   if (recipe.micro_batch > 0) summary.json["micro_batch"] = recipe.micro_batch;
   std::string workers = fmt::format("{} thread{}", threads(), threads() == 1 ? "" : "s");
   if (team_size() > 1) {
     summary.json.update({{"ranks", team_size()}, {"summed_bytes", summed_bytes()}});
     workers = fmt::format("{} ranks of {}", team_size(), workers);
   }
-  summary.row("time", fmt::format("{} for {} steps of {:.3g} ms ({}, {})", format_clock(clock.seconds()),
-                                  with_commas(steps), step_ms, isa().name, workers));
+  summary.row("time", fmt::format("{} for {} steps of {:.3g} ms ({}, {})",
+                                  format_clock(clock.seconds() + forgiven_seconds), with_commas(steps),
+                                  step_ms, isa().name, workers));
 }
 
 }  // namespace snug

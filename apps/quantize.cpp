@@ -2,12 +2,15 @@
 #include <snug/apps/new_files.hpp>
 #include <snug/apps/options.hpp>
 #include <snug/apps/terminal.hpp>
+#include <snug/apps/test_score.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 
 namespace snug {
 namespace {
+
+constexpr int fewest_to_calibrate = 16;
 
 class Quantize final : public Command {
  public:
@@ -18,7 +21,9 @@ class Quantize final : public Command {
 
   std::vector<Option> options() override {
     return {required_text("MODEL", "MODEL", model_, "A .safetensors file from 'snug train'"),
-            required_text("--data", "PATH", data_.path, "Calibrates on its training split"),
+            required_text("--data", "PATH", data_.path,
+                          "Calibrates on what the model has seen, and scores the rest"),
+            text_option("--encoding", "NAME", data_.text.encoding, "Of a table of labels (default: UTF-8)"),
             required_text("--out", "FILE", out_, "The .safetensors file to write"),
             whole_option("--pictures", settings_.pictures, 1, 1'000'000, "To calibrate on (default: 512)"),
             flag("--plain", plain_, "Neither equalise ranges nor correct biases"),
@@ -33,18 +38,19 @@ class Quantize final : public Command {
     const Model model = load_model(model_);
     if (model.graph.task().text || model.graph.is_int8())
       fail<InputError>(model_, ": only a float32 picture model can be quantised");
-    const MapShape& shape = model.graph[0].shape;
-    Data data(data_, false, {shape.height});
-    data.load_test();
-    Summary before, summary;
-    data.add_test_score(before, model);
+    const PictureData data = read_unseen_pictures(data_, model);
+    Summary summary;
+    add_float_accuracy(summary, model, data.test, data_.path, 0);
 
+    // Calibration looks at no label, so pictures that are scored can serve where there are too few others.
+    const bool on_seen = data.train.size() >= std::min(fewest_to_calibrate, data.test.size());
+    if (!on_seen)
+      say("These pictures are new to the model, so they serve both to calibrate it and to score it.");
     settings_.recover = !plain_;
-    const Model small = quantise(model, std::get<TrainingData>(data.examples(shape)).train, settings_);
+    const Model small =
+        quantise(model, Subset::whole(on_seen ? data.train : data.test).balanced(), settings_);
     write_new_files({{out_, model_to_bytes(small)}});
-    summary.json["float_accuracy"] = before.json["accuracy"];
-    summary.row("in float32", format_score(data.task(), before.json["accuracy"]));
-    data.add_test_score(summary, small);
+    add_accuracy(summary, small, data.test, data_.path, 0);
     const Objective host{host_device()};
     summary.add_costs(cost(small.graph, host.device), host);
     summary.json.update({{"model", out_}, {"seconds", clock.seconds()}, {"isa", integer_isa().name}});

@@ -4,13 +4,14 @@
 namespace snug {
 
 constexpr const char* run_format = "snug-run";
-constexpr int run_version = 1;
+constexpr int run_version = 2;
 constexpr const char* training_speed_key = "training_macs_per_second";  // among what a run has recorded
 
 constexpr const char *record_file = "run.json", *checkpoint_file = "checkpoint.safetensors",
                      *details_file = "details.json", *report_file = "report.html";
 constexpr const char *architecture_file = "architecture.json", *candidates_file = "candidates.jsonl",
                      *finalists_file = "finalists.json", *shared_weights_file = "shared-weights.safetensors";
-constexpr const char *model_file = "model.safetensors", *metrics_file = "metrics.jsonl";
+constexpr const char *model_file = "model.safetensors", *metrics_file = "metrics.jsonl",
+                     *float_file = "model-float32.safetensors";
 
 }  // namespace snug

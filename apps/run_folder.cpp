@@ -64,10 +64,16 @@ RunFolder::RunFolder(const std::string& command, const Given& given, RunOptions&
           },
           [this](const TensorFile& file) { write_checkpoint(file); }) {
   join_team();
-  record_["recorded"] = json_from_leader([&] {
+  const Json begun = json_from_leader([&] {
     run.out.empty() ? choose_folder(true) : open(run.out);
-    return is_same_command() ? earlier_.value("recorded", Json::object()) : Json::object();
+    return is_same_command() ? Json{{"version", earlier_["version"]},
+                                    {"recorded", earlier_.value("recorded", Json::object())}}
+                             : Json::object();
   });
+  has_begun_ = !begun.empty();
+  record_.update(begun);
+  if (is_of_first_version()) run.data.keep_first_defaults();
+  if (run.duration.seconds > 0) ignore_suspensions();
 }
 
 void RunFolder::open(const fs::path& path) {
@@ -103,25 +109,53 @@ void RunFolder::claim(const Json& inputs, const std::vector<std::string>& files)
     fail<InputError>("this machine's data or network is not the same as rank 0's");
   if (taken["finished"]) return dismiss_others();
   record_["recorded"] = taken["recorded"];
-  restore_checkpoint();
+  run_.forgive_loading();
   claimed_ = is_leader();
   if (claimed_) write_record();
   since_checkpoint_ = {};
   delay_interrupts();
 }
 
+std::string RunFolder::changed_inputs() const {
+  const Json before = earlier_.value("inputs", Json::object()), &now = record_["inputs"];
+  const auto differs = [&](const char* key) { return before.contains(key) && !same(before, now, key); };
+  if (differs("contents"))
+    return "the data has changed: it held " + before.value("contents", "") + ", and now holds " +
+           now.value("contents", "");
+  if (differs("labels")) return "the data has changed: its labels or words are not the same";
+  if (differs("data")) return "the data has changed: its training examples are not the same";
+  if (differs("test")) return "the data has changed: its test split is not the same";
+  return differs("graph") ? "the network has changed" : "";
+}
+
 void RunFolder::take(const Json& inputs, std::vector<std::string> files) {
   record_["inputs"] = inputs;
-  const auto is_same_run = [&] { return is_same_command() && same(earlier_, record_, "inputs"); };
-  if (run_.out.empty() && !is_same_run()) choose_folder(false);
+  const std::string change = is_same_command() ? changed_inputs() : "";
+  // The first version recorded too little to tell changed data from data that is now split or read better.
+  const bool read_anew = !change.empty() && is_of_first_version() && !earlier_["inputs"].contains("contents");
+  const auto is_same_run = [&] { return is_same_command() && (read_anew || changed_inputs().empty()); };
+  if (run_.out.empty() && !is_same_run()) {
+    const fs::path stopped = path_;
+    choose_folder(false);
+    if (!change.empty())
+      warn("The stopped run in " + stopped.string() + " cannot go on, since " + change +
+           ". It stays as it is, and this one starts afresh in " + path_.string() + ".");
+  }
   make_folder(path_);
   open(path_);
 
   files.insert(files.end(), {checkpoint_file, details_file, report_file});
   if (!is_same_run()) {
     if (earlier_.contains("result") ||
-        std::ranges::any_of(files, [&](const std::string& file) { return exists(path_ / file); }))
-      fail<InputError>(path_.string(), ": holds the results of another command; choose another --out");
+        std::ranges::any_of(files, [&](const std::string& file) { return exists(path_ / file); })) {
+      if (change.empty())
+        fail<InputError>(path_.string(), ": holds the results of another command; choose another --out");
+      fail<InputError>(path_.string(), ": since this run began, ", change,
+                       ". Put that back to go on, or choose another --out");
+    }
+    if (!change.empty() && is_same_command())
+      warn("Since the run in " + path_.string() + " began, " + change +
+           ". It had saved nothing, and starts afresh.");
     // Of what another run recorded, only this has had a part in the inputs.
     Json& recorded = record_["recorded"];
     recorded = recorded.contains(training_speed_key)
@@ -130,10 +164,34 @@ void RunFolder::take(const Json& inputs, std::vector<std::string> files) {
   } else if (earlier_.contains("result") && exists(path_ / files.at(0))) {
     finished_ = {earlier_["result"], earlier_.at("summary")};
     say(path_.string() + " holds the finished results of this command.");
+    if (read_anew)
+      warn(
+          "The data has changed, or is split differently by this release. These results are for the data as "
+          "it was; choose another --out for new ones.");
+  } else if (read_anew) {
+    set_progress_aside("the data has changed, or is split differently by this release");
   }
 }
 
-void RunFolder::restore_checkpoint() {
+void RunFolder::set_progress_aside(const std::string& reason) {
+  warn("The " +
+       std::string(exists(path_ / finalists_file)
+                       ? "search in " + path_.string() + " is kept, but its training"
+                       : "run in " + path_.string()) +
+       " starts again, since " + reason + ".");
+  record_["recorded"].erase("training");
+  if (!is_leader()) return;
+  for (const char* file : {checkpoint_file, model_file, float_file}) {
+    if (exists(path_ / file)) fs::rename(path_ / file, path_ / ("earlier-" + std::string(file)));
+  }
+}
+
+void RunFolder::print_again() const {
+  if (!exists(path_ / report_file)) write_file(path_ / report_file, report_page(path_, earlier_));
+  if (finished_) finished_->print(run_.json);
+}
+
+void RunFolder::resume() {
   if (!has(checkpoint_file)) return;
   const double before = run_.clock.seconds();
   const std::string bytes = from_leader([&] { return read_file(path_ / checkpoint_file, UINT64_MAX); });
@@ -182,6 +240,7 @@ void RunFolder::finish(Summary summary, const std::string& next) {
   summary.json["report"] = (path_ / report_file).string();
   summary.row("report", path_ / report_file);
   summary.row("next", next);
+  summary.json["warnings"] = warnings();
   record_["result"] = summary.json;
   record_["summary"] = summary.lines;
   write_file(path_ / details_file, to_text(summary.details) + '\n');

@@ -32,14 +32,27 @@ class RunFolder {
   /// Looks at --out, or without that for an unfinished run of this command under runs/. Makes nothing yet.
   RunFolder(const std::string& command, const Given& given, RunOptions& run);
 
-  /// `inputs` identifies what the command read. Refuses a folder where another command, or someone else, has
-  /// left any of `files`. The first of them is the result: without it, the run counts as unfinished.
+  /// `inputs` identifies what the command read. Refuses a folder where another command, this one on other
+  /// inputs, or someone else has left any of `files`. The first of them is the result: without it, the run
+  /// counts as unfinished.
   void claim(const Json& inputs, const std::vector<std::string>& files);
+  /// After that, makes the loops that start next go on from the checkpoint, if there is one.
+  void resume();
   bool has(const std::string& file) const;
+  /// Whether this command has been started here before.
+  bool has_begun() const { return has_begun_; }
+
+  /// A run keeps the version that it began with, and that version's defaults. One of the first version goes
+  /// on from what can still be used if it is read differently now.
+  bool is_of_first_version() const { return record_.at("version") == 1; }
+  /// Renames the checkpoint and any trained model, so that the phase under way starts again, and says why.
+  void set_progress_aside(const std::string& reason);
 
   std::filesystem::path operator/(const std::string& file) const { return path_ / file; }
   /// The result, if this same command has finished here before.
   const std::optional<Summary>& finished() const { return finished_; }
+  /// Prints that, and draws the report again if it is gone.
+  void print_again() const;
   Checkpoints* checkpoints() { return &checkpoints_; }
 
   /// For what comes from the clock or the machine: `find` is called only if this run has not recorded it yet.
@@ -53,7 +66,8 @@ class RunFolder {
  private:
   void open(const std::filesystem::path& path);
   void take(const Json& inputs, std::vector<std::string> files);
-  void restore_checkpoint();
+  /// How the inputs differ from the earlier run's, or nothing if they do not.
+  std::string changed_inputs() const;
   void choose_folder(bool may_resume);
   bool is_same_command() const;
   void write_record() const;
@@ -63,6 +77,7 @@ class RunFolder {
   std::filesystem::path path_;
   FolderLock lock_;
   Json record_, earlier_;
+  bool has_begun_ = false;
   bool claimed_ = false;  // by this rank
   std::optional<Summary> finished_;
   Stopwatch since_checkpoint_;

@@ -20,9 +20,9 @@ class Search final : public Command {
   void run(const Given& given) override {
     RunFolder folder("search", given, run_);
     Searching searching(search_, run_, measuring_, folder);
-    folder.claim({{"data", searching.data().checksum()}},
+    folder.claim(searching.data().identity(),
                  {architecture_file, candidates_file, finalists_file, shared_weights_file});
-    if (folder.finished()) return folder.finished()->print(run_.json);
+    if (folder.finished()) return folder.print_again();
 
     const Summary summary = searching.run(run_.remaining(0)).summary;
     dismiss_others();

@@ -19,6 +19,9 @@ class Searching {
   /// With the user's limits alone.
   const Objective& objective() const { return objective_; }
 
+  /// A network that fits, about as large as the winner will be.
+  Graph first_guess() const;
+
   struct Winner {
     Summary summary;  // on the leader
 
@@ -30,8 +33,15 @@ class Searching {
 
  private:
   Problem problem() const { return {*space_, data_->task(), searched_}; }
-  void load_data(const std::unique_ptr<SearchSpace>& earlier, double training_seconds);
-  void search_and_save(const Duration& duration);
+  /// Takes the space of the search in `folder`, and returns its weights and the checksum of its data.
+  std::pair<NamedTensors, Json> adopt_space(const std::filesystem::path& folder);
+  void load_data();
+  void set_objective(const std::vector<std::string>& labels, bool text, int examples);
+  /// Throws NothingFits for the user's limits, and an InputError if only the time to train is in the way.
+  Architecture require_fitting() const;
+  SearchSettings search_settings(const Duration& duration);
+  void search_and_save(const SearchSettings& settings);
+  void save_first_guesses() const;
   /// Picks the winner among the finalists, and describes it.
   Architecture deliver(Summary& summary) const;
 
@@ -39,6 +49,8 @@ class Searching {
   RunOptions& run_;
   const Measuring& measuring_;
   RunFolder& folder_;
+  double training_seconds_;
+  double trainable_macs_ = 0;  // of a network that can be trained well in that time
   Objective objective_, searched_;
   std::optional<Data> data_;
   std::unique_ptr<SearchSpace> space_;

@@ -6,52 +6,88 @@
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/test_score.hpp>
 #include <snug/apps/units.hpp>
+#include <snug/nn/class_scores.hpp>
 #include <snug/nn/evaluation.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
 
-/// Wilson's interval, within which the accuracy on many more such pictures lies with a chance of 95%.
-std::pair<double, double> likely_range(double accuracy, double count) {
-  const double z2 = 1.96 * 1.96 / count, middle = (accuracy + z2 / 2) / (1 + z2);
-  const double reach = std::sqrt(z2 * accuracy * (1 - accuracy) + z2 * z2 / 4) / (1 + z2);
-  return {std::max(middle - reach, 0.0), std::min(middle + reach, 1.0)};
+constexpr std::size_t most_classes_shown = 12;
+
+struct Tested {
+  std::vector<int> labels;  // as the model numbers them
+  Tensor logits;
+  ClassScores scores;
+};
+
+Tested run_test(const Model& model, const ImageSet& test, const std::string& path, int batch) try {
+  Progress progress("testing", "pictures");
+  const ImageSet truth{.labels = labels_in_model(model, test)};
+  const Tensor results = logits(model, Subset::whole(test), batch,
+                                [&](int done) { progress.update(1.0 * done / test.size(), done); });
+  return {truth.labels, results,
+          score_classes(truth.labels, correct(results, Subset::whole(truth)), test.groups,
+                        model.graph.task().classes)};
+} catch (const InputError& error) {
+  fail<InputError>(path, ": ", error.what());
+}
+
+/// Shows the weakest first, and warns of any class that the model never finds.
+void add_classes(Summary& summary, const ClassScores& scores, const std::vector<std::string>& labels) {
+  std::vector<int> present;
+  Json& all = summary.json["classes"] = Json::array();
+  for (int label = 0; label < std::ssize(labels); ++label) {
+    const ClassScore& own = scores.classes[label];
+    if (own.examples == 0) continue;
+    present.push_back(label);
+    all.push_back({{"label", labels[label]},
+                   {"examples", own.examples},
+                   {"correct", own.correct},
+                   {"accuracy", own.recall()}});
+  }
+  std::ranges::stable_sort(present, {}, [&](int label) { return scores.classes[label].recall(); });
+  std::vector<std::string> shown, missed;
+  for (const int label : present) {
+    const auto [examples, correct] = scores.classes[label];
+    if (shown.size() < most_classes_shown)
+      shown.push_back(fmt::format("{} ({} of {})", labels[label], correct, examples));
+    if (correct == 0) missed.push_back(fmt::format("0 of {} '{}'", examples, labels[label]));
+  }
+  summary.row(shown.size() < present.size() ? "weakest" : "by class",
+              fmt::format("{}", fmt::join(shown, ", ")));
+  if (!missed.empty())
+    warn(fmt::format("Of the test pictures, the model found {}.", fmt::join(missed, ", ")));
 }
 
 }  // namespace
 
 void add_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
                   int batch) {
-  Progress progress("testing", "pictures");
-  const Subset all = Subset::whole(test);
-  Tensor results;
-  try {
-    results = logits(model, all, batch, [&](int done) { progress.update(1.0 * done / test.size(), done); });
-  } catch (const InputError& error) {
-    fail<InputError>(path, ": ", error.what());
-  }
-  const float overall = accuracy(results, all);
-  summary.add_score(Summary::test, model.graph.task(), overall);
-  const auto [low, high] = likely_range(overall, test.size());
-  summary.lines.back() += fmt::format(" of {} pictures (95% sure: {:.1f}% to {:.1f}%)",
-                                      with_commas(test.size()), 100 * low, 100 * high);
+  const auto [labels, results, scores] = run_test(model, test, path, batch);
+  summary.add_score(Summary::test, model.graph.task(), static_cast<float>(scores.headline()));
+  summary.lines.back() +=
+      fmt::format("{} of {} pictures{} (95% sure: {:.1f}% to {:.1f}%)",
+                  scores.uneven ? " as the mean by class," : "", with_commas(test.size()),
+                  scores.groups < test.size() ? " in " + with_commas(scores.groups) + " groups" : "",
+                  100 * scores.low, 100 * scores.high);
+  if (scores.uneven)
+    summary.row("by picture", fmt::format("{:.2f}%; the classes differ in size", 100 * scores.overall));
+  summary.json.update({{"accuracy_interval", {scores.low, scores.high}},
+                       {"balanced_accuracy", scores.mean_by_class},
+                       {"overall_accuracy", scores.overall},
+                       {"examples", test.size()},
+                       {"pictures", test.size()},
+                       {"groups", scores.groups}});
+  add_classes(summary, scores, model.labels);
+  add_mistakes(summary, results, test.at_size(model.graph.task().input), labels, model.labels);
+}
 
-  add_mistakes(summary, results, test.at_size(model.graph.task().input), model.labels);
-
-  std::map<int, std::pair<double, double>> by_class;  // right, and in all
-  for (int i = 0; const bool right : correct(results, all)) {
-    auto& [hits, size] = by_class[test.labels[i++]];
-    hits += right;
-    ++size;
-  }
-  double balanced = 0;
-  for (const auto& [label, counts] : by_class)
-    balanced += counts.first / counts.second / static_cast<double>(by_class.size());
-  if (std::abs(balanced - overall) > 0.005)
-    summary.row("by class", fmt::format("{:.2f}% on average; the classes differ in size", 100 * balanced));
-  summary.json.update(
-      {{"accuracy_interval", {low, high}}, {"balanced_accuracy", balanced}, {"pictures", test.size()}});
+void add_float_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
+                        int batch) {
+  const double headline = run_test(model, test, path, batch).scores.headline();
+  summary.json["float_accuracy"] = std::round(headline * 1e6) / 1e6;
+  summary.row("in float32", format_score(model.graph.task(), headline));
 }
 
 }  // namespace snug

@@ -7,9 +7,13 @@
 
 namespace snug {
 
-/// With its interval, the mean by class and the mistakes. `path` names the data in an error, and `batch` is
-/// the most pictures to run at once, or 0.
+/// With its interval, the figures for each class and the mistakes. `path` names the data in an error, and
+/// `batch` is the most pictures to run at once, or 0.
 void add_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
                   int batch);
+
+/// The headline of a float32 model, to stand beside that of its int8 form.
+void add_float_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
+                        int batch);
 
 }  // namespace snug

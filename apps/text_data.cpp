@@ -61,8 +61,12 @@ float closed_vocabulary_perplexity(const Model& model, const std::vector<int>& t
 
 }  // namespace
 
-Corpus read_corpus(const std::string& path, const CorpusSettings& settings) {
-  Corpus corpus = load_corpus(path, settings);
+Corpus read_corpus(const std::string& path, const CorpusSettings& settings, bool by_position) {
+  Corpus corpus = by_position ? load_corpus_by_position(path, settings) : load_corpus(path, settings);
+  if (by_position)
+    warn(
+        "This run began with an earlier release, and keeps its vocabulary and splits. Those may hold private "
+        "words and copies; a new run leaves them out.");
   describe(corpus, path);
   return corpus;
 }

@@ -8,7 +8,7 @@
 namespace snug {
 
 /// Says what it found, and what it passed over.
-Corpus read_corpus(const std::string& path, const CorpusSettings& settings);
+Corpus read_corpus(const std::string& path, const CorpusSettings& settings, bool by_position);
 
 /// On the test split.
 void add_perplexity(Summary& summary, const Model& model, const Corpus& corpus);

@@ -24,22 +24,30 @@ class Train final : public Command {
   void run(const Given& given) override {
     const Blueprint network = network_.blueprint();
     RunFolder folder("train", given, run_);
-    Data data(run_.data, network.text, network.heights);
+    run_.data.input = run_.data.input.or_else(network.input);
+    Data data(run_.data, network.text);
     const double test_size = data.load_test();
     const Task& task = data.task();
     const bool paper = preset_ == "paper";
     const Graph graph = network.build(task, paper ? Purpose::training : Purpose::inference);
-    const Json inputs{{"data", data.checksum()}, {"graph", checksum(to_text(graph_to_json(graph)))}};
+    const auto published = paper ? network.published_recipe : nullptr;
+    require_time_to_train(graph, data, run_, folder, test_size, published);
+    Json inputs = data.identity();
+    inputs["graph"] = checksum(to_text(graph_to_json(graph)));
     folder.claim(inputs, {model_file, metrics_file});
-    if (folder.finished()) return folder.finished()->print(run_.json);
+    if (folder.finished()) return folder.print_again();
 
-    const Recipe recipe = recipe_for(graph, data, run_, folder, paper ? network.published_recipe : nullptr);
-    const TrainingResult result = train_into(folder, model_file, graph, data,
-                                             {recipe, run_.remaining(recipe.epochs), run_.seed, test_size});
+    folder.resume();
+    const Recipe recipe = recipe_for(graph, data, run_, folder, published);
+    const Duration duration = run_.for_training(recipe.epochs);
+    data.announce();
+    const TrainingResult result =
+        train_into(folder, model_file, graph, data, {recipe, duration, run_.seed, test_size});
 
     Summary summary;
     data.add_test_score(summary, result.model, recipe.micro_batch > 0 ? recipe.micro_batch : result.batch);
     summary.add_score(Summary::validation, task, result.validation);
+    add_input(summary, result.model.graph.task());
     const Objective host{host_device()};
     summary.add_costs(cost(result.model.graph, host.device), host);
     add_baseline(summary, result.model.graph, host.device);

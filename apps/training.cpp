@@ -3,6 +3,7 @@
 #include <snug/apps/team.hpp>
 #include <snug/apps/terminal.hpp>
 #include <snug/apps/training.hpp>
+#include <snug/nas/architecture_file.hpp>
 #include <snug/nn/graph/files.hpp>
 
 namespace snug {
@@ -40,16 +41,33 @@ TrainingResult train_in_view(const Graph& graph, const Data& data, const Trainin
   return train(graph, data.examples(graph[0].shape), settings, {on_step, on_round, warn});
 }
 
+Recipe plain_recipe(const Task& task, const Data& data, const RunOptions& run, Recipe (*published)()) {
+  return run.adjust(published   ? published()
+                    : task.text ? short_text_recipe()
+                                : short_recipe(task.input, data.size(), run.batch),
+                    task);
+}
+
 }  // namespace
+
+void require_time_to_train(const Graph& graph, const Data& data, const RunOptions& run,
+                           const RunFolder& folder, double scoring_to_follow, Recipe (*published)()) {
+  if (run.duration.seconds == 0 || folder.has_begun()) return;
+  const double least = json_from_leader([&] {
+    Recipe recipe = plain_recipe(graph.task(), data, run, published);
+    recipe.micro_batch =
+        run.micro_batch_within_memory(recipe, graph, data.size(), ForwardOptions{}.activation_bytes);
+    return least_training_seconds(graph, data.examples(graph[0].shape),
+                                  {.recipe = recipe, .scoring_to_follow = scoring_to_follow});
+  });
+  if (least > run.duration.seconds) run.refuse_time(least, graph.task());
+}
 
 Recipe recipe_for(const Graph& graph, const Data& data, RunOptions& run, RunFolder& folder,
                   Recipe (*published)()) {
   const Task task = graph.task();
-  Recipe recipe = published   ? published()
-                  : task.text ? short_text_recipe()
-                              : short_recipe(task.input, data.size(), run.batch);
-  recipe = run.adjust(recipe, task);  // first, so that a wrong option is refused before the mirror test
-  if (!published && !task.text) recipe.augmentation.flip = run.mirrors(data, folder);
+  Recipe recipe = plain_recipe(task, data, run, published);
+  if (!published && !task.text) run.keep_labels(recipe.augmentation, data, folder);
   recipe.micro_batch = folder.once("micro_batch", [&] {
     return run.micro_batch_within_memory(recipe, graph, data.size(), ForwardOptions{}.activation_bytes);
   });
@@ -75,6 +93,20 @@ TrainingResult train_into(RunFolder& folder, const std::string& name, const Grap
   return {load_model(folder / name), done.at("validation"), done.at("batch"),
           done.at("round_steps"),    done.at("step_ms"),    {},
           done.at("setbacks")};
+}
+
+void add_input(Summary& summary, const Task& task) {
+  if (task.text) return;
+  constexpr std::array views{"the centre of each picture", "each whole picture",
+                             "each whole picture, on black"};
+  const InputShape& input = task.input;
+  add_input(summary.json, input);
+  std::string text =
+      fmt::format("{}x{} {}, from {}", input.width, input.height, input.channels == 1 ? "grey" : "colour",
+                  views[static_cast<int>(input.framing.frame)]);
+  if (const ValueRange range = input.framing.range; range != ValueRange{})
+    text += fmt::format("; 16-bit values from {} to {}", range.low, range.high);
+  summary.row("input", text);
 }
 
 std::string predict_command_for(const RunFolder& folder, const Task& task) {

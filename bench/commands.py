@@ -43,7 +43,8 @@ def write_photos(folder: Path, count: int, size: tuple[int, int], draw: np.rando
 
 def write_text(path: Path, words: int, draw: np.random.Generator) -> None:
     numbers = draw.zipf(1.2, (words // 20, 20)) % 8000
-    path.write_text("".join(" ".join(f"w{n}" for n in line) + "\n" for line in numbers))
+    text = "".join(" ".join(f"w{n}" for n in line) + "\n" for line in numbers)
+    path.write_text(text.translate(str.maketrans("0123456789", "abcdefghij")))  # words with digits would be private
 
 
 def run(folder: Path, label: str, command: str, *files: str, repeats: int = 1) -> None:

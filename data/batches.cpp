@@ -54,12 +54,15 @@ void erase(float* image, const MapShape& shape, const RowNormaliser& normalise, 
 
 void augment(const std::uint8_t* image, const MapShape& shape, const Augmentation& augmentation,
              Random random, const RowNormaliser& normalise, float* to) {
-  const int down = random.between(-augmentation.shift, augmentation.shift);
-  const int across = random.between(-augmentation.shift, augmentation.shift);
+  const bool moves = random.fork("moves").chance(augmentation.moved);
+  const int longest_shift = moves ? augmentation.shift : 0;
+  const float zoom = moves ? augmentation.zoom : 0;
+  const int down = random.between(-longest_shift, longest_shift);
+  const int across = random.between(-longest_shift, longest_shift);
   const bool flip = augmentation.flip && random.chance(0.5F);
   // The stored row or column that an output's is nearest to, or -1 in the padding.
   const auto source_along = [&](int size, int shift) {
-    const float step = augmentation.zoom > 0 ? 1 + augmentation.zoom * (2 * random.uniform() - 1) : 1,
+    const float step = zoom > 0 ? 1 + zoom * (2 * random.uniform() - 1) : 1,
                 middle = static_cast<float>(size) / 2;
     return [=, &augmentation](int at) {
       const int source =
@@ -168,8 +171,10 @@ Subset BatchStream::pictures_at(int step, const MapShape& shape) {
   return shuffled_.slice(step % steps_per_epoch() * batch_, batch_).at_size(shape);
 }
 
-Batch BatchStream::cut(const Subset& pictures, int step, int first, int count, float heavier) const {
+Batch BatchStream::cut(const Subset& pictures, int step, int first, int count, Strength strength) const {
+  const auto [heavier, moved] = strength;
   Augmentation scaled = augmentation_;
+  scaled.moved *= moved;
   scaled.shift += static_cast<int>(std::lround(heavier * static_cast<float>(scaled.shift)));
   scaled.erase = std::max(scaled.erase, heavier / 2);
   scaled.shift = divide_up(scaled.shift * pictures.images->shape.height, pictures_.images->shape.height);

@@ -18,6 +18,7 @@ struct Augmentation {
   /// Pads with the picture's own pixels, not with black: its reflection where it may be mirrored, or else its
   /// edge.
   bool extend = false;
+  float moved = 1;  // the share of the pictures that are shifted and zoomed
 };
 
 struct Batch {
@@ -41,10 +42,14 @@ class BatchStream {
   int steps_per_epoch() const { return pictures_.size() / batch_; }
   /// The pictures of a step, at the size `shape`.
   Subset pictures_at(int step, const MapShape& shape);
-  /// `count` of those from `first` on, augmented. At `heavier` = 1 the shifts are twice as long, and half of
-  /// the pictures are partly erased. Threads may call this at the same time.
-  Batch cut(const Subset& pictures, int step, int first, int count, float heavier = 0) const;
-  Batch at(int step) { return cut(pictures_at(step, pictures_.images->shape), step, 0, batch_); }
+  /// How the augmentation changes in the course of a run.
+  struct Strength {
+    float heavier = 0;  // at 1 the shifts are twice as long, and half of the pictures are partly erased
+    float moved = 1;    // multiplies `Augmentation::moved`
+  };
+  /// `count` of those from `first` on, augmented. Threads may call this at the same time.
+  Batch cut(const Subset& pictures, int step, int first, int count, Strength strength) const;
+  Batch at(int step) { return cut(pictures_at(step, pictures_.images->shape), step, 0, batch_, {}); }
 
  private:
   Subset pictures_, shuffled_;

@@ -2,6 +2,7 @@
 // with.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include <snug/tensor/window.hpp>
@@ -40,5 +41,10 @@ struct InputShape : MapShape {
 
   Framing framing;
 };
+
+/// `shape` at this height, with its proportions.
+inline MapShape at_resolution(const MapShape& shape, int height) {
+  return {height, std::max(1, (shape.width * height + shape.height / 2) / shape.height), shape.channels};
+}
 
 }  // namespace snug

@@ -39,12 +39,11 @@ fs::path data_folder(const fs::path& folder) {
   std::ranges::sort(found);
   if (!found.empty())
     fail<InputError>(folder.string(), ": holds several data sets; name one, such as ", found[0].string());
-  fail<InputError>(folder.string(), ": holds no data set; expected ", expected_data_files);
+  fail<InputError>(folder.string(), ": holds no data set; expected class folders with photos, text, ",
+                   expected_data_files);
 }
 
-}  // namespace
-
-ImageSet load_images(const fs::path& path, Split split) {
+ImageSet read_split(const fs::path& path, Split split) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) fail<InputError>(path.string(), ": ", error.message());
@@ -56,7 +55,45 @@ ImageSet load_images(const fs::path& path, Split split) {
     if (format.owns(path.filename()))
       return format.read(path.has_parent_path() ? path.parent_path() : ".", split);
   }
-  fail<InputError>(path.string(), ": not a data set; expected an unpacked folder of ", expected_data_files);
+  fail<InputError>(
+      path.string(),
+      ": not a data set; expected text, or an unpacked folder: of class folders with photos, or of ",
+      expected_data_files);
+}
+
+Fingerprint fingerprint_of(const ImageSet& images, int index) {
+  return fingerprint(
+      {reinterpret_cast<const char*>(images.image(index)), static_cast<std::size_t>(images.shape.count())});
+}
+
+}  // namespace
+
+ImageSet load_images(const fs::path& path, Split split) {
+  ImageSet images = read_split(path, split);
+  images.framing.frame = Frame::squash;
+  if (split == Split::test) return images;
+  std::vector<Fingerprint> all(images.size());
+  parallel_for(images.size(), [&](int i) { all[i] = fingerprint_of(images, i); });
+  images.seen = Fingerprints(std::move(all));
+  return images;
+}
+
+void append_unseen(const ImageSet& from, const Fingerprints& seen, ImageSet& to) {
+  if (from.classes.size() > to.classes.size()) to.classes = from.classes;
+  for (int i = 0; i < from.size(); ++i) {
+    if (seen.contains(fingerprint_of(from, i))) continue;
+    to.pixels.insert(to.pixels.end(), from.image(i), from.image(i + 1));
+    to.labels.push_back(from.labels[i]);
+  }
+}
+
+int remove_seen(ImageSet& images, const Fingerprints& seen) {
+  ImageSet unseen{.shape = images.shape, .framing = images.framing};
+  unseen.pixels.reserve(images.pixels.size());
+  append_unseen(images, seen, unseen);
+  const int count = images.size();
+  images = std::move(unseen);
+  return count - images.size();
 }
 
 std::uint32_t checksum(std::string_view bytes) {
@@ -91,11 +128,16 @@ const ImageSet& ImageSet::at_size(const MapShape& wanted) const {
   return wanted == shape ? *this : *found;
 }
 
-ImageSet resized(const ImageSet& images, const MapShape& shape) {
-  ImageSet result{shape,           std::vector<std::uint8_t>(images.size() * shape.count()),
-                  images.labels,   images.classes,
-                  images.held_out, {},
-                  images.files};
+ImageSet resized(const ImageSet& images, const InputShape& shape) {
+  ImageSet result{.shape = shape,
+                  .pixels = std::vector<std::uint8_t>(images.size() * shape.count()),
+                  .labels = images.labels,
+                  .classes = images.classes,
+                  .held_out = images.held_out,
+                  .files = images.files,
+                  .groups = images.groups,
+                  .framing = shape.framing,
+                  .seen = images.seen};
   parallel_for(images.size(), [&](int i) {
     std::ranges::copy(fit_picture({images.shape, {images.image(i), images.image(i + 1)}}, shape).pixels,
                       result.pixels.begin() + i * shape.count());

@@ -7,8 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include <snug/data/fingerprints.hpp>
+#include <snug/data/framing.hpp>
 #include <snug/tensor/shape.hpp>
-#include <snug/tensor/window.hpp>
 
 namespace snug {
 
@@ -20,6 +21,9 @@ struct ImageSet {
   std::vector<bool> held_out;        // for validation, where the source has decided that
   std::vector<ImageSet> smaller;     // the same pictures at other sizes
   std::vector<std::string> files;    // by picture, where each had its own
+  std::vector<int> groups;           // by picture, where known: copies of each other share a number
+  Framing framing;                   // by which they came to this shape
+  Fingerprints seen;                 // what a model that learns from this set keeps of it
 
   /// This set, or the one of `smaller` with that shape.
   const ImageSet& at_size(const MapShape& wanted) const;
@@ -29,7 +33,13 @@ struct ImageSet {
 };
 
 /// Without its other sizes.
-ImageSet resized(const ImageSet& images, const MapShape& shape);
+ImageSet resized(const ImageSet& images, const InputShape& shape);
+
+/// Removes the pictures that `seen` has, from a set of one size, and returns their number.
+int remove_seen(ImageSet& images, const Fingerprints& seen);
+
+/// Appends to `to` the pictures of `from` that `seen` lacks. Both have one size, the same.
+void append_unseen(const ImageSet& from, const Fingerprints& seen, ImageSet& to);
 
 enum class Split { train, test };
 

@@ -1,19 +1,24 @@
-// Finds pictures that are all but the same, such as a burst or the frames of a video. Split between training
-// and testing, they would make a model look better than it is.
+// Finds pictures that are copies of each other: a burst, the frames of a video, or one photo mirrored,
+// turned, cropped, brightened or saved again. Split between training and testing, they would make a model
+// look better than it is.
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <span>
-#include <vector>
+
+#include <snug/data/thumbnail.hpp>
 
 namespace snug {
 
-/// 8x8 RGB.
-using Thumbnail = std::array<std::uint8_t, 192>;
+/// Two pictures, by their indices, that are copies.
+struct CopyLink {
+  int first = 0, second = 0;
+  float similarity = 1;  // see alignment.hpp
+};
 
-/// For each picture, the first of those that a chain of near copies joins it to. Two are near if they differ
-/// by at most `tolerance` times the contrast of the plainer one, both as root mean squares.
-std::vector<int> group_near_copies(std::span<const Thumbnail> thumbnails, double tolerance);
+/// Enough links to join each picture with its copies, though not one for every pair. Each picture is aligned
+/// with only a few others, so the time grows about linearly: with those that look most like it, and as
+/// `suspects` say.
+std::vector<CopyLink> find_copies(std::span<const Thumbnail* const> thumbnails,
+                                  std::vector<CopyLink> suspects = {});
 
 }  // namespace snug

@@ -109,8 +109,7 @@ bool is_private(std::span<const Character> string) {
   const int digits = count_kind(string, digit);
   if (digits >= digits_of_a_secret) return true;
   if (letters == 0) return false;
-  const bool is_short_name = letters == 1 && kind_of(string[0]) == letter;
-  return (!is_short_name && std::ranges::any_of(string, is_decimal_digit)) || is_address(string);
+  return std::ranges::any_of(string, is_decimal_digit) || is_address(string);
 }
 
 void hide_private_words(std::span<int> tokens, const std::vector<std::string>& spellings, int hidden) {

@@ -138,4 +138,21 @@ Json architecture_to_json(const SearchSpace& space, const Architecture& architec
   return json;
 }
 
+void add_input(Json& file, const InputShape& input) {
+  file["input"] = {{"height", input.height},
+                   {"width", input.width},
+                   {"channels", input.channels},
+                   {"frame", frame_names[static_cast<int>(input.framing.frame)]}};
+}
+
+std::optional<InputShape> input_from_json(const Json& file) {
+  if (!file.contains("input")) return std::nullopt;
+  const JsonField input = JsonField(file)["input"];
+  const auto* frame = std::ranges::find(frame_names, input["frame"].text());
+  if (frame == frame_names.end()) input["frame"].refuse("crop, squash or pad");
+  const auto size = [&](const char* key) { return input[key].whole_number(1, most_resolution); };
+  return InputShape({size("height"), size("width"), size("channels")},
+                    {static_cast<Frame>(frame - frame_names.begin())});
+}
+
 }  // namespace snug

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include <snug/nas/space.hpp>
 #include <snug/nn/graph/json.hpp>
@@ -17,5 +18,9 @@ Json space_to_json(const SearchSpace& space);
 std::unique_ptr<SearchSpace> space_from_json(const Json& json);
 
 Json architecture_to_json(const SearchSpace& space, const Architecture& architecture);
+
+/// The size and the frame of a picture network's input, under the key "input". A file may lack it.
+void add_input(Json& file, const InputShape& input);
+std::optional<InputShape> input_from_json(const Json& file);
 
 }  // namespace snug

@@ -66,6 +66,21 @@ class Search {
     return std::move(result_);
   }
 
+  /// Spoils this search, by training its weights.
+  double least_seconds() {
+    const Stopwatch clock;
+    constexpr int samples = 4;
+    std::vector<Graph> graphs;
+    graphs.reserve(samples);
+    for (int i = 0; i < samples; ++i)
+      graphs.push_back(proxy(sample_fitting(problem_, known_fit_, Random(i), 10)));
+    const double sampling = clock.seconds() / samples;
+    const double step = quickest_step([&] { learner_->step(graphs[learner_->steps()], {}); }, samples);
+    const int scores =
+        Pace::least_rounds * settings_.episodes_per_update + finalist_scores(settings_.trials > 0);
+    return scores * (sampling + step * reward_in_steps()) + pace_.rounds() * (sampling + step);
+  }
+
  private:
   bool trains() const { return settings_.trained_weights.empty(); }
   bool warming_up() const {
@@ -317,6 +332,11 @@ Graph largest_proxy(const Problem& problem) {
   std::vector<Architecture> drawn{find_fitting(problem)};
   for (int i = 0; i < 40; ++i) drawn.push_back(sample_fitting(problem, drawn[0], Random(i), 3));
   return proxy(std::ranges::min(drawn, {}, lightness));
+}
+
+double least_search_seconds(const Problem& problem, const Dataset& data, SearchSettings settings) {
+  settings.duration = {.steps = {1}};
+  return Search(problem, data, settings, {}).least_seconds();
 }
 
 SearchResult search(const Problem& problem, const Dataset& data, const SearchSettings& settings,

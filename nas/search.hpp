@@ -87,6 +87,9 @@ struct SearchResult {
 /// The proxy network that takes the most memory to train.
 Graph largest_proxy(const Problem& problem);
 
+/// About how long the shortest search takes, with a step in each round and the strategy's 20 turns.
+double least_search_seconds(const Problem& problem, const Dataset& data, SearchSettings settings);
+
 /// Throws NothingFits before any training if no architecture meets the limits.
 SearchResult search(const Problem& problem, const Dataset& data, const SearchSettings& settings,
                     const SearchObserver& observer = {});

@@ -61,20 +61,42 @@ int count_correct(const Tensor& logits, const Subset& pictures) {
   return static_cast<int>(std::count(right.begin(), right.end(), true));
 }
 
+std::vector<int> labels_in_model(const Model& model, const ImageSet& set) {
+  const std::vector<std::string>& labels = model.labels;
+  std::map<std::string, int> by_name;
+  for (int index = 0; const std::string& label : labels) by_name.emplace(label, index++);
+  std::vector<int> in_model;
+  std::string unknown;
+  for (const std::string& name : set.classes) {
+    in_model.push_back(by_name.contains(name) ? by_name[name] : -1);
+    if (in_model.back() < 0) unknown += (unknown.empty() ? "'" : ", '") + name + "'";
+  }
+  // A CIFAR folder that lacks its file of names has numbers in their place.
+  const bool by_position = set.files.empty() && set.classes.size() == labels.size() &&
+                           std::ranges::max(in_model) < 0 && (set.classes[0] == "0" || labels[0] == "0");
+  if (by_position) return set.labels;
+  if (!unknown.empty()) {
+    constexpr std::size_t most_named = 50;
+    std::string known;
+    for (const std::string& label : std::span(labels).first(std::min(labels.size(), most_named)))
+      known += (known.empty() ? "'" : ", '") + label + "'";
+    fail<InputError>("the model has no class ", unknown, "; its ", labels.size(), " classes are ", known,
+                     labels.size() > most_named ? ", ..." : "");
+  }
+  std::vector<int> result;
+  result.reserve(set.labels.size());
+  for (const int label : set.labels) result.push_back(in_model[label]);
+  return result;
+}
+
 float evaluate(const Model& model, const Subset& pictures) {
-  return accuracy(logits(model, pictures), pictures);
+  const ImageSet relabelled{.labels = labels_in_model(model, *pictures.images)};
+  return accuracy(logits(model, pictures), {&relabelled, pictures.indices});
 }
 
 Tensor logits(const Model& model, const Subset& pictures, int batch,
               const std::function<void(int)>& progress) {
   const ImageSet& set = pictures.images->at_size(model.graph.task().input);
-  // Numbered classes have no names to compare, and a test split may lack the last of them.
-  const auto named = [](const std::vector<std::string>& classes) { return classes[0] != "0"; };
-  if (set.classes.size() > model.labels.size() ||
-      (named(set.classes) && named(model.labels) && set.classes != model.labels)) {
-    fail<InputError>("the model's ", model.labels.size(), " classes (", model.labels[0],
-                     ", ...) are not the data's ", set.classes.size(), " (", set.classes[0], ", ...)");
-  }
   if (model.graph.is_int8()) return logits_in_runtime(model, pictures.at_size(set.shape));
   ParameterStore parameters(model.weights);
   return logits(model.graph, parameters, pictures, model.normalisation, Mode::evaluation,

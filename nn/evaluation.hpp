@@ -19,9 +19,13 @@ std::vector<bool> correct(const Tensor& logits, const Subset& pictures);
 int count_correct(const Tensor& logits, const Subset& pictures);
 float accuracy(const Tensor& logits, const Subset& pictures);
 
-/// [pictures, classes], at most `batch` at a time. Throws an InputError if they are not of the model's kind.
+/// [pictures, classes], at most `batch` at a time. Throws an InputError if they are not of the model's size.
 Tensor logits(const Model& model, const Subset& pictures, int batch = 0,
               const std::function<void(int)>& progress = {});
+
+/// Each picture's label as `model` numbers it. Classes are matched by name, and `set` may lack some. Throws
+/// an InputError that names those which the model lacks.
+std::vector<int> labels_in_model(const Model& model, const ImageSet& set);
 
 /// The share of `pictures` that `model` gets right.
 float evaluate(const Model& model, const Subset& pictures);

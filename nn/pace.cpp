@@ -32,11 +32,25 @@ double time_trial(const std::function<void()>& step, double run_seconds) {
 
 }  // namespace
 
+double quickest_step(const std::function<void()>& step, int most) {
+  const Stopwatch total;
+  double quickest = INFINITY;
+  for (int calls = 0; calls < 2 || (calls < most && total.seconds() < 0.2); ++calls) {
+    const Stopwatch clock;
+    step();
+    quickest = std::min(quickest, clock.seconds());
+  }
+  return quickest;
+}
+
 Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates, int fewest_rounds) {
   if (duration.seconds > 0) {
     const double seconds = agreed(duration.seconds), trial = time_trial(estimates.trial_step, seconds);
     step_seconds_ = trial * estimates.trial_steps_per_step;
-    deadline_ = seconds - trial * estimates.closing(seconds / step_seconds_);
+    // In a run with least steps, what follows them may overrun the limit, but not take over half of it.
+    deadline_ = std::max(seconds - trial * estimates.closing(seconds / step_seconds_),
+                         estimates.least_round_steps > 0 ? seconds / 2 : 0);
+    least_round_steps_ = estimates.least_round_steps;
     rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch, fewest_rounds);
     return;
   }
@@ -64,8 +78,8 @@ int Pace::round_steps() {
     step_seconds_ = (step_seconds_ + (now - round_began_) / taken_.back()) / 2;
   round_began_ = now;
   const double share = (deadline_ - now) / static_cast<double>(rounds_ - std::ssize(taken_));
-  return taken_.emplace_back(
-      static_cast<int>(std::clamp(share / step_seconds_, taken_.empty() ? 1.0 : 0.0, 1e6)));
+  const int least = std::max(least_round_steps_, taken_.empty() ? 1 : 0);
+  return taken_.emplace_back(static_cast<int>(std::clamp<double>(share / step_seconds_, least, 1e6)));
 }
 
 Position Pace::position() const {

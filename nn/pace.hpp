@@ -31,6 +31,7 @@ class Pace {
     double trial_steps_per_step = 1;   // what a step costs with its share of the other work of a round
     /// What is done after the last round, in trial steps, given the number of steps in the run.
     std::function<double(double steps)> closing;
+    int least_round_steps = 0;  // under a time limit, even if they overrun it
   };
 
   Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates,
@@ -56,10 +57,14 @@ class Pace {
 
  private:
   Stopwatch clock_;
-  int rounds_ = least_rounds, round_ = 0, step_ = 0;
+  int rounds_ = least_rounds, round_ = 0, step_ = 0, least_round_steps_ = 0;
   std::deque<double> step_ms_;
   std::vector<int> planned_, taken_;
   double deadline_ = 0, step_seconds_ = 0, round_began_ = 0;
 };
+
+/// The seconds of the quickest of up to `most` calls. There are at least two, since the first pays for page
+/// faults, and no more once a fifth of a second has passed.
+double quickest_step(const std::function<void()>& step, int most);
 
 }  // namespace snug

@@ -10,6 +10,16 @@
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
+namespace {
+
+/// The share of the pictures that are shifted and zoomed. It falls from 1 to 0 late in a run.
+float share_moved(const Position& position) {
+  constexpr double fade_begins = 0.6, fade_ends = 0.9;
+  return static_cast<float>(
+      std::clamp((fade_ends - position.fraction()) / (fade_ends - fade_begins), 0.0, 1.0));
+}
+
+}  // namespace
 
 PictureLearner::PictureLearner(const TrainingData& data, const Recipe& recipe, const ForwardOptions& options,
                                Random random)
@@ -24,7 +34,12 @@ Learner::Sizes PictureLearner::sizes() const {
 }
 
 Model PictureLearner::model(const Graph& graph) {
-  return {graph, settled().values_for(graph), normalisation_, validation_.images->classes};
+  const ImageSet& pictures = *validation_.images;
+  return {.graph = graph.with_framing(pictures.framing),
+          .weights = settled().values_for(graph),
+          .normalisation = normalisation_,
+          .labels = pictures.classes,
+          .seen = pictures.seen};
 }
 
 float PictureLearner::overfitting(const Graph& graph) const {
@@ -36,7 +51,7 @@ float PictureLearner::overfitting(const Graph& graph) const {
 
 float PictureLearner::differentiate(const Graph& graph, const Position& position) {
   const Subset pictures = batches_.pictures_at(steps(), graph[0].shape);
-  heavier_ = overfitting(graph);
+  strength_ = {overfitting(graph), recipe_.ends_unmoved ? share_moved(position) : 1};
   options_.auxiliary = recipe_.auxiliary_weight > 0;
   options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
   // A plain mean at first, so that even a few steps leave usable statistics, and a longer one as the weights
@@ -82,7 +97,7 @@ float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, 
   const Index size = pictures.size();
   const auto start = static_cast<int>(size * part.index / part.count),
              count = static_cast<int>(size * (part.index + 1) / part.count) - start;
-  const Batch batch = batches_.cut(pictures, steps(), start, count, heavier_);
+  const Batch batch = batches_.cut(pictures, steps(), start, count, strength_);
   ForwardOptions options = options_;
   options.mode = mode;
   options.random = random_.fork("drop path").fork(steps()).fork(part.index);

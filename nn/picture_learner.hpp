@@ -30,7 +30,7 @@ class PictureLearner final : public Learner {
   Subset validation_;
   Normalisation normalisation_;
   BatchStream batches_;
-  float heavier_ = 0;  // the augmentation of this step
+  BatchStream::Strength strength_;  // of this step's augmentation
 };
 
 constexpr int fewest_for_a_rank = 8;  // pictures of a batch

@@ -16,6 +16,7 @@ Recipe short_recipe(const MapShape& shape, int pictures, int batch) {
           .schedule = {.peak = 0.15 * std::min(batch, 128) / 64, .warm_up = 0.05, .easing = 0.4},
           .augmentation = augmentation,
           .augmentation_onset = few ? 0.0 : 40.0,
+          .ends_unmoved = few,
           .label_smoothing = 0.1F};
 }
 

@@ -23,6 +23,8 @@ struct Recipe {
   /// If not 0, augmentation gets heavier (see `BatchStream::cut`) once the epochs so far times the parameters
   /// for each picture pass this, and is at its heaviest at ten times as much.
   double augmentation_onset = 0;
+  /// Shifts and zoom fade out, so that the run ends by learning any classes that differ by position or size.
+  bool ends_unmoved = false;
   float label_smoothing = 0;
   float drop_path = 0;         // reached at the end of the run, rising from zero
   float auxiliary_weight = 0;  // of the auxiliary tower's loss

@@ -35,13 +35,13 @@ double time_training(bool text) {
   const Dataset data =
       text ? Dataset(std::cref(corpus)) : TrainingData{Subset::whole(pictures), Subset::whole(pictures)};
   const std::unique_ptr<Learner> learner = Learner::make(data, recipe, {Mode::training}, Random(0));
-  double quickest = INFINITY;
-  for (const Stopwatch total; learner->steps() < 2 || (learner->steps() < 20 && total.seconds() < 0.2);) {
-    const Stopwatch clock;
-    learner->step(graph, {});
-    quickest = std::min(quickest, clock.seconds());
-  }
+  const double quickest = quickest_step([&] { learner->step(graph, {}); }, 20);
   return static_cast<double>(count(graph).macs) * recipe.batch * (text ? recipe.sequence : 1) / quickest;
+}
+
+/// The scoring after the last step, in steps.
+double closing_steps(const Learner::Sizes& sizes, const TrainingSettings& settings) {
+  return sizes.validation_examples * sizes.example_in_steps * (1 + settings.scoring_to_follow);
 }
 
 class Training {
@@ -84,12 +84,11 @@ class Training {
   }
 
   Pace plan() const {
-    const double closing_steps =
-        sizes_.validation_examples * sizes_.example_in_steps * (1 + settings_.scoring_to_follow);
     return {settings_.duration,
             sizes_.steps_per_epoch,
             {.trial_step = [this, trial = std::shared_ptr(new_learner())] { trial->step(graph_, {}); },
-             .closing = [=](double) { return closing_steps; }}};
+             .closing = [this](double) { return closing_steps(sizes_, settings_); },
+             .least_round_steps = least_timed_steps / Pace::least_rounds}};
   }
 
   bool is_text() const { return !std::holds_alternative<TrainingData>(data_); }
@@ -165,6 +164,12 @@ void TrainingRound::keep(const State& state) {
 TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer) {
   return Training(graph, data, settings, observer).run();
+}
+
+double least_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings) {
+  const auto learner = Learner::make(data, settings.recipe, {Mode::training}, Random(0));
+  const double step = quickest_step([&] { learner->step(graph, {}); }, 3);
+  return step * (least_timed_steps + closing_steps(learner->sizes(), settings));
 }
 
 double training_macs_per_second(bool text) {

@@ -47,6 +47,11 @@ struct TrainingResult {
 TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer = {});
 
+/// Fewer steps leave a network as good as untrained, so a run by the clock takes these even if it overruns.
+constexpr int least_timed_steps = 60;
+/// The time for those and for the scoring after them, from timing a few.
+double least_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings);
+
 /// The forward MACs of a small network that this machine trains on in a second, timed once over a few steps.
 double training_macs_per_second(bool text);
 

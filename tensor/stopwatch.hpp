@@ -1,19 +1,20 @@
 #pragma once
 
-#include <chrono>
-
 namespace snug {
+
+/// From now on, stopwatches leave out the time for which the process does not run, as after Ctrl-Z or in a
+/// frozen container. A thread looks at the clock 20 times a second, and a long gap is such a time.
+void ignore_suspensions();
 
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count() + added_; }
+  double seconds() const { return now() - start_; }
   /// Time that passed before it started.
-  void add(double seconds) { added_ += seconds; }
+  void add(double seconds) { start_ -= seconds; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-  double added_ = 0;
+  static double now();
+  double start_ = now();
 };
 
 }  // namespace snug

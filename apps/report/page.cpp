@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -36,6 +38,39 @@ std::vector<Json> read_lines(const fs::path& path) {
   return exists(path) ? parse_file(path, parse, largest_data_file) : std::vector<Json>();
 }
 
+void replace_in_strings(Json& value, const std::string& from, const std::string& to) {
+  if (value.is_structured()) {
+    for (Json& member : value) replace_in_strings(member, from, to);
+  } else if (value.is_string()) {
+    auto& text = value.get_ref<std::string&>();
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+      text.replace(at, from.size(), to);
+  }
+}
+
+/// A report is for passing on, and the folders above the user's files can name the user or a customer. So
+/// each path that leads out of the working folder keeps only its last name, and the home folder not even
+/// that.
+void hide_folders(RunFiles& run, const fs::path& folder) {
+  std::vector<fs::path> paths{folder, fs::path(run.result().value("report", "")).parent_path()};
+  for (const char* key : {"sources", "options"}) {
+    for (const Json& value : run.record.value(key, Json::object()))
+      paths.emplace_back(value.get<std::string>());
+  }
+  const char* home = std::getenv("HOME");
+  std::set<std::pair<std::string, std::string>, std::greater<>> replacements;  // a path before its prefixes
+  for (fs::path path : paths) {
+    if (!path.has_filename()) path = path.parent_path();
+    if (!path.is_absolute() && !path.string().starts_with("..")) continue;
+    if (std::error_code absent; home && equivalent(path, home, absent)) replacements.emplace(path, "~");
+    if (path.parent_path().has_relative_path()) replacements.emplace(path.parent_path() / "", "…/");
+  }
+  if (home && fs::path(home).has_relative_path()) replacements.emplace(fs::path(home) / "", "~/");
+  for (const auto& [from, to] : replacements) {
+    for (Json* file : {&run.record, &run.details}) replace_in_strings(*file, from, to);
+  }
+}
+
 RunFiles read_run(const fs::path& folder, const Json& record) {
   RunFiles run{record, read_object(folder / details_file), read_object(folder / finalists_file),
                read_lines(folder / candidates_file), read_lines(folder / metrics_file)};
@@ -44,12 +79,16 @@ RunFiles read_run(const fs::path& folder, const Json& record) {
   } else if (run.details.contains("graph")) {
     run.graph = graph_from_json(run.details["graph"]);
   }
+  hide_folders(run, folder);
   return run;
 }
 
 std::string headline(const Json& result) {
   if (result.contains("accuracy"))
-    return fmt::format("{:.2f}% accuracy on the test split", 100 * number_at(result, "accuracy"));
+    return fmt::format("{:.2f}% accuracy on the test split{}", 100 * number_at(result, "accuracy"),
+                       std::abs(number_at(result, "accuracy") - number_at(result, "overall_accuracy")) > 1e-5
+                           ? ", as the mean by class"
+                           : "");
   if (result.contains("perplexity"))
     return fmt::format("Perplexity {:.2f} on the test split", number_at(result, "perplexity"));
   return result.empty() ? "This run has not finished" : "An architecture, not trained yet";
@@ -62,10 +101,17 @@ std::string command_line(const Json& record) {
     for (const auto& [name, given] : options.items()) {
       const std::string value = given;
       if (name.starts_with("--")) line += " " + name;
-      if (name != "--int8" && name != "--no-limits") line += " " + shell_quoted(value);
+      if (name != "--int8" && name != "--grey" && name != "--no-limits") line += " " + shell_quoted(value);
     }
   }
   return line;
+}
+
+std::string warning_card(const RunFiles& run) {
+  std::string items;
+  for (const Json& warning : run.result().value("warnings", Json::array()))
+    items += R"(<p class="warning">)" + escaped(warning) + "</p>";
+  return items.empty() ? "" : card("Warnings", items, "As the command gave them.", true);
 }
 
 /// The lines that the command printed, with its costs as bars.
@@ -119,8 +165,8 @@ std::string report_page(const fs::path& folder, const Json& record) try {
 <section>{3}</section>
 {4}{5}{6}{7}</body></html>
 )",
-                     escaped(headline(run.result())), embedded::style_css, escaped(command_line(record)),
-                     answer_cards(run), section("The search", search_cards(run)),
+                     escaped(headline(run.result())), embedded::style_css, escaped(command_line(run.record)),
+                     warning_card(run) + answer_cards(run), section("The search", search_cards(run)),
                      section("The network", network_cards(run)), section("Training", training_cards(run)),
                      section("Mistakes on the test split", mistake_cards(run)));
 } catch (const Json::exception& error) {

@@ -26,10 +26,6 @@ int append_block(GraphBuilder& net, int x, const std::string& name, const Stage&
 
 }  // namespace
 
-MapShape at_resolution(const MapShape& shape, int height) {
-  return {height, std::max(1, (shape.width * height + shape.height / 2) / shape.height), shape.channels};
-}
-
 Graph build_compact(const CompactNetwork& network, const Task& task) {
   GraphBuilder net;
   int x = net.input(at_resolution(task.input, network.resolution));

@@ -29,9 +29,6 @@ struct CompactNetwork {
   float first_residual_gain = 1;
 };
 
-/// `shape` at this height, with its proportions.
-MapShape at_resolution(const MapShape& shape, int height);
-
 Graph build_compact(const CompactNetwork& network, const Task& task);
 
 /// Such as "32 px, stem 16/2, 2 separable 3x3 of 24, 3 inverted 5x5 of 48/2, relu".

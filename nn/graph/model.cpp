@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include <snug/nn/graph/files.hpp>
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/graph/json_field.hpp>
 #include <snug/nn/graph/model.hpp>
 #include <snug/nn/graph/recurrent.hpp>
 
@@ -52,23 +52,25 @@ void validate(const Model& model) {
   }
 }
 
-void read_preprocessing(const Json& json, Model& model) {
+void read_preprocessing(const JsonField& field, Model& model) {
   if (model.graph.task().text) {
-    const auto* rule = std::ranges::find(token_rule_names, json.at("tokens").get<std::string>());
-    if (rule == token_rule_names.end()) fail<InputError>("unknown token rule ", json["tokens"]);
-    model.tokens = static_cast<TokenRule>(rule - token_rule_names.begin());
+    model.tokens =
+        static_cast<TokenRule>(field["tokens"].one_of({token_rule_names.begin(), token_rule_names.end()}));
     return;
   }
-  const auto* rule = std::ranges::find(resize_rule_names, json.at("resize").get<std::string>());
-  if (rule == resize_rule_names.end()) fail<InputError>("unknown resize rule ", json["resize"]);
-  Framing framing{static_cast<Frame>(rule - resize_rule_names.begin())};
-  if (json.contains("range"))
-    framing.range = {whole_number(json["range"].at(0)), whole_number(json["range"].at(1))};
+  Framing framing{
+      static_cast<Frame>(field["resize"].one_of({resize_rule_names.begin(), resize_rule_names.end()}))};
+  if (field.has("range")) {
+    const std::vector<JsonField> ends = field["range"].items(2, 2);
+    framing.range = {ends[0].whole_number(), ends[1].whole_number()};
+  }
   if (const auto [low, high] = framing.range; low < 0 || low >= high || high > ValueRange{}.high)
     fail<InputError>("the range of 16-bit values, ", low, " to ", high, ", must rise within 0 to 65535");
   model.graph = model.graph.with_framing(framing);
-  json.at("mean").get_to(model.normalisation.mean);
-  json.at("deviation").get_to(model.normalisation.deviation);
+  for (const JsonField& mean : field["mean"].items())
+    model.normalisation.mean.push_back(static_cast<float>(mean.number()));
+  for (const JsonField& deviation : field["deviation"].items())
+    model.normalisation.deviation.push_back(static_cast<float>(deviation.number()));
 }
 
 Json preprocessing_to_json(const Model& model) {
@@ -153,8 +155,9 @@ Model model_from_bytes(std::string_view bytes) {
   Model model{graph_from_json(field("graph")), std::move(file.tensors)};
   if (file.bytes.contains(seen_tensor))
     model.seen = to_fingerprints(model.weights.extract(seen_tensor).mapped());
-  read_preprocessing(field("preprocessing"), model);
-  field("labels").get_to(model.labels);
+  read_preprocessing(JsonField(field("preprocessing"), "preprocessing"), model);
+  const Json labels = field("labels");
+  for (const JsonField& label : JsonField(labels, "labels").items()) model.labels.push_back(label.text());
   validate(model);
   return model;
 }

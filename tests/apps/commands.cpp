@@ -64,7 +64,7 @@ TEST_CASE("a run folder is never overwritten") {
   CHECK(here.run(train + "2 --threads 1").json() == first);
   here.run(train + "3").check_refused("run: holds the results of another command");
   write_idx(here / "data", "train", patterns(150, 6, 3));
-  here.run(train + "2").check_refused("another command");
+  here.run(train + "2").check_refused("the data has changed");
   std::filesystem::remove(here / "run/run.json");
   here.run(train + "2").check_refused("another command");
   CHECK((here.read("run/model.safetensors") == model));

@@ -24,7 +24,8 @@ TEST_CASE("input past a limit, or that lies about its size, is refused within 1 
   here.write("big.pgm", "P5 20000 20000 255\n");
   here.write("short.pgm", "P5 15000 15000 255\n");
   here.write("short.png",
-             "\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\x3A\x98\0\0\x3A\x98\x08\x02\0\0\0crc.\0\0\0\x02IDATx\x01"s);
+             "\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\x3A\x98\0\0\x3A\x98\x08\x02\0\0\0"
+             "\x51\x76\x5E\xF2\0\0\0\x02IDATx\x01"s);
   here.write(
       "short.jpg",
       "\xFF\xD8\xFF\xC0\0\x0B\x08\x3A\x98\x3A\x98\x01\x01\x11\0\xFF\xDA\0\x08\x01\x01\0\0\x3F\0\xFF\xD9"s);

@@ -31,7 +31,7 @@ TEST_CASE("names stay text in the report, the JSON and the terminal" * doctest::
          (shown.out + fitted.out + fitted.err).find_first_of("\033\a") == std::string::npos));
   CHECK(here.run("eval '<b>/model.safetensors' --data photos --json").json()["pictures"] > 0);
 
-  std::filesystem::create_directory(here / "photos/caf\xE9");
+  std::filesystem::rename(here / "photos/" + classes[0], here / "photos/caf\xE9");
   here.run("train resnet-8 --data photos").check_refused("caf\\xe9: its name is not UTF-8");
 
   std::filesystem::remove_all(here / "photos");

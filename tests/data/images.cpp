@@ -163,7 +163,7 @@ TEST_CASE("heavier augmentation shifts twice as far, and erases part of half of 
     int erased = 0, most_padding = 0;
     for (int step = 0; step < 400; ++step) {
       const std::vector<float> pixels =
-          to_vector(batches.cut(Subset::whole(set), step, 0, 1, heavier).images);
+          to_vector(batches.cut(Subset::whole(set), step, 0, 1, {heavier}).images);
       const auto padding = static_cast<int>(std::ranges::count(pixels, 0.0F));
       const bool noisy = padding + std::ranges::count(pixels, 255.0F) < 64;
       erased += noisy;

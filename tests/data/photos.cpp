@@ -72,14 +72,14 @@ TEST_CASE("the frames of a burst stay on one side of every split") {
   }
 }
 
-TEST_CASE("the user's own splits are kept, and a leak between them is counted") {
+TEST_CASE("the user's own splits are kept, and a leak between them is left out") {
   const TemporaryFolder folder;
   write_class(folder / "Train/a", 0, 10);
   write_class(folder / "Train/b", 20, 10);
   write_class(folder / "val/a", 9, 3);
   write_class(folder / "val/b", 40, 2);
   const Photos photos = load_photos(folder.path(), {4});
-  CHECK((photos.train.size() == 20 && held_out(photos.train) == 2 && photos.test.size() == 5 &&
+  CHECK((photos.train.size() == 20 && held_out(photos.train) == 2 && photos.test.size() == 4 &&
          photos.leaks == 1));
 }
 

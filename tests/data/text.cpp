@@ -98,7 +98,7 @@ TEST_CASE("no secret or address enters a vocabulary, whole or in pieces, unless 
     CAPTURE(secret);
     CHECK(words_added_by("The " + secret + ", again.", prose).empty());
   }
-  CHECK(words_added_by("Buy 12 B12 pills, e.g. 2.5 in/out", prose) == "12|2.5|b12|buy|e|g|in|out|pills|");
+  CHECK(words_added_by("Buy 12 pills or B12, e.g. 2.5 in/out", prose) == "12|2.5|buy|e|g|in|or|out|pills|");
 
   std::string tokenised;
   for (int i = 0; i < 20; ++i) tokenised += " <unk>";

@@ -108,7 +108,12 @@ TEST_CASE("a model file holds everything, and a damaged one is refused by name")
   CHECK_HAS(error("some other file"), path + ": not a safetensors file");
   CHECK_HAS(error(edited([](TensorFile& f) { f.metadata.clear(); })), "not a snug-model file");
   CHECK_HAS(error(edited([](TensorFile& f) { f.metadata["version"] = "99"; })), "version 99 is unknown");
-  CHECK_HAS(error(edited([](TensorFile& f) { f.tensors.erase("stem.weight"); })), "'stem.weight'");
+  CHECK_HAS(error(edited([](TensorFile& f) { f.tensors.erase("stem.weight"); })), "its checksum is wrong");
+  const auto erase_without_checksum = [](TensorFile& f) {
+    f.tensors.erase("stem.weight");
+    f.metadata["version"] = "2";
+  };
+  CHECK_HAS(error(edited(erase_without_checksum)), "'stem.weight'");
 }
 
 }  // namespace snug::test

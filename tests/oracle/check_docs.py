@@ -34,7 +34,7 @@ STAND_INS = {
     "ssh": 'cd "$1" && "${@:2}"',
     "scp": 'cp "${1/:/\\/}" "${2/:/\\/}"',
     "mpirun": 'while [[ $1 != *snug ]]; do shift; done; "$@"',
-    "speech-to-text": "echo w1 w2",
+    "speech-to-text": "echo wb wc",
 }
 
 
