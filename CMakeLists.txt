@@ -64,7 +64,7 @@ snug_library(tensor FOLDERS tensor EXCEPT tensor/matmul.cpp WITH data/picture.cp
 target_link_libraries(snug_tensor PRIVATE TBB::tbb)
 include(cmake/kernels.cmake)
 
-snug_library(runtime FOLDERS nn/graph nn/runtime)
+snug_library(runtime FOLDERS nn/graph nn/io nn/models nn/runtime)
 target_link_libraries(snug_runtime PUBLIC snug_tensor nlohmann_json::nlohmann_json)
 set(snug_installed snug_tensor snug_runtime)
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/data.hpp>
-#include <snug/apps/terminal.hpp>
 #include <snug/apps/test_score.hpp>
 #include <snug/apps/text_data.hpp>
-#include <snug/apps/units.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {

@@ -1,8 +1,8 @@
 // --data for a new model: pictures or text, as the commands see them.
 #pragma once
 
+#include <snug/apps/cli/summary.hpp>
 #include <snug/apps/picture_data.hpp>
-#include <snug/apps/summary.hpp>
 #include <snug/nn/learner.hpp>
 
 namespace snug {

@@ -6,8 +6,8 @@
 #include <snug/apps/details.hpp>
 #include <snug/data/picture_file.hpp>
 #include <snug/nn/graph/compact.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
 
 namespace snug {
 namespace {

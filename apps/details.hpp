@@ -1,9 +1,9 @@
 // What a run notes for its report, which is drawn without the data or the device.
 #pragma once
 
-#include <snug/apps/summary.hpp>
+#include <snug/apps/cli/summary.hpp>
 #include <snug/data/images.hpp>
-#include <snug/nn/graph/cells.hpp>
+#include <snug/nn/models/cells.hpp>
 
 namespace snug {
 

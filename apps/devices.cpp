@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
+#include <snug/apps/cli/team.hpp>
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/devices.hpp>
 #include <snug/apps/new_files.hpp>
-#include <snug/apps/team.hpp>
-#include <snug/apps/terminal.hpp>
-#include <snug/apps/units.hpp>
-#include <snug/nas/microcontroller.hpp>
-#include <snug/nas/profiler.hpp>
+#include <snug/nas/devices/microcontroller.hpp>
+#include <snug/nas/devices/profiler.hpp>
 #include <snug/nn/graph/builder.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 
 namespace snug {
 namespace {

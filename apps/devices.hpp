@@ -1,9 +1,9 @@
 // From --device and --measure-with to latency models and real timings.
 #pragma once
 
-#include <snug/apps/command_line.hpp>
+#include <snug/apps/cli/command_line.hpp>
+#include <snug/nas/devices/measurement.hpp>
 #include <snug/nas/feasibility.hpp>
-#include <snug/nas/measurement.hpp>
 #include <snug/nn/graph/model.hpp>
 
 namespace snug {

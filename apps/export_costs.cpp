@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/export_costs.hpp>
-#include <snug/apps/units.hpp>
-#include <snug/nas/deployment.hpp>
-#include <snug/nas/microcontroller.hpp>
+#include <snug/nas/devices/deployment.hpp>
+#include <snug/nas/devices/microcontroller.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <snug/apps/commands.hpp>
-#include <snug/apps/interrupt.hpp>
-#include <snug/apps/team.hpp>
-#include <snug/apps/units.hpp>
+#include <snug/apps/cli/interrupt.hpp>
+#include <snug/apps/cli/team.hpp>
+#include <snug/apps/cli/units.hpp>
+#include <snug/apps/commands/commands.hpp>
 #include <snug/nas/feasibility.hpp>
 #include <snug/tensor/error.hpp>
 

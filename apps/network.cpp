@@ -1,17 +1,17 @@
 #include <filesystem>
 
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/network.hpp>
-#include <snug/apps/units.hpp>
-#include <snug/nas/architecture_file.hpp>
-#include <snug/nas/cell_space.hpp>
-#include <snug/nas/compact_space.hpp>
-#include <snug/nas/recurrent_space.hpp>
-#include <snug/nn/graph/files.hpp>
-#include <snug/nn/graph/genotype.hpp>
-#include <snug/nn/graph/json_field.hpp>
-#include <snug/nn/graph/mobilenets.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nas/spaces/cell_space.hpp>
+#include <snug/nas/spaces/compact_space.hpp>
+#include <snug/nas/spaces/recurrent_space.hpp>
+#include <snug/nn/io/files.hpp>
+#include <snug/nn/io/json_field.hpp>
+#include <snug/nn/models/genotype.hpp>
+#include <snug/nn/models/mobilenets.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
 
 namespace snug {
 namespace {

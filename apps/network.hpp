@@ -1,9 +1,9 @@
 // ARCH: a named model, an architecture.json or a DARTS genotype, and the options that size it.
 #pragma once
 
-#include <snug/apps/command_line.hpp>
+#include <snug/apps/cli/command_line.hpp>
 #include <snug/apps/data.hpp>
-#include <snug/nn/graph/cells.hpp>
+#include <snug/nn/models/cells.hpp>
 
 namespace snug {
 

@@ -1,5 +1,5 @@
 #include <snug/apps/new_files.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 
 namespace snug {
 

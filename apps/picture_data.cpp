@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/picture_data.hpp>
-#include <snug/apps/terminal.hpp>
-#include <snug/apps/units.hpp>
 #include <snug/data/photos.hpp>
 #include <snug/tensor/error.hpp>
 

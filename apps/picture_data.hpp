@@ -1,7 +1,7 @@
 // Reading pictures, as the commands show it: for a new model, and for a trained one.
 #pragma once
 
-#include <snug/apps/data_options.hpp>
+#include <snug/apps/cli/data_options.hpp>
 #include <snug/data/images.hpp>
 #include <snug/nn/graph/model.hpp>
 

@@ -5,15 +5,15 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <snug/apps/interrupt.hpp>
+#include <snug/apps/cli/interrupt.hpp>
+#include <snug/apps/cli/team.hpp>
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/new_files.hpp>
 #include <snug/apps/report/page.hpp>
 #include <snug/apps/run_files.hpp>
 #include <snug/apps/run_folder.hpp>
-#include <snug/apps/team.hpp>
-#include <snug/apps/terminal.hpp>
-#include <snug/apps/units.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 
 namespace snug {
 namespace {

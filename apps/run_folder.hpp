@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <optional>
 
-#include <snug/apps/options.hpp>
-#include <snug/nn/checkpoints.hpp>
+#include <snug/apps/cli/options.hpp>
+#include <snug/nn/train/checkpoints.hpp>
 
 namespace snug {
 

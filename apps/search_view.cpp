@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/search_view.hpp>
-#include <snug/apps/terminal.hpp>
-#include <snug/apps/units.hpp>
 
 namespace snug {
 namespace {

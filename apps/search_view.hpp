@@ -1,7 +1,7 @@
 // A search, for people and for candidates.jsonl.
 #pragma once
 
-#include <snug/apps/summary.hpp>
+#include <snug/apps/cli/summary.hpp>
 #include <snug/nas/search.hpp>
 
 namespace snug {

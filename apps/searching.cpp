@@ -2,19 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/cli/team.hpp>
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/details.hpp>
 #include <snug/apps/export_costs.hpp>
 #include <snug/apps/search_view.hpp>
 #include <snug/apps/searching.hpp>
-#include <snug/apps/team.hpp>
-#include <snug/apps/terminal.hpp>
-#include <snug/apps/units.hpp>
-#include <snug/nas/architecture_file.hpp>
-#include <snug/nas/cell_space.hpp>
-#include <snug/nas/compact_space.hpp>
 #include <snug/nas/first_guesses.hpp>
-#include <snug/nas/recurrent_space.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nas/spaces/cell_space.hpp>
+#include <snug/nas/spaces/compact_space.hpp>
+#include <snug/nas/spaces/recurrent_space.hpp>
+#include <snug/nn/io/files.hpp>
 #include <snug/nn/trainer.hpp>
 
 namespace snug {

@@ -1,10 +1,10 @@
 // The search as `snug search` and `snug fit` run it: from their options to files in a run folder.
 #pragma once
 
+#include <snug/apps/cli/search_options.hpp>
 #include <snug/apps/devices.hpp>
 #include <snug/apps/run_files.hpp>
 #include <snug/apps/run_folder.hpp>
-#include <snug/apps/search_options.hpp>
 
 namespace snug {
 

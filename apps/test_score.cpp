@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/details.hpp>
-#include <snug/apps/terminal.hpp>
 #include <snug/apps/test_score.hpp>
-#include <snug/apps/units.hpp>
 #include <snug/nn/class_scores.hpp>
 #include <snug/nn/evaluation.hpp>
 #include <snug/tensor/error.hpp>

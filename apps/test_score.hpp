@@ -1,7 +1,7 @@
 // A model's score on the test split, as the commands show it.
 #pragma once
 
-#include <snug/apps/summary.hpp>
+#include <snug/apps/cli/summary.hpp>
 #include <snug/data/images.hpp>
 #include <snug/nn/graph/model.hpp>
 

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include <snug/apps/terminal.hpp>
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/text_data.hpp>
-#include <snug/apps/units.hpp>
-#include <snug/nn/language.hpp>
+#include <snug/nn/tasks/language.hpp>
 
 namespace snug {
 namespace {

@@ -1,7 +1,7 @@
 // Reading and scoring text, as the commands show it.
 #pragma once
 
-#include <snug/apps/summary.hpp>
+#include <snug/apps/cli/summary.hpp>
 #include <snug/data/corpus.hpp>
 #include <snug/nn/graph/model.hpp>
 

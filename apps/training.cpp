@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <snug/apps/team.hpp>
-#include <snug/apps/terminal.hpp>
+#include <snug/apps/cli/team.hpp>
+#include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/training.hpp>
-#include <snug/nas/architecture_file.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nn/io/files.hpp>
 
 namespace snug {
 

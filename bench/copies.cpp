@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <map>
 
-#include <snug/data/photo_groups.hpp>
+#include <snug/data/copies/photo_groups.hpp>
 #include <snug/data/picture_file.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 #include <snug/tensor/stopwatch.hpp>
 #include <snug/tensor/threads.hpp>
 

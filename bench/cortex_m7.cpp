@@ -1,14 +1,14 @@
 // snug_cortex_m7 check|fit FIRST COUNT
 // Builds and runs the firmware around numbered models with made-up weights, on QEMU's Cortex-M7. `check`
 // holds its self-test, flash, RAM and instructions against what snug promises. `fit` prints the weights of
-// nas/microcontroller.cpp.
+// nas/devices/microcontroller.cpp.
 #include <cstdio>
 #include <cstdlib>
 
-#include <snug/nas/microcontroller.hpp>
-#include <snug/nas/subprocess.hpp>
+#include <snug/nas/devices/microcontroller.hpp>
+#include <snug/nas/devices/subprocess.hpp>
 #include <snug/nn/export/export.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 #include <snug/tensor/threads.hpp>
 
 #include "random_models.hpp"

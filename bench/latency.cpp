@@ -3,8 +3,8 @@
 // bound.
 #include <cstdio>
 
-#include <snug/nas/device.hpp>
-#include <snug/nas/profiler.hpp>
+#include <snug/nas/devices/device.hpp>
+#include <snug/nas/devices/profiler.hpp>
 #include <snug/nn/runtime/timing.hpp>
 #include <snug/tensor/statistics.hpp>
 

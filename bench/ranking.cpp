@@ -7,8 +7,8 @@
 #include <numeric>
 #include <set>
 
-#include <snug/nas/compact_space.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nas/spaces/compact_space.hpp>
 #include <snug/nas/tuning.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/threads.hpp>

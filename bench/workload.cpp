@@ -5,15 +5,15 @@
 
 #include <snug/autograd/recurrent.hpp>
 #include <snug/autograd/softmax.hpp>
-#include <snug/nas/cell_space.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nas/spaces/cell_space.hpp>
 #include <snug/nn/export/export.hpp>
-#include <snug/nn/graph/files.hpp>
-#include <snug/nn/graph/json.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
-#include <snug/nn/picture_learner.hpp>
+#include <snug/nn/io/files.hpp>
+#include <snug/nn/io/json.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
 #include <snug/nn/runtime/timing.hpp>
+#include <snug/nn/tasks/picture_learner.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/statistics.hpp>
 #include <snug/tensor/threads.hpp>

@@ -3,7 +3,7 @@
 
 #include <snug/data/corpus.hpp>
 #include <snug/data/images.hpp>
-#include <snug/data/seen_text.hpp>
+#include <snug/data/text/seen_text.hpp>
 
 namespace snug {
 namespace {

@@ -43,8 +43,8 @@ struct CorpusSettings {
 /// split so that repeated passages stay on one side. Throws an InputError that names the cause.
 Corpus load_corpus(const std::filesystem::path& path, const CorpusSettings& settings = {});
 
-/// The corpus of a model or a run that has no fingerprints: files are chosen by name, prose is cut by its first
-/// rule, no word is private, and the split goes by position alone.
+/// The corpus of a model or a run that has no fingerprints: files are chosen by name, prose is cut by its
+/// first rule, no word is private, and the split goes by position alone.
 Corpus load_corpus_by_position(const std::filesystem::path& path, const CorpusSettings& settings);
 
 /// For scoring the model that has the fingerprints `seen`, and the rule and vocabulary in `settings`: `test`

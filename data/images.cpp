@@ -3,7 +3,7 @@
 
 #include <zlib.h>
 
-#include <snug/data/formats.hpp>
+#include <snug/data/image/formats.hpp>
 #include <snug/data/images.hpp>
 #include <snug/data/picture.hpp>
 #include <snug/tensor/error.hpp>

@@ -3,7 +3,7 @@
 
 #include <malloc.h>
 
-#include <snug/data/photo_splits.hpp>
+#include <snug/data/copies/photo_splits.hpp>
 #include <snug/data/photos.hpp>
 #include <snug/tensor/error.hpp>
 

@@ -1,8 +1,8 @@
 // Folders of labelled photos, as sets to train on and to score.
 #pragma once
 
+#include <snug/data/image/photo_files.hpp>
 #include <snug/data/images.hpp>
-#include <snug/data/photo_files.hpp>
 
 namespace snug {
 

@@ -5,10 +5,10 @@
 #include <libexif/exif-data.h>
 #include <stb/stb_image_write.h>
 
-#include <snug/data/jpeg_segments.hpp>
+#include <snug/data/image/jpeg_segments.hpp>
+#include <snug/data/image/stored_picture.hpp>
+#include <snug/data/image/value_range.hpp>
 #include <snug/data/picture_file.hpp>
-#include <snug/data/stored_picture.hpp>
-#include <snug/data/value_range.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/shape.hpp>
 

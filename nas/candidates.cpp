@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <snug/nas/candidates.hpp>
-#include <snug/nn/state.hpp>
+#include <snug/nn/train/state.hpp>
 #include <snug/tensor/statistics.hpp>
 
 namespace snug {

@@ -1,7 +1,7 @@
 // What a search rewards: equations 1 to 3 and 5 of Cassimon et al.
 #pragma once
 
-#include <snug/nas/device.hpp>
+#include <snug/nas/devices/device.hpp>
 
 namespace snug {
 

@@ -8,8 +8,8 @@
 #include <snug/nas/trials.hpp>
 #include <snug/nas/tuning.hpp>
 #include <snug/nn/ranks.hpp>
-#include <snug/nn/recovery.hpp>
-#include <snug/nn/training_plan.hpp>
+#include <snug/nn/train/recovery.hpp>
+#include <snug/nn/train/training_plan.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
 

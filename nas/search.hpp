@@ -3,9 +3,9 @@
 
 #include <snug/nas/candidates.hpp>
 #include <snug/nas/controller.hpp>
-#include <snug/nn/checkpoints.hpp>
 #include <snug/nn/learner.hpp>
-#include <snug/nn/pace.hpp>
+#include <snug/nn/train/checkpoints.hpp>
+#include <snug/nn/train/pace.hpp>
 
 namespace snug {
 

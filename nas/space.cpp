@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include <snug/nas/space.hpp>
-#include <snug/nn/state.hpp>
+#include <snug/nn/train/state.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <snug/nn/graph/cells.hpp>
+#include <snug/nn/models/cells.hpp>
 #include <snug/tensor/random.hpp>
 
 namespace snug {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include <snug/nas/space.hpp>
-#include <snug/nn/state.hpp>
+#include <snug/nn/train/state.hpp>
 
 namespace snug {
 

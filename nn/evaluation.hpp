@@ -2,8 +2,8 @@
 #pragma once
 
 #include <snug/data/images.hpp>
-#include <snug/nn/forward.hpp>
 #include <snug/nn/graph/model.hpp>
+#include <snug/nn/train/forward.hpp>
 
 namespace snug {
 

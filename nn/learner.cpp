@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include <snug/nn/picture_learner.hpp>
 #include <snug/nn/ranks.hpp>
-#include <snug/nn/state.hpp>
-#include <snug/nn/text_learner.hpp>
+#include <snug/nn/tasks/picture_learner.hpp>
+#include <snug/nn/tasks/text_learner.hpp>
+#include <snug/nn/train/state.hpp>
 #include <snug/tensor/elementwise.hpp>
 
 namespace snug {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <variant>
 
-#include <snug/nn/forward.hpp>
 #include <snug/nn/graph/model.hpp>
 #include <snug/nn/recipe.hpp>
+#include <snug/nn/train/forward.hpp>
 
 namespace snug {
 

@@ -3,7 +3,7 @@
 
 #include <snug/nn/muon.hpp>
 #include <snug/nn/optimiser.hpp>
-#include <snug/nn/state.hpp>
+#include <snug/nn/train/state.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>

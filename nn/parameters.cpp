@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <snug/nn/parameters.hpp>
-#include <snug/nn/state.hpp>
+#include <snug/nn/train/state.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {

@@ -4,9 +4,9 @@
 
 #include <snug/data/batches.hpp>
 #include <snug/data/disjoint_sets.hpp>
-#include <snug/nn/forward.hpp>
 #include <snug/nn/graph/simplify.hpp>
 #include <snug/nn/quantise.hpp>
+#include <snug/nn/train/forward.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/error.hpp>
 

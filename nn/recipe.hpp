@@ -1,9 +1,9 @@
 #pragma once
 
 #include <snug/data/batches.hpp>
-#include <snug/nn/language.hpp>
 #include <snug/nn/optimiser.hpp>
 #include <snug/nn/schedule.hpp>
+#include <snug/nn/tasks/language.hpp>
 
 namespace snug {
 

@@ -3,8 +3,8 @@
 
 #include <snug/nn/graph/compact.hpp>
 #include <snug/nn/graph/counts.hpp>
-#include <snug/nn/graph/recurrent.hpp>
-#include <snug/nn/recovery.hpp>
+#include <snug/nn/models/recurrent.hpp>
+#include <snug/nn/train/recovery.hpp>
 #include <snug/nn/trainer.hpp>
 
 namespace snug {

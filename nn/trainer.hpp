@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include <snug/nn/checkpoints.hpp>
 #include <snug/nn/evaluation.hpp>
 #include <snug/nn/learner.hpp>
-#include <snug/nn/pace.hpp>
+#include <snug/nn/train/checkpoints.hpp>
+#include <snug/nn/train/pace.hpp>
 
 namespace snug {
 

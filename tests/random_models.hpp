@@ -1,8 +1,8 @@
 // Whole models with made-up weights, in float32 and int8, for the checks of the exports.
 #pragma once
 
-#include <snug/nn/graph/mobilenets.hpp>
-#include <snug/nn/graph/models.hpp>
+#include <snug/nn/models/mobilenets.hpp>
+#include <snug/nn/models/models.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/nn/runtime/timing.hpp>
 

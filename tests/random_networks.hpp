@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include <snug/nas/cell_space.hpp>
-#include <snug/nas/compact_space.hpp>
 #include <snug/nas/feasibility.hpp>
-#include <snug/nas/recurrent_space.hpp>
+#include <snug/nas/spaces/cell_space.hpp>
+#include <snug/nas/spaces/compact_space.hpp>
+#include <snug/nas/spaces/recurrent_space.hpp>
 #include <snug/nn/graph/builder.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/models/recurrent.hpp>
 
 namespace snug::test {
 

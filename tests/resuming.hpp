@@ -1,6 +1,6 @@
 #pragma once
 
-#include <snug/nn/checkpoints.hpp>
+#include <snug/nn/train/checkpoints.hpp>
 
 #include "support.hpp"
 

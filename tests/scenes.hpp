@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include <snug/data/picture.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 #include <snug/tensor/random.hpp>
 
 namespace snug::test {

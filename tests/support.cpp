@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include <snug/autograd/arithmetic.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/isa.hpp>
 

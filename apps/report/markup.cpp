@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/report/markup.hpp>
-#include <snug/apps/terminal.hpp>
 
 namespace snug {
 

@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/report/chart.hpp>
 #include <snug/apps/report/networks.hpp>
 #include <snug/apps/report/sections.hpp>
-#include <snug/apps/units.hpp>
-#include <snug/nn/graph/genotype.hpp>
-#include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/models/genotype.hpp>
+#include <snug/nn/models/recurrent.hpp>
 #include <snug/nn/runtime/timing.hpp>
 
 namespace snug {

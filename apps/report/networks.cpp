@@ -2,8 +2,8 @@
 
 #include <snug/apps/report/diagram.hpp>
 #include <snug/apps/report/networks.hpp>
-#include <snug/nn/graph/genotype.hpp>
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/io/json.hpp>
+#include <snug/nn/models/genotype.hpp>
 
 namespace snug {
 namespace {

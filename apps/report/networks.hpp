@@ -1,7 +1,7 @@
 // Networks and cells as diagrams, which read from the top down.
 #pragma once
 
-#include <snug/nn/graph/cells.hpp>
+#include <snug/nn/models/cells.hpp>
 
 namespace snug {
 

@@ -5,16 +5,16 @@
 
 #include <fmt/format.h>
 
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/apps/report/markup.hpp>
 #include <snug/apps/report/page.hpp>
 #include <snug/apps/report/sections.hpp>
 #include <snug/apps/run_files.hpp>
-#include <snug/apps/terminal.hpp>
-#include <snug/apps/units.hpp>
 #include <snug/embedded/report.hpp>
-#include <snug/nn/graph/files.hpp>
 #include <snug/nn/graph/model.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/io/files.hpp>
+#include <snug/nn/models/recurrent.hpp>
 
 namespace snug {
 namespace {

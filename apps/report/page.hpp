@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/io/json.hpp>
 
 namespace snug {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/io/json.hpp>
 
 namespace snug {
 

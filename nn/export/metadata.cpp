@@ -1,5 +1,5 @@
 #include <snug/nn/export/export.hpp>
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/io/json.hpp>
 
 namespace snug {
 

@@ -4,7 +4,7 @@
 #include <snug/nn/export/explicit_padding.hpp>
 #include <snug/nn/export/export.hpp>
 #include <snug/nn/graph/counts.hpp>
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/io/json.hpp>
 #include <snug/nn/runtime/integer.hpp>
 #include <snug/tensor/error.hpp>
 

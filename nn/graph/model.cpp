@@ -2,10 +2,10 @@
 #include <bit>
 #include <cmath>
 
-#include <snug/nn/graph/files.hpp>
-#include <snug/nn/graph/json_field.hpp>
 #include <snug/nn/graph/model.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/io/files.hpp>
+#include <snug/nn/io/json_field.hpp>
+#include <snug/nn/models/recurrent.hpp>
 
 namespace snug {
 namespace {

@@ -6,7 +6,7 @@
 #include <snug/data/normalisation.hpp>
 #include <snug/data/token_rule.hpp>
 #include <snug/nn/graph/graph.hpp>
-#include <snug/nn/graph/safetensors.hpp>
+#include <snug/nn/io/safetensors.hpp>
 
 namespace snug {
 

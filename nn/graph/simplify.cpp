@@ -2,8 +2,8 @@
 #include <map>
 #include <set>
 
-#include <snug/nn/graph/recurrent.hpp>
 #include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/models/recurrent.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/error.hpp>
 

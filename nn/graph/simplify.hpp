@@ -2,7 +2,7 @@
 #pragma once
 
 #include <snug/nn/graph/graph.hpp>
-#include <snug/nn/graph/safetensors.hpp>
+#include <snug/nn/io/safetensors.hpp>
 
 namespace snug {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include <snug/nn/graph/safetensors.hpp>
+#include <snug/nn/io/safetensors.hpp>
 #include <snug/nn/runtime/plan.hpp>
 #include <snug/tensor/kernels/integer_table.hpp>
 

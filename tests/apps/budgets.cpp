@@ -1,9 +1,9 @@
 // What the limits bind, and what is assumed where they say nothing.
-#include <snug/apps/budget_options.hpp>
-#include <snug/apps/units.hpp>
+#include <snug/apps/cli/budget_options.hpp>
+#include <snug/apps/cli/units.hpp>
 #include <snug/nas/assumed_limits.hpp>
-#include <snug/nas/compact_space.hpp>
 #include <snug/nas/feasibility.hpp>
+#include <snug/nas/spaces/compact_space.hpp>
 
 #include "program.hpp"
 

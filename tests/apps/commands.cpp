@@ -1,5 +1,5 @@
-#include <snug/apps/terminal.hpp>
-#include <snug/apps/units.hpp>
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/cli/units.hpp>
 
 #include "program.hpp"
 

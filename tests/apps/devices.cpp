@@ -1,7 +1,7 @@
 #include <cstdlib>
 
-#include <snug/apps/terminal.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/nn/io/files.hpp>
 
 #include "program.hpp"
 

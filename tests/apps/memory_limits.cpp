@@ -1,6 +1,6 @@
 // Control groups and `ulimit`.
-#include <snug/nas/machine.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nas/devices/machine.hpp>
+#include <snug/nn/io/files.hpp>
 
 #include "program.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <sys/wait.h>
 
-#include <snug/apps/terminal.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/apps/cli/terminal.hpp>
+#include <snug/nn/io/files.hpp>
 
 #include "program.hpp"
 

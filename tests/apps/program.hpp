@@ -1,6 +1,6 @@
 #pragma once
 
-#include <snug/nn/graph/json.hpp>
+#include <snug/nn/io/json.hpp>
 
 #include "support.hpp"
 

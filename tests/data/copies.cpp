@@ -1,10 +1,10 @@
 #include <map>
 #include <set>
 
-#include <snug/data/near_copies.hpp>
-#include <snug/data/neighbours.hpp>
+#include <snug/data/copies/near_copies.hpp>
+#include <snug/data/copies/neighbours.hpp>
+#include <snug/data/copies/sketch.hpp>
 #include <snug/data/photos.hpp>
-#include <snug/data/sketch.hpp>
 
 #include "scenes.hpp"
 #include "support.hpp"

@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include <snug/data/batches.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 
 #include "support.hpp"
 

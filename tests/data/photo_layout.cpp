@@ -5,7 +5,7 @@
 #include <map>
 #include <sstream>
 
-#include <snug/data/photo_layout.hpp>
+#include <snug/data/layout/photo_layout.hpp>
 
 #include "support.hpp"
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include <snug/data/photos.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 
 #include "support.hpp"
 

@@ -1,8 +1,8 @@
 // PNG's chunks, WebP, PPM, 16 bits, fingerprints and Motion JPEG.
 #include <zlib.h>
 
+#include <snug/data/image/jpeg_segments.hpp>
 #include <snug/data/images.hpp>
-#include <snug/data/jpeg_segments.hpp>
 #include <snug/data/picture_file.hpp>
 
 #include "support.hpp"

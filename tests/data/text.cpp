@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include <snug/data/corpus.hpp>
-#include <snug/data/text_file.hpp>
-#include <snug/data/tokens.hpp>
+#include <snug/data/io/text_file.hpp>
+#include <snug/data/text/tokens.hpp>
 
 #include "texts.hpp"
 

@@ -5,17 +5,17 @@
 #include <fstream>
 #include <map>
 
-#include <snug/apps/units.hpp>
-#include <snug/data/formats.hpp>
-#include <snug/data/jpeg_segments.hpp>
-#include <snug/data/photo_layout.hpp>
+#include <snug/apps/cli/units.hpp>
+#include <snug/data/image/formats.hpp>
+#include <snug/data/image/jpeg_segments.hpp>
+#include <snug/data/layout/photo_layout.hpp>
 #include <snug/data/picture_file.hpp>
-#include <snug/nas/architecture_file.hpp>
-#include <snug/nas/microcontroller.hpp>
-#include <snug/nn/graph/genotype.hpp>
+#include <snug/nas/devices/microcontroller.hpp>
+#include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nn/graph/model.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/models/genotype.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
 #include <snug/nn/runtime/runtime.hpp>
 #include <snug/tensor/error.hpp>
 

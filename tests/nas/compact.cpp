@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include <snug/nas/architecture_file.hpp>
 #include <snug/nas/candidates.hpp>
-#include <snug/nas/compact_space.hpp>
+#include <snug/nas/devices/microcontroller.hpp>
 #include <snug/nas/evolution.hpp>
-#include <snug/nas/microcontroller.hpp>
-#include <snug/nn/forward.hpp>
-#include <snug/nn/graph/mobilenets.hpp>
-#include <snug/nn/mirror_test.hpp>
+#include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nas/spaces/compact_space.hpp>
+#include <snug/nn/models/mobilenets.hpp>
+#include <snug/nn/train/forward.hpp>
+#include <snug/nn/train/mirror_test.hpp>
 #include <snug/tensor/statistics.hpp>
 
 #include "support.hpp"

@@ -1,7 +1,7 @@
 #include <map>
 
-#include <snug/nas/cell_space.hpp>
 #include <snug/nas/controller.hpp>
+#include <snug/nas/spaces/cell_space.hpp>
 
 #include "support.hpp"
 

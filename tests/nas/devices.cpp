@@ -1,5 +1,5 @@
-#include <snug/nas/device.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nas/devices/device.hpp>
+#include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/timing.hpp>
 
 #include "random_networks.hpp"

@@ -1,11 +1,11 @@
 // Whichever value of a file is spoilt, the refusal names its key.
-#include <snug/nas/architecture_file.hpp>
-#include <snug/nas/microcontroller.hpp>
-#include <snug/nas/profile.hpp>
-#include <snug/nn/graph/files.hpp>
-#include <snug/nn/graph/json_field.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nas/devices/microcontroller.hpp>
+#include <snug/nas/devices/profile.hpp>
+#include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nn/io/files.hpp>
+#include <snug/nn/io/json_field.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
 
 #include "support.hpp"
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include <snug/nas/architecture_file.hpp>
-#include <snug/nas/recurrent_space.hpp>
 #include <snug/nas/search.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nas/spaces/recurrent_space.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
 
 #include "support.hpp"
 

@@ -1,5 +1,5 @@
-#include <snug/nas/compact_space.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nas/spaces/compact_space.hpp>
 
 #include "resuming.hpp"
 

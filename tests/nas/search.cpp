@@ -1,8 +1,8 @@
 #include <set>
 
-#include <snug/nas/architecture_file.hpp>
-#include <snug/nas/cell_space.hpp>
 #include <snug/nas/search.hpp>
+#include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nas/spaces/cell_space.hpp>
 #include <snug/nn/graph/builder.hpp>
 
 #include "support.hpp"

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include <snug/nas/compact_space.hpp>
+#include <snug/nas/spaces/compact_space.hpp>
 #include <snug/nas/trials.hpp>
 #include <snug/nas/tuning.hpp>
-#include <snug/nn/graph/safetensors.hpp>
+#include <snug/nn/io/safetensors.hpp>
 
 #include "support.hpp"
 

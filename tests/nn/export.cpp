@@ -1,8 +1,8 @@
 // The generated C, built by the host's compiler. tests/oracle/check_exports.py runs the other formats in
 // their interpreters.
-#include <snug/nas/subprocess.hpp>
+#include <snug/nas/devices/subprocess.hpp>
 #include <snug/nn/export/export.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
 
 #include "random_models.hpp"

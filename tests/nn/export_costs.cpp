@@ -3,8 +3,8 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <snug/nn/export/export.hpp>
-#include <snug/nn/graph/json.hpp>
 #include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/io/json.hpp>
 
 #include "random_models.hpp"
 #include "support.hpp"

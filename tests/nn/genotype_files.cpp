@@ -1,5 +1,5 @@
 // Genotypes as people hold them: in modules, in logs, and in the forms that ports of DARTS print.
-#include <snug/nn/graph/genotype.hpp>
+#include <snug/nn/models/genotype.hpp>
 
 #include "support.hpp"
 

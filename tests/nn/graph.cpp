@@ -1,10 +1,10 @@
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/graph/counts.hpp>
-#include <snug/nn/graph/files.hpp>
-#include <snug/nn/graph/genotype.hpp>
-#include <snug/nn/graph/json.hpp>
 #include <snug/nn/graph/model.hpp>
-#include <snug/nn/graph/models.hpp>
+#include <snug/nn/io/files.hpp>
+#include <snug/nn/io/json.hpp>
+#include <snug/nn/models/genotype.hpp>
+#include <snug/nn/models/models.hpp>
 #include <snug/nn/parameters.hpp>
 
 #include "support.hpp"

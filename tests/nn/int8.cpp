@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <snug/nn/graph/counts.hpp>
-#include <snug/nn/graph/files.hpp>
+#include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
 #include <snug/nn/runtime/integer.hpp>
 #include <snug/nn/trainer.hpp>

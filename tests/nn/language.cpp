@@ -1,10 +1,10 @@
 #include <cmath>
 
 #include <snug/nn/graph/counts.hpp>
-#include <snug/nn/graph/genotype.hpp>
-#include <snug/nn/graph/json.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/io/json.hpp>
+#include <snug/nn/models/genotype.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
 #include <snug/nn/runtime/timing.hpp>
 #include <snug/nn/runtime/word_predictor.hpp>
 #include <snug/nn/trainer.hpp>

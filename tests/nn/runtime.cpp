@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <atomic>
 
-#include <snug/nn/forward.hpp>
 #include <snug/nn/graph/builder.hpp>
-#include <snug/nn/graph/models.hpp>
 #include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/models/models.hpp>
 #include <snug/nn/runtime/timing.hpp>
+#include <snug/nn/train/forward.hpp>
 #include <snug/tensor/threads.hpp>
 
 #include "random_networks.hpp"

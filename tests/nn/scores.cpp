@@ -1,7 +1,7 @@
 #include <snug/nn/class_scores.hpp>
 #include <snug/nn/evaluation.hpp>
 #include <snug/nn/graph/compact.hpp>
-#include <snug/nn/shift_test.hpp>
+#include <snug/nn/train/shift_test.hpp>
 #include <snug/nn/trainer.hpp>
 
 #include "support.hpp"

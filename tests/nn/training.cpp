@@ -3,12 +3,12 @@
 
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/softmax.hpp>
-#include <snug/nn/forward.hpp>
 #include <snug/nn/graph/builder.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/picture_learner.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/tasks/picture_learner.hpp>
+#include <snug/nn/train/forward.hpp>
+#include <snug/nn/train/training_plan.hpp>
 #include <snug/nn/trainer.hpp>
-#include <snug/nn/training_plan.hpp>
 #include <snug/tensor/threads.hpp>
 
 #include "random_networks.hpp"

@@ -3,10 +3,10 @@
 
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/graph/compact.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
+#include <snug/nn/train/training_plan.hpp>
 #include <snug/nn/trainer.hpp>
-#include <snug/nn/training_plan.hpp>
 #include <snug/tensor/isa.hpp>
 
 #include "support.hpp"

@@ -5,13 +5,13 @@
 
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/softmax.hpp>
-#include <snug/nn/forward.hpp>
 #include <snug/nn/graph/compact.hpp>
-#include <snug/nn/graph/files.hpp>
-#include <snug/nn/graph/genotype.hpp>
-#include <snug/nn/graph/json.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nn/io/files.hpp>
+#include <snug/nn/io/json.hpp>
+#include <snug/nn/models/genotype.hpp>
+#include <snug/nn/models/recurrent.hpp>
 #include <snug/nn/runtime/timing.hpp>
+#include <snug/nn/train/forward.hpp>
 
 #include "language_gradients.hpp"
 

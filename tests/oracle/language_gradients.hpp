@@ -2,8 +2,8 @@
 // oracle and the benchmarks share it.
 #pragma once
 
-#include <snug/nn/graph/json.hpp>
-#include <snug/nn/language.hpp>
+#include <snug/nn/io/json.hpp>
+#include <snug/nn/tasks/language.hpp>
 
 namespace snug::test {
 

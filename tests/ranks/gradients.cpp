@@ -1,9 +1,9 @@
 // Runs on two ranks, and holds what they do together against what one does alone.
 #define DOCTEST_CONFIG_IMPLEMENT
-#include <snug/nas/cell_space.hpp>
-#include <snug/nn/graph/models.hpp>
-#include <snug/nn/graph/recurrent.hpp>
+#include <snug/nas/spaces/cell_space.hpp>
 #include <snug/nn/learner.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
 #include <snug/nn/ranks.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/isa.hpp>

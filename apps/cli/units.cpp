@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <snug/apps/cli/units.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+using Units = std::initializer_list<std::pair<std::string_view, double>>;
+
+/// A number and then one of `units`, in any case and with or without a space.
+double with_unit(const std::string& text, Units units, const char* examples, double above = 0) {
+  double value = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  std::string unit(rest);
+  std::erase(unit, ' ');
+  std::ranges::transform(unit, unit.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  for (const auto& [name, factor] : units) {
+    if (error == std::errc() && name == unit && value > above && value * factor < 1e18) return value * factor;
+  }
+  fail<InputError>("expected ", examples, ", got '", text, "'");
+}
+
+template <class Whole>
+Whole whole_between(const std::string& text, Whole least, Whole most) {
+  Whole value = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || *rest != '\0' || value < least || value > most) {
+    fail<InputError>("expected a whole number from ", least, " to ", most, ", got '", text, "'");
+  }
+  return value;
+}
+
+}  // namespace
+
+double parse_number(const std::string& text) { return with_unit(text, {{"", 1}}, "a number", -1e18); }
+double parse_positive(const std::string& text) { return with_unit(text, {{"", 1}}, "a number above zero"); }
+
+double parse_share(const std::string& text) {
+  const char* examples = "a share from 0 to under 100%, such as 10% or 0.1";
+  const double share = with_unit(text, {{"", 1}, {"%", 0.01}}, examples, -1);
+  if (share < 0 || share >= 1) fail<InputError>("expected ", examples, ", got '", text, "'");
+  return share;
+}
+
+double parse_count(const std::string& text) {
+  return std::ceil(
+      with_unit(text, {{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}}, "a count such as 80k or 12.5M") *
+      (1 - 1e-15));
+}
+
+double parse_bytes(const std::string& text) {
+  const Units units{{"", 1},     {"b", 1},        {"kb", 1e3},     {"mb", 1e6},
+                    {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
+  const double bytes = with_unit(text, units, "a size such as 256KiB or 1MB");
+  // In a data sheet, a small b after a capital prefix means bits. People who write it often mean bytes.
+  if (text.find_first_of("KMG") != std::string::npos && text.find('b') != std::string::npos)
+    fail<InputError>("a small b means bits in '", text,
+                     "'; give bytes, such as 128KiB for one megabit or 1MB for a megabyte");
+  return std::ceil(bytes * (1 - 1e-15));
+}
+
+bool is_in_kib(const std::string& size) { return size.find_first_of("iI") != std::string::npos; }
+
+double parse_milliseconds(const std::string& text) {
+  return with_unit(text, {{"us", 1e-3}, {"\xC2\xB5s", 1e-3}, {"ms", 1}, {"s", 1e3}},
+                   "a time such as 500us, 20ms or 1s");
+}
+
+double parse_seconds(const std::string& text) {
+  return with_unit(text, {{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}, "a time such as 90s, 10m or 1.5h");
+}
+
+int parse_whole(const std::string& text, int least, int most) { return whole_between(text, least, most); }
+std::uint64_t parse_seed(const std::string& text) {
+  return whole_between<std::uint64_t>(text, 0, UINT64_MAX);
+}
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char c : text) {
+    if (c == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+std::string with_commas(std::int64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string format_amount(double amount, Unit unit) {
+  if (unit == Unit::count) return with_commas(std::llround(amount));
+  if (unit == Unit::milliseconds && amount < 1) return fmt::format("{:.4g} us", 1000 * amount);
+  if (unit == Unit::milliseconds)
+    return amount < 1000 ? fmt::format("{:.4g} ms", amount) : fmt::format("{:.0f} ms", amount);
+  if (amount >= 1e9) return fmt::format("{:.4g} GB", amount / 1e9);
+  return amount < 1e6 ? fmt::format("{:.4g} kB", amount / 1e3) : fmt::format("{:.4g} MB", amount / 1e6);
+}
+
+std::string format_amount(double amount, const Resource& resource, const Device& device) {
+  const bool in_kib = (resource.name == resources::flash().name && device.flash_in_kib) ||
+                      (resource.name == resources::ram().name && device.ram_in_kib);
+  if (!in_kib) return format_amount(amount, resource.unit);
+  return amount < 0x1p20   ? fmt::format("{:.4g} KiB", amount / 0x1p10)
+         : amount < 0x1p30 ? fmt::format("{:.4g} MiB", amount / 0x1p20)
+                           : fmt::format("{:.4g} GiB", amount / 0x1p30);
+}
+
+std::string format_clock(double seconds) {
+  const long long whole = std::llround(seconds);
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+}  // namespace snug

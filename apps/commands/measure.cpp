@@ -1,0 +1,67 @@
+#include <iostream>
+
+#include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/units.hpp>
+#include <snug/apps/commands/commands.hpp>
+#include <snug/apps/network.hpp>
+#include <snug/nn/graph/simplify.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+class Measure final : public Command {
+ public:
+  About about() const override {
+    return {"measure", "Time one input on this machine", "snug measure runs/train/model.safetensors"};
+  }
+
+  std::vector<Option> options() override {
+    std::vector<Option> network = network_.options(true);
+    network[0].required = false;  // with --serve
+    return join(
+        {network,
+         data_.options(false),
+         {option("--time", "T", seconds_, parse_seconds, "To warm up and time for (default: 1s)"),
+          whole_option("--threads", threads_, 1, 1024, "Threads to use (default: 1)"),
+          flag("--int8", int8_, "Time it as it is once quantised"), json_option(json_),
+          flag("--serve", serve_, "Answer a request from 'search --measure-with' on standard input")}});
+  }
+
+  void run(const Given& /*given*/) override {
+    if (serve_) {
+      std::string request;
+      std::getline(std::cin, request);
+      std::cout << serve_measurement(request) << std::endl;
+      return;
+    }
+    if (network_.name.empty()) fail<InputError>("ARCH is required; see 'snug measure --help'");
+    Model model = network_.load(data_);
+    if (int8_ && !model.graph.is_int8()) model = {as_int8(model.graph)};
+    if (model.weights.empty()) model.weights = stand_in_weights(model.graph);
+    set_threads(threads_);
+    const Measurement measurement = measure(model.graph, model.weights, seconds_, threads_);
+
+    Costs costs = cost(model.graph, host_device());
+    costs.peak_ram_bytes = measurement.peak_ram_bytes;  // more threads have more scratch
+    Summary summary;
+    summary.add_measurement(measurement);
+    summary.add_costs(costs, {host_device()});
+    summary.json["threads"] = threads_;
+    summary.print(json_);
+  }
+
+ private:
+  NetworkOptions network_;
+  DataOptions data_;
+  double seconds_ = 1;
+  int threads_ = 1;
+  bool json_ = false, serve_ = false, int8_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> measure_command() { return std::make_unique<Measure>(); }
+
+}  // namespace snug

@@ -1,0 +1,44 @@
+#include <snug/nas/devices/device.hpp>
+#include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/io/json.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/isa.hpp>
+
+namespace snug {
+
+void Device::know_labels(const std::vector<std::string>& labels) {
+  label_bytes = 0;
+  for (const std::string& label : labels) *label_bytes += std::ssize(label);
+  label_json_bytes = std::ssize(to_text(labels));
+}
+
+Graph Device::delivered(const Graph& graph) const { return int8 ? as_int8(graph) : graph; }
+
+Device host_device() {
+  const KernelProfile floats{isa().tiling}, bytes{integer_isa().tiling};
+  return profiled_device("host", {.machine = describe_machine(), .float32 = floats, .int8 = bytes});
+}
+
+Device profiled_device(const std::string& name, const Profile& profile) {
+  return {
+      name, profile.machine.cache_bytes, [profile](const Device& device, const Graph& graph, Costs& costs) {
+        const std::optional<KernelProfile>& kernels = graph.is_int8() ? profile.int8 : profile.float32;
+        if (!kernels)
+          fail<InputError>(device.name,
+                           ": this profile has no int8 times; 'snug profile' makes one that has");
+        const Plan plan = make_plan(graph, kernels->tiling);
+        costs.peak_ram_bytes = plan.ram_bytes();
+        if (!kernels->nanoseconds.empty())
+          costs.latency_ms = predict_milliseconds(count_work(plan, device.cache_bytes), kernels->nanoseconds);
+      }};
+}
+
+Costs cost(const Graph& graph, const Device& device) {
+  const Graph delivered = device.delivered(graph);
+  Costs costs{count(delivered)};
+  costs.flash_bytes = costs.peak_ram_bytes = costs.weight_bytes;
+  device.fill(device, delivered, costs);
+  return costs;
+}
+
+}  // namespace snug

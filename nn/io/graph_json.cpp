@@ -1,0 +1,117 @@
+// A graph as JSON. docs/formats.md describes it.
+#include <array>
+
+#include <snug/nn/io/json_field.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+// Each in the order of its enumeration.
+constexpr std::array kind_names{"input",       "convolution", "depthwise",    "linear",         "batch_norm",
+                                "activation",  "max_pool",    "average_pool", "global_average", "add",
+                                "concatenate", "drop_path",   "embedding",    "highway",        "lstm",
+                                "lstm_memory", "multiply",    "scale"};
+constexpr std::array activation_names{"none", "relu", "sigmoid", "tanh", "swish"};
+constexpr std::array padding_names{"same", "valid", "shifted"};
+constexpr std::array type_names{"float32", "int8"};
+
+/// An absent key is the first value.
+template <class Enum, std::size_t Count>
+Enum named(const JsonField& field, const char* key, const std::array<const char*, Count>& names) {
+  return static_cast<Enum>(field.has(key) ? field[key].one_of({names.begin(), names.end()}) : 0);
+}
+
+Json layer_to_json(const Layer& layer) {
+  Json json{{"kind", name_of(layer.kind)},
+            {"inputs", layer.inputs},
+            {"shape", {layer.shape.height, layer.shape.width, layer.shape.channels}}};
+  if (!layer.name.empty()) json["name"] = layer.name;
+  if (const Window& window = layer.window; window != Window{}) {
+    json["window"] = {{"size", {window.size.rows, window.size.columns}},
+                      {"stride", {window.stride.rows, window.stride.columns}},
+                      {"dilation", window.dilation},
+                      {"padding", padding_names[static_cast<int>(window.padding)]}};
+  }
+  if (layer.activation != Activation::none) json["activation"] = name_of(layer.activation);
+  if (layer.bias) json["bias"] = true;
+  for (const Source& source : layer.sources)
+    json["sources"].push_back({{"name", source.name}, {"channels", source.channels}});
+  if (layer.type != ElementType::float32)
+    json.update({{"type", type_names[static_cast<int>(layer.type)]},
+                 {"scale", layer.quantisation.scale},
+                 {"zero", layer.quantisation.zero}});
+  if (layer.training_only) json["training_only"] = true;
+  if (layer.kind == LayerKind::embedding) json["entries"] = layer.entries;
+  if (layer.factor != 1) json["factor"] = layer.factor;
+  for (const auto& [activation, source] : layer.cell.nodes)
+    json["nodes"].push_back({{"activation", name_of(activation)}, {"source", source}});
+  if (layer.kind == LayerKind::highway) json["mean_of"] = layer.cell.outputs;
+  return json;
+}
+
+Extent extent_from_json(const JsonField& field) {
+  const std::vector<JsonField> pair = field.items(2, 2);
+  return {pair[0].whole_number(), pair[1].whole_number()};
+}
+
+Layer layer_from_json(const JsonField& field) {
+  const std::vector<JsonField> shape = field["shape"].items(3, 3);
+  Layer layer{.kind = named<LayerKind>(field, "kind", kind_names),
+              .shape = {shape[0].whole_number(), shape[1].whole_number(), shape[2].whole_number()},
+              .activation = named<Activation>(field, "activation", activation_names),
+              .bias = field.has("bias") && field["bias"].boolean(),
+              .type = named<ElementType>(field, "type", type_names),
+              .training_only = field.has("training_only") && field["training_only"].boolean()};
+  if (field.has("name")) layer.name = field["name"].text();
+  if (field.has("entries")) layer.entries = field["entries"].whole_number();
+  if (field.has("factor")) layer.factor = static_cast<float>(field["factor"].number());
+  if (field.has("scale")) layer.quantisation.scale = static_cast<float>(field["scale"].number());
+  if (field.has("zero")) layer.quantisation.zero = field["zero"].whole_number();
+  for (const JsonField& node : field.optional_items("nodes"))
+    layer.cell.nodes.push_back(
+        {named<Activation>(node, "activation", activation_names), node["source"].whole_number()});
+  for (const JsonField& node : field.optional_items("mean_of"))
+    layer.cell.outputs.push_back(node.whole_number());
+  for (const JsonField& input : field["inputs"].items()) layer.inputs.push_back(input.whole_number());
+  if (field.has("window")) {
+    const JsonField window = field["window"];
+    layer.window = {extent_from_json(window["size"]), extent_from_json(window["stride"]),
+                    window["dilation"].whole_number(), named<Padding>(window, "padding", padding_names)};
+  }
+  for (const JsonField& source : field.optional_items("sources"))
+    layer.sources.push_back({source["name"].text(), source["channels"].whole_number()});
+  return layer;
+}
+
+}  // namespace
+
+const char* name_of(LayerKind kind) { return kind_names[static_cast<int>(kind)]; }
+const char* name_of(Activation activation) { return activation_names[static_cast<int>(activation)]; }
+
+Json graph_to_json(const Graph& graph) {
+  Json json{{"layers", Json::array()}, {"outputs", graph.outputs()}, {"states", Json::array()}};
+  for (const Layer& layer : graph.layers()) json["layers"].push_back(layer_to_json(layer));
+  for (const StatePair& state : graph.states()) json["states"].push_back({state.input, state.output});
+  return json;
+}
+
+Graph graph_from_json(const Json& json) {
+  const JsonField field(json, "graph");
+  Graph graph;
+  for (const JsonField& entry : field["layers"].items()) {
+    const Layer layer = layer_from_json(entry);
+    if (const int index = graph.append(layer); graph[index].shape != layer.shape) {
+      fail<InputError>("layer ", index, " gives ", graph[index].shape, ", not the stated ", layer.shape);
+    }
+  }
+  for (const JsonField& output : field["outputs"].items()) graph.add_output(output.whole_number());
+  for (const JsonField& state : field["states"].items()) {
+    const std::vector<JsonField> ends = state.items(2, 2);
+    graph.add_state({ends[0].whole_number(), ends[1].whole_number()});
+  }
+  if (graph.outputs().empty()) fail<InputError>("the graph has no output");
+  return graph;
+}
+
+}  // namespace snug

@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include <snug/nn/graph/builder.hpp>
+#include <snug/nn/models/recurrent.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+/// Appends `cell` on `x`, with its states.
+int append_cell(GraphBuilder& net, Layer cell, int x) {
+  const MapShape shape = net.shape(x);
+  cell.inputs = {x, net.input(shape, "hidden")};
+  if (cell.kind == LayerKind::lstm) cell.inputs.push_back(net.input(shape, "memory"));
+  const int hidden = net.graph.append(cell);
+  net.graph.add_state({cell.inputs[1], hidden});
+  if (cell.kind == LayerKind::lstm)
+    net.graph.add_state({cell.inputs[2], net.graph.append({LayerKind::lstm_memory, {}, {hidden}})});
+  return hidden;
+}
+
+Graph language_model(LayerKind kind, const HighwayCell& cell, int hidden, int vocabulary) {
+  if (hidden < 1 || hidden > most_hidden)
+    fail<InputError>("a cell has 1 to ", most_hidden, " hidden units, got ", hidden);
+  GraphBuilder net;
+  const int x = net.graph.append({.kind = LayerKind::embedding,
+                                  .name = "words",
+                                  .inputs = {net.input({}, "word")},
+                                  .shape = {1, 1, hidden},
+                                  .entries = vocabulary});
+  net.graph.add_output(
+      net.linear(append_cell(net, {.kind = kind, .name = "cell", .cell = cell}, x), "words", vocabulary));
+  return std::move(net.graph);
+}
+
+class Expansion : GraphBuilder {
+ public:
+  Graph of(const Graph& source) {
+    std::vector<int> moved_to, memory(source.size());
+    for (Layer layer : source.layers()) {
+      const int first = layer.inputs.empty() ? 0 : layer.inputs[0];
+      for (int& input : layer.inputs) input = moved_to[input];
+      moved_to.push_back(layer.kind == LayerKind::highway       ? highway(layer)
+                         : layer.kind == LayerKind::lstm        ? lstm(layer, memory[moved_to.size()])
+                         : layer.kind == LayerKind::lstm_memory ? memory[first]
+                                                                : graph.append(layer));
+    }
+    for (const int output : source.outputs()) graph.add_output(moved_to[output]);
+    for (const StatePair& state : source.states())
+      graph.add_state({moved_to[state.input], moved_to[state.output]});
+    return std::move(graph);
+  }
+
+ private:
+  int matrix(int x, const Layer& cell, const std::string& name, bool bias = false) {
+    return graph.append({.kind = LayerKind::linear,
+                         .name = cell.name + "." + name,
+                         .inputs = {x},
+                         .shape = cell.shape,
+                         .bias = bias});
+  }
+
+  int highway(const Layer& layer) {
+    std::vector<int> states;
+    for (const HighwayNode& node : layer.cell.nodes) {
+      const int source = states.empty() ? layer.inputs[1] : states[node.source];
+      const auto sum = [&](const std::string& part) {
+        const int own = matrix(source, layer, "node" + std::to_string(states.size()) + part);
+        return states.empty() ? add(own, matrix(layer.inputs[0], layer, "input" + part)) : own;
+      };
+      const int gate = activation(sum(".gate"), Activation::sigmoid);
+      const int candidate = activation(sum(".candidate"), node.activation);
+      states.push_back(add(source, multiply(gate, add(candidate, scale(source, -1)))));
+    }
+    const std::vector<int>& outputs = layer.cell.outputs;
+    int total = states[outputs[0]];
+    for (std::size_t i = 1; i < outputs.size(); ++i) total = add(total, states[outputs[i]]);
+    return outputs.size() == 1 ? total : scale(total, 1 / static_cast<float>(outputs.size()));
+  }
+
+  int lstm(const Layer& layer, int& memory) {
+    std::vector<int> gates;
+    for (const std::string name : lstm_gate_names) {
+      const int from_input = matrix(layer.inputs[0], layer, "input." + name, true);
+      const int sum = add(from_input, matrix(layer.inputs[1], layer, "hidden." + name));
+      gates.push_back(activation(sum, gates.size() == 2 ? Activation::tanh : Activation::sigmoid));
+    }
+    const int kept = multiply(gates[1], layer.inputs[2]);
+    memory = add(kept, multiply(gates[0], gates[2]));
+    return multiply(gates[3], activation(memory, Activation::tanh));
+  }
+};
+
+}  // namespace
+
+Graph highway_model(const HighwayCell& cell, int hidden, int vocabulary) {
+  return language_model(LayerKind::highway, cell, hidden, vocabulary);
+}
+
+Graph lstm_model(int hidden, int vocabulary) {
+  return language_model(LayerKind::lstm, {}, hidden, vocabulary);
+}
+
+const Layer* recurrent_cell(const Graph& graph) {
+  const auto found = std::ranges::find_if(graph.layers(), [](const Layer& layer) {
+    return layer.kind == LayerKind::highway || layer.kind == LayerKind::lstm;
+  });
+  return found == graph.layers().end() ? nullptr : &*found;
+}
+
+void require_language_model(const Graph& graph) {
+  const Layer* cell = recurrent_cell(graph);
+  if (!cell || graph != language_model(cell->kind, cell->cell, cell->shape.channels, graph.task().classes))
+    fail("the graph is not an embedding, one recurrent cell and a tied decoder");
+}
+
+Graph cell_alone(const Graph& graph) {
+  require_language_model(graph);
+  const Layer& cell = *recurrent_cell(graph);
+  GraphBuilder net;
+  net.graph.add_output(append_cell(net, cell, net.input(cell.shape)));
+  return std::move(net.graph);
+}
+
+Graph expand_cells(const Graph& graph) { return recurrent_cell(graph) ? Expansion().of(graph) : graph; }
+
+}  // namespace snug

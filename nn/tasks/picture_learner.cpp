@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <snug/autograd/arithmetic.hpp>
+#include <snug/autograd/softmax.hpp>
+#include <snug/nn/graph/counts.hpp>
+#include <snug/nn/ranks.hpp>
+#include <snug/nn/tasks/picture_learner.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+/// The share of the pictures that are shifted and zoomed. It falls from 1 to 0 late in a run.
+float share_moved(const Position& position) {
+  constexpr double fade_begins = 0.6, fade_ends = 0.9;
+  return static_cast<float>(
+      std::clamp((fade_ends - position.fraction()) / (fade_ends - fade_begins), 0.0, 1.0));
+}
+
+}  // namespace
+
+PictureLearner::PictureLearner(const TrainingData& data, const Recipe& recipe, const ForwardOptions& options,
+                               Random random)
+    : Learner(recipe, options, random),
+      validation_(data.validation),
+      normalisation_(measure_normalisation(data.train)),
+      batches_(data.train, normalisation_, recipe.batch, recipe.augmentation, random.fork("batches")) {}
+
+Learner::Sizes PictureLearner::sizes() const {
+  return {batches_.batch(), batches_.steps_per_epoch(), validation_.size(), scoring_batch,
+          0.35 / batches_.batch()};
+}
+
+Model PictureLearner::model(const Graph& graph) {
+  const ImageSet& pictures = *validation_.images;
+  return {.graph = graph.with_framing(pictures.framing),
+          .weights = settled().values_for(graph),
+          .normalisation = normalisation_,
+          .labels = pictures.classes,
+          .seen = pictures.seen};
+}
+
+float PictureLearner::overfitting(const Graph& graph) const {
+  if (recipe_.augmentation_onset == 0) return 0;
+  const double per_epoch = batches_.steps_per_epoch(), epochs = (steps() + 1) / per_epoch;
+  const double risk = epochs * static_cast<double>(count(graph).parameters) / (per_epoch * batches_.batch());
+  return static_cast<float>(std::clamp(std::log10(risk / recipe_.augmentation_onset), 0.0, 1.0));
+}
+
+float PictureLearner::differentiate(const Graph& graph, const Position& position) {
+  const Subset pictures = batches_.pictures_at(steps(), graph[0].shape);
+  strength_ = {overfitting(graph), recipe_.ends_unmoved ? share_moved(position) : 1};
+  options_.auxiliary = recipe_.auxiliary_weight > 0;
+  options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
+  // A plain mean at first, so that even a few steps leave usable statistics, and a longer one as the weights
+  // of a long run come to rest.
+  const auto step = static_cast<float>(steps() + 1),
+             speed = recipe_.schedule.rate(position) / static_cast<float>(recipe_.schedule.peak);
+  options_.statistics_momentum =
+      std::max(0.1F * std::clamp(std::max(speed, 1000 / step), 0.1F, 1.0F), 1 / step);
+
+  // Batch norm needs a few pictures in each part, so a small batch leaves the last ranks idle.
+  const int workers = std::clamp(pictures.size() / fewest_for_a_rank, 1, ranks()),
+            size = pictures.size() / workers;
+  if (rank() >= workers) return 0;
+  const bool in_turn = recipe_.micro_batch > 0 || recipe_.side_by_side == 0;
+  const int parts = recipe_.micro_batch > 0 ? divide_up(size, recipe_.micro_batch)
+                    : in_turn               ? 1
+                                            : std::max(1, size / recipe_.side_by_side);
+  const auto own = [&](int part) { return Part{rank() * parts + part, workers * parts}; };
+  if (in_turn) {
+    float loss = 0;
+    for (int part = 0; part < parts; ++part)
+      loss += differentiate(graph, pictures, own(part), parameters(), options_.mode);
+    return loss;
+  }
+
+  // Each part has gradients of its own on the same weights, and only the first moves the running statistics.
+  const NamedTensors weights = parameters().values_for(graph);
+  std::vector<std::optional<ParameterStore>> stores(parts);
+  std::vector<float> losses(parts);
+  side_by_side(parts, [&](int part) {
+    losses[part] =
+        differentiate(graph, pictures, own(part), part == 0 ? parameters() : stores[part].emplace(weights),
+                      part == 0 ? options_.mode : Mode::shared);
+  });
+  for (const std::optional<ParameterStore>& store : stores) {
+    if (store) parameters().add_gradients(*store);
+  }
+  return std::accumulate(losses.begin(), losses.end(), 0.0F);
+}
+
+float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, Part part,
+                                    ParameterStore& store, Mode mode) const {
+  const Index size = pictures.size();
+  const auto start = static_cast<int>(size * part.index / part.count),
+             count = static_cast<int>(size * (part.index + 1) / part.count) - start;
+  const Batch batch = batches_.cut(pictures, steps(), start, count, strength_);
+  ForwardOptions options = options_;
+  options.mode = mode;
+  options.random = random_.fork("drop path").fork(steps()).fork(part.index);
+  const std::vector<Variable> outputs = forward(graph, store, Variable(batch.images), options);
+  Variable loss = cross_entropy(outputs[0], batch.labels, recipe_.label_smoothing);
+  const float share = static_cast<float>(count) / static_cast<float>(size), own = share * loss.value().item();
+  for (std::size_t tower = 1; tower < outputs.size(); ++tower)
+    loss = loss +
+           cross_entropy(outputs[tower], batch.labels, recipe_.label_smoothing) * recipe_.auxiliary_weight;
+  (loss * share).backward();
+  return own;
+}
+
+float PictureLearner::score(const Graph& graph, std::span<const int> examples) {
+  Subset pictures{validation_.images};
+  for (const int example : examples) pictures.indices.push_back(validation_.indices.at(example));
+  return score(graph, pictures);
+}
+
+float PictureLearner::score(const Graph& graph, const Subset& pictures) {
+  const Mode mode = options_.mode == Mode::shared ? Mode::shared : Mode::evaluation;
+  const int batch = mode == Mode::shared ? scoring_batch : std::min(batches_.batch(), evaluation_batch);
+  const auto [first, end] = own_share(pictures.size());
+  const Subset own = pictures.slice(first, end - first);
+  const Tensor results = logits(graph, settled(), own, normalisation_, mode,
+                                recipe_.micro_batch > 0 ? std::min(batch, recipe_.micro_batch) : batch,
+                                [this](int) { pause_(); });
+  return static_cast<float>(sum_over_ranks(count_correct(results, own))) /
+         static_cast<float>(pictures.size());
+}
+
+}  // namespace snug

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include <snug/nn/graph/counts.hpp>
+#include <snug/nn/train/training_plan.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/lane_map.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+using enum LayerKind;
+
+bool is_convolution(const Layer& layer) { return layer.kind == convolution || layer.kind == depthwise; }
+bool is_pool(const Layer& layer) { return layer.kind == max_pool || layer.kind == average_pool; }
+
+bool fuses(const Layer& layer, const Layer& reader) {
+  if (is_pool(layer)) return reader.kind == add || reader.kind == drop_path;
+  if (layer.kind == drop_path) return reader.kind == add;
+  if (!is_convolution(layer) || layer.bias) return false;
+  return reader.kind == batch_norm ||
+         (layer.kind == depthwise && reader.kind == convolution && reader.window == Window{});
+}
+
+/// Per value of a sample, with the spare lanes.
+std::int64_t bytes_per_value(int batch) {
+  return std::int64_t{4} * Groups(batch).count * Groups(batch).lanes;
+}
+
+}  // namespace
+
+TrainingPlan::TrainingPlan(const Graph& graph, int batch, std::int64_t activation_bytes)
+    : readers(graph.readers()), fused(graph.size()), forgets_input(graph.size()) {
+  const auto bytes = [&](int index) { return graph[index].shape.count() * bytes_per_value(batch); };
+  for (int index = 0; index < graph.size(); ++index) {
+    const Layer& layer = graph[index];
+    const Layer* reader = graph.only_reader(readers[index]);
+    fused[index] = reader && fuses(layer, *reader);
+    if (!fused[index] && layer.kind != activation && layer.kind != concatenate) saved_bytes += bytes(index);
+  }
+
+  // A map between two convolutions can go if the first one's input stays. The earliest would be held longest.
+  std::vector<bool> recomputable(graph.size());
+  for (int index = 1; index < graph.size(); ++index) {
+    const Layer& layer = graph[index];
+    if (layer.inputs.empty()) continue;
+    int source = layer.inputs[0];
+    if (fused[source]) {
+      recomputable[index] = recomputable[source];
+    } else if (is_convolution(layer)) {
+      while (graph[source].kind == activation && readers[source].size() == 1)
+        source = graph[source].inputs[0];
+      forgets_input[index] =
+          saved_bytes > activation_bytes && readers[source].size() == 1 && recomputable[source];
+      recomputable[index] = !forgets_input[index];
+      if (forgets_input[index]) saved_bytes -= bytes(source);
+    }
+  }
+}
+
+std::int64_t training_bytes(const Graph& graph, int batch, std::int64_t activation_bytes, int thread_count) {
+  std::int64_t largest_map = 0, largest_weights = 0;
+  for (const Layer& layer : graph.layers()) {
+    if (layer.kind == depthwise) largest_map = std::max<std::int64_t>(largest_map, layer.shape.count());
+    largest_weights = std::max(largest_weights, count(graph, layer).parameters);
+  }
+  const std::int64_t gradients = (peak_activations(graph) + graph[0].shape.count()) * bytes_per_value(batch);
+  const std::int64_t scratch = thread_count * (largest_map * bytes_per_value(1) + (2 << 20));
+  const std::int64_t weights =
+      4 * (4 * count(graph).stored_values + 9 * largest_weights);  // with partial sums
+  const std::int64_t total =
+      TrainingPlan(graph, batch, activation_bytes).saved_bytes + gradients + scratch + weights;
+  return total + total / 20;  // gaps in the pool
+}
+
+int samples_that_fit(const Graph& graph, int batch, std::int64_t activation_bytes, std::int64_t available) {
+  const int lanes = Groups(1).lanes;
+  for (int parts = 1;; parts += 1 + parts / 8) {
+    const int samples = divide_up(batch, parts);
+    if (training_bytes(graph, samples, activation_bytes, planned_threads) <= available) return samples;
+    if (samples <= std::max(lanes, 4)) {
+      const std::int64_t needed = training_bytes(graph, samples, activation_bytes, 1);
+      if (needed <= available) return samples;
+      fail<InputError>("training needs ", needed / 1'000'000 + 1, " MB of memory even for ", samples,
+                       " pictures at a time, and ", std::max<std::int64_t>(available, 0) / 1'000'000,
+                       " MB are available; choose a smaller network");
+    }
+  }
+}
+
+int threads_that_fit(const Graph& graph, int samples, std::int64_t activation_bytes, std::int64_t available) {
+  int count = threads();
+  while (count > 1 && training_bytes(graph, samples, activation_bytes, count) > available) --count;
+  return count;
+}
+
+}  // namespace snug
