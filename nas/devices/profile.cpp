@@ -20,18 +20,12 @@ Tiling tiling_from_json(const JsonField& field) {
 }
 
 /// The keys "tiling" and "latency_model" of `field`.
-KernelProfile kernels_from_json(const JsonField& field, int file_version) {
+KernelProfile kernels_from_json(const JsonField& field) {
   const JsonField model = field["latency_model"];
   KernelProfile kernels{
       tiling_from_json(field["tiling"]), {}, model["shapes"].whole_number(), model["median_error"].number()};
-  for (const auto& [name, none] : count_work({}, {})) {
-    // Version 1 had one set of terms for all weights. Before version 3, a Winograd transform counts as so
-    // many depthwise products.
-    const bool streamed = file_version == 1 && name.starts_with("streamed"),
-               winograd = file_version < 3 && name.starts_with("winograd");
-    const std::string key = streamed ? "weights" + name.substr(8) : winograd ? "depthwise_products" : name;
-    kernels.nanoseconds[name] = model["nanoseconds"][key].number(0) * (winograd ? 300 : 1);
-  }
+  for (const auto& [name, none] : count_work({}, {}))
+    kernels.nanoseconds[name] = model["nanoseconds"][name].number(0);
   return kernels;
 }
 
@@ -64,9 +58,8 @@ Profile profile_from_json(const Json& json) {
   for (const std::string& name : operations.keys())
     profile.operations[name] = {operations[name]["mean_us"].number(),
                                 operations[name]["deviation_us"].number()};
-  const int file_version = file["version"].whole_number();
-  profile.float32 = kernels_from_json(file, file_version);
-  if (file.has("int8")) profile.int8 = kernels_from_json(file["int8"], file_version);
+  profile.float32 = kernels_from_json(file);
+  if (file.has("int8")) profile.int8 = kernels_from_json(file["int8"]);
   profile.reference_ms = file["latency_model"]["reference_ms"].number();
   return profile;
 }

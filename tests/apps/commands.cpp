@@ -125,9 +125,10 @@ TEST_CASE("a config file gives options, and the command line wins") {
 
 TEST_CASE("files of every released format version still open") {
   const Workplace here;
-  CHECK(here.run("inspect " SNUG_FIXTURES "/architecture-1.json --data data --json").json()["parameters"] ==
-        here.run("inspect " SNUG_FIXTURES "/model-1.safetensors --json").json()["parameters"]);
-  CHECK(here.run("eval " SNUG_FIXTURES "/model-1.safetensors --data data --json").json()["accuracy"] > 0.9);
+  CHECK(here.run("inspect " SNUG_FIXTURES "/architecture-2-cells.json --data data --json")
+            .json()["parameters"] ==
+        here.run("inspect " SNUG_FIXTURES "/model-2.safetensors --json").json()["parameters"]);
+  CHECK(here.run("eval " SNUG_FIXTURES "/model-2.safetensors --data data --json").json()["accuracy"] > 0.9);
   for (const auto& entry : std::filesystem::directory_iterator(SNUG_FIXTURES)) {
     const std::string name = entry.path().filename(), path = shell_quoted(entry.path());
     const bool device = name.starts_with("profile") || name.starts_with("board");

@@ -9,7 +9,7 @@ namespace snug::test {
 namespace {
 
 const std::string search = "search --data data --filters 4 --blocks 1-2 --batch 8 --steps 4 --json ";
-const std::string profile_file = SNUG_FIXTURES "/profile-1.json";
+const std::string profile_file = SNUG_FIXTURES "/profile-3.json";
 
 /// A device that answers its n-th request with the n-th of `p95s`, and all later ones with the last.
 std::string mock_device(const Workplace& here, const std::string& p95s) {
@@ -34,7 +34,7 @@ TEST_CASE("predict gives the classes that training learnt, and a bad file costs 
   for (int i = 0; i < 3; ++i)
     here.write(std::to_string(i) + ".pgm",
                std::string("P5 6 6 255\n").append(set.image(i), set.image(i) + 36));
-  const std::string predict = "predict " SNUG_FIXTURES "/model-1.safetensors ";
+  const std::string predict = "predict " SNUG_FIXTURES "/model-2.safetensors ";
   const Json predictions = here.run(predict + "0.pgm 1.pgm 2.pgm --json").json()["predictions"];
   for (int i = 0; i < 3; ++i) {
     CHECK(predictions[i]["label"] == std::to_string(i));

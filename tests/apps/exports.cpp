@@ -1,5 +1,7 @@
 #include <filesystem>
 
+#include <snug/nn/io/files.hpp>
+
 #include "program.hpp"
 
 namespace snug::test {
@@ -32,7 +34,7 @@ TEST_CASE("Desai et al.'s networks have the values of their tables") {
 TEST_CASE("from a model to int8 and to every export, without writing over anything") {
   const Workplace here;
   const Json small =
-      here.run("quantize " SNUG_FIXTURES "/model-1.safetensors --data data --out q/m.safetensors --json")
+      here.run("quantize " SNUG_FIXTURES "/model-2.safetensors --data data --out q/m.safetensors --json")
           .json();
   CHECK(small["accuracy"] >= small["float_accuracy"].get<double>() - 0.04);
   CHECK(here.run("eval q/m.safetensors --data data --json").json()["accuracy"] == small["accuracy"]);
@@ -61,8 +63,10 @@ TEST_CASE("from a model to int8 and to every export, without writing over anythi
       .json();
   CHECK(here.run("inspect q/m.safetensors --device board.json --json").json()["latency_ms"].get<double>() ==
         doctest::Approx(3 * usual).epsilon(0.01));
-  here.run("inspect resnet-8 --int8 --device " SNUG_FIXTURES "/profile-1.json")
-      .check_refused("no int8 times");
+  Json profile = parse_json(read_file(SNUG_FIXTURES "/profile-3.json"));
+  profile.erase("int8");
+  here.write("floats.json", to_text(profile));
+  here.run("inspect resnet-8 --int8 --device floats.json").check_refused("no int8 times");
 }
 
 }  // namespace snug::test

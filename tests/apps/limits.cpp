@@ -33,7 +33,7 @@ TEST_CASE("input past a limit, or that lies about its size, is refused within 1 
     std::filesystem::copy(here / "data", here / folder);
     here.write(folder + "/train-images-idx3-ubyte", "\0\0\x08\x03"s + count + "\0\0\0\x40\0\0\0\x40"s);
   }
-  const std::string predict = "predict " SNUG_FIXTURES "/model-1.safetensors ";
+  const std::string predict = "predict " SNUG_FIXTURES "/model-2.safetensors ";
   for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
            {"inspect deep.json", "nested over the limit"},
            {"inspect resnet-8 --device deep.json", "nested over the limit"},

@@ -5,7 +5,7 @@
 namespace snug::test {
 namespace {
 
-constexpr const char* predict = "predict " SNUG_FIXTURES "/model-1.safetensors ";
+constexpr const char* predict = "predict " SNUG_FIXTURES "/model-2.safetensors ";
 
 /// A picture that the fixture's model puts in class `label`.
 std::string jpeg_of_class(int label) {

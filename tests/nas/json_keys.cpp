@@ -43,7 +43,7 @@ void read_architecture(const Json& file) {
 
 TEST_CASE("a bad value in an architecture, a profile, a board or a graph is named by its key") {
   for (const char* name :
-       {"architecture-1.json", "architecture-2-compact.json", "architecture-2-recurrent.json"})
+       {"architecture-2-cells.json", "architecture-2-compact.json", "architecture-2-recurrent.json"})
     CHECK(spoil_each(fixture(name), read_architecture) > 10);
   CHECK(spoil_each(fixture("profile-3.json"), profile_from_json) > 50);
   CHECK(spoil_each(fixture("board-1.json"), board_from_json) == 4);
