@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <snug/data/copies/alignment.hpp>
+#include <snug/tensor/statistics.hpp>
 
 namespace snug {
 namespace {
@@ -171,28 +172,28 @@ Affine best_turn(const Pyramid& a, const Pyramid& b, bool mirrored) {
   return Affine{.xx = to_width, .yy = to_height}.after(turned).after(to_round);
 }
 
-/// The mean, over blocks of 4x4 pixels, of the correlation between what `filter` gives in the two pictures.
+/// The mean, over 8x8 blocks, of the correlation between what `filter` gives in the two pictures.
 /// Blocks where that is mere `noise` in both, as a mean square, say nothing and count little.
-template <class Filter>
-float local_correlation(const Overlay<Thumbnail::side>& overlay, float noise, const Filter& filter) {
-  constexpr int side = Thumbnail::side, block = 4;
+template <int Side, class Filter>
+float local_correlation(const Overlay<Side>& overlay, float noise, const Filter& filter) {
+  constexpr int block = Side / 8;
   float total = 0, weights = 1e-3F;
-  for (int top = 0; top < side; top += block) {
+  for (int top = 0; top < Side; top += block) {
     // Sums down each column of this row of blocks.
-    std::array<float, side> firsts{}, seconds{}, products{}, counts{};
-    for (int y = std::max(top, 1); y < std::min(top + block, side - 1); ++y) {
-      for (int x = 1; x < side - 1; ++x) {
-        const float* inside = &overlay.inside[y * side + x];
-        const float valid = inside[-1] * inside[1] * inside[-side] * inside[side];
-        const auto [a, b] = filter(&overlay.first[y * side + x]);
-        const auto [c, d] = filter(&overlay.second[y * side + x]);
+    std::array<float, Side> firsts{}, seconds{}, products{}, counts{};
+    for (int y = std::max(top, 1); y < std::min(top + block, Side - 1); ++y) {
+      for (int x = 1; x < Side - 1; ++x) {
+        const float* inside = &overlay.inside[y * Side + x];
+        const float valid = inside[-1] * inside[1] * inside[-Side] * inside[Side];
+        const auto [a, b] = filter(&overlay.first[y * Side + x]);
+        const auto [c, d] = filter(&overlay.second[y * Side + x]);
         firsts[x] += valid * (a * a + b * b);
         seconds[x] += valid * (c * c + d * d);
         products[x] += valid * (a * c + b * d);
         counts[x] += valid;
       }
     }
-    for (int left = 0; left < side; left += block) {
+    for (int left = 0; left < Side; left += block) {
       const auto sum = [&](const auto& columns) {
         return std::accumulate(&columns[left], &columns[left] + block, 0.0F);
       };
@@ -205,17 +206,51 @@ float local_correlation(const Overlay<Thumbnail::side>& overlay, float noise, co
   return total / weights;
 }
 
-/// Gradients tell two smooth backgrounds apart, and second derivatives two like shapes, such as hands.
+/// Gradients tell two smooth backgrounds apart.
+template <int Side>
+float gradient_agreement(const Overlay<Side>& overlay) {
+  constexpr float noise = 16;
+  return local_correlation(overlay, noise,
+                           [](const float* at) { return std::pair(at[1] - at[-1], at[Side] - at[-Side]); });
+}
+
+/// Second derivatives also tell two like shapes apart, such as hands.
 float detail_agreement(const Overlay<Thumbnail::side>& overlay) {
   constexpr int down = Thumbnail::side;
-  const auto gradient = [](const float* at) { return std::pair(at[1] - at[-1], at[down] - at[-down]); };
+  constexpr float noise = 8;
+  constexpr float resampling_loss = 0.2F;  // by which a true copy's second derivatives correlate less
   const auto curvature = [](const float* at) {
     return std::pair(at[1] + at[-1] - 2 * at[0], at[down] + at[-down] - 2 * at[0]);
   };
-  constexpr float gradient_noise = 16, curvature_noise = 8;
-  constexpr float resampling_loss = 0.2F;  // by which a true copy's second derivatives correlate less
-  return std::min(local_correlation(overlay, gradient_noise, gradient),
-                  local_correlation(overlay, curvature_noise, curvature) + resampling_loss);
+  return std::min(gradient_agreement(overlay),
+                  local_correlation(overlay, noise, curvature) + resampling_loss);
+}
+
+/// Near 1 if the two differ by white noise alone, and far above it if they differ in anything larger than a
+/// pixel: the variance of the difference's means over 4x4 blocks, times 16, over its median variance within
+/// them.
+float difference_structure(const Overlay<Thumbnail::side>& overlay) {
+  constexpr int side = Thumbnail::side, block = 4, pixels = block * block;
+  float between = 0;
+  std::vector<double> within;
+  for (int top = 0; top < side; top += block) {
+    for (int left = 0; left < side; left += block) {
+      float sum = 0, squares = 0, inside = 0;
+      for (int i = 0; i < pixels; ++i) {
+        const int at = (top + i / block) * side + left + i % block;
+        const float difference = overlay.first[at] - overlay.second[at];
+        inside += overlay.inside[at];
+        sum += difference;
+        squares += difference * difference;
+      }
+      if (inside < pixels) continue;
+      between += sum * sum / pixels;
+      within.push_back((squares - sum * sum / pixels) / (pixels - 1));
+    }
+  }
+  return within.empty()
+             ? INFINITY
+             : between / static_cast<float>(within.size()) / static_cast<float>(median(within) + 1e-3);
 }
 
 }  // namespace
@@ -233,7 +268,18 @@ float similarity(const Pyramid& a, const Pyramid& b) {
   match = Aligner<16>(a.medium, b.medium).refine(match.warp, 4);
   if (match.correlation < least_medium) return 0;
   match = Aligner<Thumbnail::side>(a.fine->grey, b.fine->grey).refine(match.warp, 2);
-  return detail_agreement({a.fine->grey, b.fine->grey, match.warp});
+  const Overlay<Thumbnail::side> fine(a.fine->grey, b.fine->grey, match.warp);
+  const Overlay<16> medium(a.medium, b.medium, match.warp);
+  const float outlines = gradient_agreement(medium);
+  // Noise and movement spoil the finest details of a burst, so there are two more ways to agree. Like things
+  // agree more easily in their outlines than in their details, so those count for less.
+  constexpr float outline_discount = 0.07F, least_under_noise = 0.945F, cost_of_structure = 0.03F;
+  const float under_noise = medium.correlation < least_under_noise
+                                ? 0
+                                : 1 - cost_of_structure * std::max(difference_structure(fine), 1.0F);
+  const float agreement = std::max({detail_agreement(fine), outlines - outline_discount, under_noise});
+  // Tiny pictures, such as handwritten digits, have little detail to differ in.
+  return a.fine->enlarged || b.fine->enlarged ? 1 - 2 * (1 - agreement) : agreement;
 }
 
 }  // namespace snug

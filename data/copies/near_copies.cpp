@@ -10,9 +10,7 @@
 namespace snug {
 namespace {
 
-// Copies mostly pass the second of these. Different photos of like things, such as hand signs, seldom reach
-// the first, and hardly ever the second.
-constexpr float least_copy_similarity = 0.85F, sure_similarity = 0.92F;
+constexpr float least_copy_similarity = 0.85F;  // which different photos of one hand sign seldom reach
 constexpr int most_neighbours = 12;
 constexpr int most_misses = 3;    // after this many of its neighbours were no copies, a picture tries no more
 constexpr int shortest_run = 48;  // of pairs that are aligned side by side
@@ -36,10 +34,7 @@ class CopyFinder {
     std::erase_if(suspects, [this](const CopyLink& pair) { return !is_new(pair.first, pair.second); });
     align(suspects);
 
-    // Where doubtful links outnumber sure ones, they come from like things and not from copies.
-    const auto is_doubtful = [](const CopyLink& link) { return link.similarity < sure_similarity; };
-    if (2 * std::ranges::count_if(links_, is_doubtful) > std::ssize(links_))
-      std::erase_if(links_, is_doubtful);
+    std::erase_if(links_, [this](const CopyLink& link) { return link.similarity < threshold_; });
     return std::move(links_);
   }
 
@@ -63,9 +58,25 @@ class CopyFinder {
           pairs.push_back({picture, neighbour.index});
       }
       if (align(pairs) == 0) return;
-      for (const CopyLink& pair : pairs)
-        misses[pair.first] += pair.similarity < least_copy_similarity ? 1 : 0;
+      for (const CopyLink& pair : pairs) misses[pair.first] += pair.similarity < threshold_ ? 1 : 0;
     }
+  }
+
+  /// Copies stand apart from the other pairs, whereas like things, such as plain trousers, come in every
+  /// degree of similarity. So the threshold rises until the near misses are few beside the pairs that pass.
+  /// While it is low, a few pairs among many pictures may pass by chance.
+  float threshold() const {
+    constexpr float near = 0.05F, low = 0.91F, highest = 0.97F;
+    const auto count_from = [&](float least) {
+      return std::ranges::count_if(similarities_, [&](float similarity) { return similarity >= least; });
+    };
+    const int by_chance = std::min(2, count_ / 30);
+    float least = least_copy_similarity;
+    for (; least < highest; least += 0.01F) {
+      const auto passes = count_from(least), near_misses = count_from(least - near) - passes;
+      if (2 * (near_misses + (least < low ? by_chance : 0)) <= passes) break;
+    }
+    return least;
   }
 
   /// Whether the pair is still worth aligning. Asking counts as trying it.
@@ -75,23 +86,28 @@ class CopyFinder {
   }
 
   /// Sets the similarities of `pairs`, links those that are copies, and returns their number.
-  std::size_t align(std::vector<CopyLink>& pairs) {
+  int align(std::vector<CopyLink>& pairs) {
     parallel_for(static_cast<int>(pairs.size()), [&](int i) {
       pairs[i].similarity = similarity(pyramids_[pairs[i].first], pyramids_[pairs[i].second]);
     });
-    const std::size_t before = links_.size();
+    for (const CopyLink& pair : pairs) similarities_.push_back(pair.similarity);
+    threshold_ = threshold();
+    int copies = 0;
     for (const CopyLink& pair : pairs) {
-      if (pair.similarity < least_copy_similarity) continue;
-      links_.push_back(pair);
+      if (pair.similarity >= least_copy_similarity) links_.push_back(pair);  // the threshold may yet fall
+      if (pair.similarity < threshold_) continue;
       groups_.join(pair.first, pair.second);
+      ++copies;
     }
-    return links_.size() - before;
+    return copies;
   }
 
   int count_;
   std::vector<Pyramid> pyramids_;
   DisjointSets groups_;
   std::unordered_set<std::int64_t> tried_;
+  std::vector<float> similarities_;  // of all pairs that were aligned
+  float threshold_ = least_copy_similarity;
   std::vector<CopyLink> links_;
 };
 

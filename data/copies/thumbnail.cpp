@@ -43,7 +43,8 @@ float radius_within_border(const Thumbnail& thumbnail) {
 }  // namespace
 
 Thumbnail::Thumbnail(const Picture& picture)
-    : aspect(static_cast<float>(picture.shape.width) / static_cast<float>(picture.shape.height)) {
+    : enlarged(picture.shape.pixels() < side * side),
+      aspect(static_cast<float>(picture.shape.width) / static_cast<float>(picture.shape.height)) {
   const Picture small = fit_picture(picture, {{side, side, 3}, {Frame::squash}});
   const std::uint8_t* rgb = small.pixels.data();
   int total = 1;

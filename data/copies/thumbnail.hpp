@@ -71,6 +71,7 @@ struct Thumbnail {
   }
 
   GreySquare<side> grey;  // the whole frame, squashed
+  bool enlarged = false;  // the picture had fewer pixels than `grey`
   float aspect = 1;       // the picture's width over its height
   /// Of the largest centred circle that holds no border, in halves of the shorter side. It is below 1 where
   /// the picture was turned or padded onto a larger canvas.

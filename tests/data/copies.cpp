@@ -47,6 +47,21 @@ TEST_CASE("edited copies are found by their pixels, and different scenes are not
   }
 }
 
+TEST_CASE("a burst of a plain scene is found under heavy noise") {
+  const auto frame = [](int seed, int number) {
+    Picture picture = scene(seed, {.zoom = 4, .shift = 0.02F * static_cast<float>(number)});
+    Random noise(100 * seed + number);
+    for (std::uint8_t& pixel : picture.pixels)
+      pixel = static_cast<std::uint8_t>(pixel + noise.between(-15, 15));
+    return Thumbnail(picture);
+  };
+  for (int seed = 1; seed <= 5; ++seed) {
+    const Thumbnail first = frame(seed, 0), second = frame(seed, 1), other = frame(seed + 10, 0);
+    const std::vector<CopyLink> links = find_copies(std::array{&first, &second, &other});
+    CHECK((links.size() == 1 && links[0].first + links[0].second == 1));
+  }
+}
+
 TEST_CASE("nearest neighbours are found among more points than one leaf holds") {
   Random random(1);
   std::vector<std::vector<float>> points(cases(3000), std::vector<float>(20));
