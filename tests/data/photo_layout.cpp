@@ -175,6 +175,7 @@ TEST_CASE("a table of labels is read in its usual forms") {
         "cat: 1 3 | dog: 2");
   const Layout western(three_pictures, {{"labels.csv", "1.jpg,caf\xE9\n"}});
   CHECK_HAS(western.error(), "labels.csv: line 1, column 10 is not UTF-8");
+  if (emulated()) return;  // a static program finds no converters there
   CHECK(western.classes("windows-1252") == "café: 1");
 }
 
