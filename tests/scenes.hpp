@@ -60,7 +60,8 @@ inline void write_picture(const std::filesystem::path& path, const Picture& pict
 inline void write_scenes(const std::string& folder, int first, int count, const Edit& edit = {},
                          const std::string& suffix = "") {
   for (int seed = first; seed < first + count; ++seed)
-    write_picture(folder + "/" + std::to_string(seed) + suffix + ".pgm", scene(seed, edit));
+    write_picture(std::filesystem::path(folder) / (std::to_string(seed) + suffix + ".pgm"),
+                  scene(seed, edit));
 }
 
 }  // namespace snug::test

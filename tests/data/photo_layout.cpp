@@ -81,7 +81,8 @@ TEST_CASE("splits are known under their usual names") {
       {".", "test"}};
   for (const auto& [training, test] : names) {
     const Layout layout(two_splits(training, test));
-    CHECK_MESSAGE(layout.classes() + layout.warnings() == "cat: 1 3t | dog: 2 4t", std::string(training));
+    const std::string name = training;
+    CHECK_MESSAGE(layout.classes() + layout.warnings() == "cat: 1 3t | dog: 2 4t", name);
   }
   CHECK(Layout(two_splits("train", "eval")).classes() == "cat: 1 3v | dog: 2 4v");
   CHECK(Layout(two_splits("train", "eval") + "val/cat/5.jpg").classes() == "cat: 1 5v 3t | dog: 2 4t");

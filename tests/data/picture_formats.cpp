@@ -239,9 +239,9 @@ TEST_CASE("a Motion JPEG stream has frames, and a photo with something appended 
   CHECK(motion_jpeg_frames(first + cut + second, false) == Frames{first, cut, second});
   CHECK(motion_jpeg_frames(first + thumbnail, true) == Frames{first, thumbnail});
 
-  for (const std::string& photo : {first + thumbnail, with_segment(first, '\xE2', "MPF\0"s) + second,
-                                   first + "\0\0\0\x18"s + "ftypmp42" + second, "P5 3 1 255\n\xFF\xD8\xFF"s})
-    CHECK(motion_jpeg_frames(photo, false).size() == 1);
+  const std::array photos{first + thumbnail, with_segment(first, '\xE2', "MPF\0"s) + second,
+                          first + "\0\0\0\x18"s + "ftypmp42" + second, "P5 3 1 255\n\xFF\xD8\xFF"s};
+  for (const std::string& photo : photos) CHECK(motion_jpeg_frames(photo, false).size() == 1);
   CHECK(motion_jpeg_frames("P5 3 1 255\n\xFF\xD8\xFF", false)[0].starts_with("P5"));
 }
 

@@ -77,7 +77,7 @@ TEST_CASE("the rule that stored models call prose is as it was") {
 TEST_CASE("no secret or address enters a vocabulary, whole or in pieces, unless spaces are asked for") {
   const TemporaryFolder folder;
   const auto words_added_by = [&](const std::string& line, const std::string& rest,
-                                  CorpusSettings settings = {}) {
+                                  const CorpusSettings& settings = {}) {
     write(folder / "diary.txt", line + "\n" + line + "\n" + rest);
     std::vector<std::string> words = load_corpus(folder / "diary.txt", settings).vocabulary;
     std::erase_if(words, [&](const std::string& word) {
