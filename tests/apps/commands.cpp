@@ -50,8 +50,9 @@ TEST_CASE("one seed gives the same files with 1, 2 and 3 threads, and another se
 TEST_CASE("a run by the clock is repeated exactly by its recorded steps" * doctest::skip(emulated())) {
   const Workplace here;
   const std::string train = "train ultra-thin-mobilenet --width 0.1 --data data --batch 8 --json ";
-  const std::string steps = here.run(train + "--time 1s --out a").json()["round_steps"];
-  here.run(train + "--steps " + steps + " --out b").json();
+  const Json timed = here.run(train + "--time 1s --out a").json();
+  const std::string steps = timed["round_steps"];
+  here.run(train + "--steps " + steps + " --flip " + to_text(timed["flip"]) + " --out b").json();
   CHECK((here.read("a/model.safetensors") == here.read("b/model.safetensors")));
 }
 
