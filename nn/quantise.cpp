@@ -14,7 +14,6 @@ namespace snug {
 namespace {
 
 constexpr int calibration_batch = 16;
-constexpr float lowest_for_swish = -6.5F;  // a sigmoid in int8 is zero from here down
 
 void multiply(const Tensor& part, float by) {
   for_each_element([by](float& x) { x *= by; }, part);
@@ -30,6 +29,16 @@ double agreeable(double wanted, bool above) {
   for (int exponent = 0; std::frexp(1 / even, &exponent) < 0.53;) even += above ? 2 : -2;
   return even * (1 - 0x1p-21);
 }
+
+/// A range of real values. It always holds zero, which int8 must give exactly.
+struct Interval {
+  float low = 0, high = 0;
+
+  void cover(Interval other) {
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
+  }
+};
 
 /// What a layer's output was like. Extremes are the mean of each batch's, so that one odd picture does not
 /// set them.
@@ -144,28 +153,37 @@ class Quantiser {
     }
   }
 
-  /// A layer that only moves or picks values shares its scale with its inputs. The group's range then covers
-  /// what its other readers see: nothing below zero, if that is always through a ReLU.
-  std::vector<Quantisation> choose_scales() const {
-    DisjointSets groups(graph_.size());
-    std::vector<float> floor(graph_.size());  // below which its readers see no difference
+  /// For each layer, the values beyond which none of its readers sees a difference: below zero, for example,
+  /// if it is always read through a ReLU.
+  std::vector<Interval> intervals_that_matter() const {
+    std::vector<Interval> matters(graph_.size());
     for (int index = graph_.size() - 1; index >= 0; --index) {
       for (const int reader : readers_[index]) {
+        Interval seen{-INFINITY, INFINITY};
         const Layer* layer = reader < graph_.size() ? &graph_[reader] : nullptr;
-        const bool passes =
-            layer && (layer->kind == LayerKind::concatenate || layer->kind == LayerKind::max_pool);
-        floor[index] = std::min(floor[index], passes                         ? floor[reader]
-                                              : is(layer, Activation::relu)  ? 0
-                                              : is(layer, Activation::swish) ? lowest_for_swish
-                                                                             : -INFINITY);
-        if (layer && layer->keeps_scale()) groups.join(index, reader);
+        if (layer && layer->traits().int8 == Int8Form::selects) seen = matters[reader];
+        if (layer && layer->kind == LayerKind::activation)
+          seen = {traits_of(layer->activation).lowest_input, traits_of(layer->activation).highest_input};
+        matters[index].cover(seen);
       }
     }
-    std::vector<std::pair<float, float>> ranges(graph_.size());
+    return matters;
+  }
+
+  /// Min-max calibration. A layer that keeps its inputs' scale forms a group with them, and the group's range
+  /// covers what was observed of each member, as far as it matters.
+  std::vector<Quantisation> choose_scales() const {
+    DisjointSets groups(graph_.size());
+    for (int index = graph_.size() - 1; index >= 0; --index) {
+      for (const int reader : readers_[index]) {
+        if (reader < graph_.size() && graph_[reader].keeps_scale()) groups.join(index, reader);
+      }
+    }
+    const std::vector<Interval> matters = intervals_that_matter();
+    std::vector<Interval> ranges(graph_.size());
     for (int index = 0; index < graph_.size(); ++index) {
-      auto& [low, high] = ranges[groups.first_of(index)];
-      low = std::min(low, std::max(observed_[index].low, floor[index]));
-      high = std::max(high, observed_[index].high);
+      ranges[groups.first_of(index)].cover({std::max(observed_[index].low, matters[index].low),
+                                            std::min(observed_[index].high, matters[index].high)});
     }
     std::vector<Quantisation> scales;
     for (int index = 0; index < graph_.size(); ++index) {

@@ -21,7 +21,8 @@ void HighwayCell::validate() const {
     const auto [activation, source] = nodes[node];
     if (source < 0 || source >= node)
       fail("node ", node, " reads node ", source, ", which does not come before it");
-    if (activation == Activation::swish) fail("node ", node, " of a highway cell cannot be swish");
+    if (std::ranges::count(highway_activations, activation) == 0)
+      fail("node ", node, " of a highway cell cannot be ", name_of(activation));
   }
   if (outputs.empty()) fail("a highway cell needs an output node");
   for (const int node : outputs) {

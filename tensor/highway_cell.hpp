@@ -1,11 +1,16 @@
 // The wiring of a recurrent highway cell, as in ENAS and DARTS.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include <snug/tensor/activation.hpp>
 
 namespace snug {
+
+/// The activations that a node can have. The backward pass finds their derivatives from their results alone.
+inline constexpr std::array highway_activations{Activation::none, Activation::relu, Activation::sigmoid,
+                                                Activation::tanh};
 
 /// With source s: node = s + sigmoid(gate) * (activation(candidate) - s), where gate and candidate are linear
 /// in s. Node 0 has the previous state as its source and tanh as its activation, and also reads the input.

@@ -26,6 +26,15 @@ enum class Padding {
   shifted,  // as `same`, but the window starts one pixel further down and right (a factorised reduction)
 };
 
+constexpr const char* name_of(Padding padding) {
+  switch (padding) {
+    case Padding::same: return "same";
+    case Padding::valid: return "valid";
+    case Padding::shifted: return "shifted";
+  }
+  return nullptr;
+}
+
 /// The inputs under `outputs` neighbouring outputs, padding included.
 constexpr int span(const kernels::Axis& axis, int outputs) {
   return (outputs - 1) * axis.stride + (axis.size - 1) * axis.dilation + 1;

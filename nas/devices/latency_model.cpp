@@ -69,17 +69,34 @@ class Work {
     n_.calls += step.bands;
     n_.maps_past_l1 += bytes * misses(bytes + scratch_bytes, caches_[0]);
     if (step.residual) n_.residual_reads += written;
-    if (step.activation != Activation::none) n_.activated_vectors += written;
+    if (step.activation != Activation::none) {
+      // Profiles time Swish. In float32, a pass without an exponential takes about as long as a copy.
+      const bool like_swish = plan_.int8 || traits_of(step.activation).uses_exponential;
+      (like_swish ? n_.activated_vectors : n_.copied_vectors) += written;
+    }
     if (splits_lines(step.output)) n_.split_writes += written;
     if (step.outputs % tiling_.lanes != 0) n_.partial_vectors += pixels;
 
     if (pixels == 1) streamed_bytes_ += 4.0 * static_cast<double>(plan_.matrix_words(step));
-    if (step.kind == StepKind::lookup) n_.copied_vectors += step.outputs;
-    if (step.kind == StepKind::copy || step.kind == StepKind::multiply) {
-      n_.copied_vectors += written;
-      n_.copied_pixels += pixels;
+    switch (step.kind) {
+      case StepKind::lookup: n_.copied_vectors += step.outputs; break;
+      case StepKind::copy:
+      case StepKind::multiply:
+        n_.copied_vectors += written;
+        n_.copied_pixels += pixels;
+        break;
+      case StepKind::global_average: n_.averaged_vectors += vectors(step.inputs) * y.in * x.in; break;
+      case StepKind::pointwise:
+      case StepKind::dense:
+      case StepKind::depthwise:
+      case StepKind::separable:
+      case StepKind::max_pool:
+      case StepKind::average_pool: add_bands(step); break;
     }
-    if (step.kind == StepKind::global_average) n_.averaged_vectors += vectors(step.inputs) * y.in * x.in;
+  }
+
+  void add_bands(const PlannedStep& step) {
+    const kernels::Axis& x = step.geometry.columns;
     const bool pool = step.kind == StepKind::max_pool || step.kind == StepKind::average_pool;
     for (int band = 0; band < step.bands; ++band) {
       const kernels::Range rows = step.band(band);

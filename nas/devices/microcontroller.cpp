@@ -61,10 +61,25 @@ const std::map<std::string, ByType>& instruction_weights() {
   return weights;
 }
 
-/// Bytes of code that a kind of step brings with it, in the order of StepKind; those that products, depthwise
-/// layers and steps pixel by pixel have in common; and those of every firmware.
-constexpr ByType step_code[] = {{64, 68},   {688, 672}, {12, 12},   {52, 72}, {348, 348},
-                                {368, 392}, {168, 160}, {168, 244}, {240, 0}, {400, 0}};
+/// Bytes of code that a kind of step brings with it.
+constexpr ByType step_code(StepKind kind) {
+  switch (kind) {
+    case StepKind::pointwise: return {64, 68};
+    case StepKind::dense: return {688, 672};
+    case StepKind::depthwise: return {12, 12};
+    case StepKind::separable: return {52, 72};
+    case StepKind::max_pool: return {348, 348};
+    case StepKind::average_pool: return {368, 392};
+    case StepKind::copy: return {168, 160};
+    case StepKind::global_average: return {168, 244};
+    case StepKind::multiply: return {240, 0};
+    case StepKind::lookup: return {400, 0};
+  }
+  return {};
+}
+
+/// Bytes of code that GEMMs, depthwise layers and steps pixel by pixel have in common, and those of every
+/// firmware.
 constexpr ByType product_code{696, 952}, depthwise_code{604, 628}, pixel_code{88, 84},
     common_code{1620, 1860};
 constexpr ByType step_entry_bytes{100, 132};
@@ -149,7 +164,7 @@ double code_bytes(const Plan& plan) {
   };
   using enum StepKind;
   double bytes = common_code.of(plan);
-  for (const StepKind kind : kinds) bytes += step_code[static_cast<int>(kind)].of(plan);
+  for (const StepKind kind : kinds) bytes += step_code(kind).of(plan);
   if (any({pointwise, dense, separable})) bytes += product_code.of(plan);
   if (any({depthwise, separable})) bytes += depthwise_code.of(plan);
   if (any({depthwise, max_pool, average_pool, copy})) bytes += pixel_code.of(plan);

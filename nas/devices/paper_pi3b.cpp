@@ -24,21 +24,32 @@ double table_microseconds(const Graph& graph, const Layer& layer, const Operatio
     case LayerKind::max_pool: return row("max_pool_3x3");
     case LayerKind::average_pool:
     case LayerKind::global_average: return row("average_pool_3x3");
+    case LayerKind::multiply:
+    case LayerKind::scale:
     case LayerKind::add: return row("addition");
     case LayerKind::concatenate: return row("concatenation");
-    default: return 0;
+    case LayerKind::input:
+    case LayerKind::drop_path:
+    case LayerKind::embedding:
+    case LayerKind::highway:
+    case LayerKind::lstm:
+    case LayerKind::lstm_memory: break;  // free, or charged by `recurrent_milliseconds`
   }
+  return 0;
 }
 
 /// The table's other half, per 100,000 elements. A matrix costs a multiplication and an addition for each
 /// weight. The paper's figures charge the activations, but not the highways' own elementwise arithmetic.
 double recurrent_milliseconds(const Graph& plain) {
   constexpr double multiply_add = 785.6 + 799.8;
-  constexpr std::array activations{409.6, 650.0, 12986.4, 17301.9};  // identity, ReLU, sigmoid, tanh
+  const std::map<Activation, double> activations{{Activation::none, 409.6},
+                                                 {Activation::relu, 650.0},
+                                                 {Activation::sigmoid, 12986.4},
+                                                 {Activation::tanh, 17301.9}};
   double microseconds = multiply_add * static_cast<double>(count(plain).macs);
   for (const Layer& layer : plain.layers()) {
     if (layer.kind == LayerKind::activation)
-      microseconds += activations.at(static_cast<int>(layer.activation)) * layer.shape.channels;
+      microseconds += activations.at(layer.activation) * layer.shape.channels;
   }
   return microseconds / 1e5 / 1000;
 }

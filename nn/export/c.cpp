@@ -2,6 +2,7 @@
 // steps.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -14,10 +15,22 @@
 namespace snug {
 namespace {
 
-// In the order of StepKind and of Activation.
-constexpr std::array step_functions{"pointwise",    "dense", "depthwise",      "separable", "max_pool",
-                                    "average_pool", "copy",  "global_average", "multiply",  "lookup"};
-constexpr std::array activation_functions{"0", "0", "sigmoid", "hyperbolic_tangent", "swish"};
+/// The C function that runs a step, without its "_step".
+const char* step_function(StepKind kind) {
+  switch (kind) {
+    case StepKind::pointwise: return "pointwise";
+    case StepKind::dense: return "dense";
+    case StepKind::depthwise: return "depthwise";
+    case StepKind::separable: return "separable";
+    case StepKind::max_pool: return "max_pool";
+    case StepKind::average_pool: return "average_pool";
+    case StepKind::copy: return "copy";
+    case StepKind::global_average: return "global_average";
+    case StepKind::multiply: return "multiply";
+    case StepKind::lookup: return "lookup";
+  }
+  return nullptr;
+}
 
 /// How to bring a picture to the input's size, in the order of Frame.
 constexpr std::array frame_instructions{
@@ -177,12 +190,21 @@ class Writer {
     return values;
   }
 
+  /// The name of an activation's float32 function, which is defined at its first use; or a null pointer.
+  std::string activation_function(Activation kind) {
+    if (kind == Activation::none) return "0";
+    std::string name = fmt::format("{}_of", name_of(kind));
+    if (defined_activations_.insert(kind).second)
+      text_ += fmt::format("APART float {}(float x) {{ return {}; }}\n", name, traits_of(kind).formula);
+    return name;
+  }
+
   std::string step(int index) {
     const PlannedStep& step = plan_.steps[index];
     const CLayout layout(step, plan_.int8);
     const std::optional<StepConstants> integers =
         plan_.int8 ? std::optional(StepConstants(network_, step)) : std::nullopt;
-    std::string entry = fmt::format("  {{.run = {}_step,", step_functions[static_cast<int>(step.kind)]);
+    std::string entry = fmt::format("  {{.run = {}_step,", step_function(step.kind));
     const auto field = [&](const char* name, const auto& value) {
       entry += fmt::format("\n   .{} = {},", name, value);
     };
@@ -214,11 +236,11 @@ class Writer {
       field("result_zero", integers->result);
 
       if (step.residual)
-        field("own", fmt::format("{}, .other = {}, .total = {}", literal(integers->own),
-                                 literal(integers->other), literal(integers->total)));
+        field("own", fmt::format("{}, .other = {}, .total = {}", literal(integers->addition.own),
+                                 literal(integers->addition.other), literal(integers->addition.total)));
       if (step.kind == StepKind::global_average) field("mean", literal(integers->mean));
     } else {
-      field("activate", activation_functions[static_cast<int>(step.activation)]);
+      field("activate", activation_function(step.activation));
       field("factor", literal(step.factor));
     }
     entry.back() = '}';
@@ -272,6 +294,7 @@ class Writer {
   Plan plan_;
   Task task_;
   std::string text_;
+  std::set<Activation> defined_activations_;
 };
 
 }  // namespace

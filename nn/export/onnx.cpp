@@ -151,6 +151,17 @@ class Translation : GraphWriter {
                 attributes);
   }
 
+  std::string activation(Activation kind, const std::string& x) {
+    switch (kind) {
+      case Activation::none: break;
+      case Activation::relu: return node("Relu", {x});
+      case Activation::sigmoid: return node("Sigmoid", {x});
+      case Activation::tanh: return node("Tanh", {x});
+      case Activation::swish: return node("Mul", {x, node("Sigmoid", {x})});
+    }
+    return x;
+  }
+
   std::string translate(const Layer& layer) {
     Names in;
     for (const int source : layer.inputs) in.push_back(values_[source]);
@@ -164,20 +175,21 @@ class Translation : GraphWriter {
       case LayerKind::depthwise:
       case LayerKind::max_pool:
       case LayerKind::average_pool: return windowed(layer, in[0]);
-      case LayerKind::activation:
-        if (layer.activation == Activation::swish) return node("Mul", {in[0], node("Sigmoid", in)});
-        return node(layer.activation == Activation::relu   ? "Relu"
-                    : layer.activation == Activation::tanh ? "Tanh"
-                                                           : "Sigmoid",
-                    in);
+      case LayerKind::activation: return activation(layer.activation, in[0]);
       case LayerKind::global_average: return node("GlobalAveragePool", in);
       case LayerKind::add: return node("Add", in);
       case LayerKind::multiply: return node("Mul", in);
       case LayerKind::scale: return node("Mul", {in[0], constant(Tensor::full({1}, layer.factor))});
       case LayerKind::concatenate: return node("Concat", in, {{"axis", {1}, true}});
       case LayerKind::embedding: return node("Gather", {parameter(layer.name + ".weight"), in[0]});
-      default: fail<InputError>("onnx cannot hold a layer of kind ", name_of(layer.kind));
+      case LayerKind::input:
+      case LayerKind::batch_norm:
+      case LayerKind::drop_path:
+      case LayerKind::highway:
+      case LayerKind::lstm:
+      case LayerKind::lstm_memory: break;  // none is left in a simplified graph
     }
+    fail<InputError>("onnx cannot hold a layer of kind ", name_of(layer.kind));
   }
 
   const Network& network_;

@@ -16,6 +16,10 @@ namespace op = tflite_op;
 
 constexpr std::size_t most_concatenated = 10;  // in TFLite Micro
 
+/// The schema's ActivationFunctionType: a clip that a convolution or an addition applies as it writes.
+enum class FusedActivation { none = 0, relu = 1, relu6 = 3 };
+TfLiteOption option(FusedActivation activation) { return byte(static_cast<int>(activation)); }
+
 template <class Value>
 std::string bytes_of(const std::vector<Value>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
@@ -74,11 +78,20 @@ class Translation {
         {.shape = std::move(shape), .type = TfLiteType::int32, .data = bytes_of(values), .constant = true});
   }
 
-  /// Whether its only reader is a ReLU that it applies itself.
-  bool rectifies(int index) const {
+  /// A constant that is broadcast over a map. In int8 it must be positive.
+  int scalar(float value) {
+    TfLiteTensor tensor = like({}, zero_to(value));
+    tensor.data = graph_.is_int8() ? bytes_of(std::vector<std::int8_t>{127}) : bytes_of(std::vector{value});
+    tensor.constant = true;
+    return file_.add(std::move(tensor));
+  }
+
+  /// The activation that layer `index` applies itself, because that is its only reader.
+  FusedActivation fused_activation(int index) const {
     const Layer* reader = graph_.only_reader(readers_[index]);
-    return reader && reader->kind == LayerKind::activation && reader->activation == Activation::relu &&
-           (graph_[index].has_weights() || graph_[index].kind == LayerKind::add);
+    const bool can_fuse = graph_[index].has_weights() || graph_[index].kind == LayerKind::add;
+    if (!can_fuse || !reader || reader->kind != LayerKind::activation) return FusedActivation::none;
+    return reader->activation == Activation::relu ? FusedActivation::relu : FusedActivation::none;
   }
 
   /// Adds the filter, with the input channels last, and the bias.
@@ -155,20 +168,31 @@ class Translation {
     }
     const bool depthwise = layer.kind == LayerKind::depthwise;
     if (depthwise) options.push_back(word(1));
-    options.insert(options.end(), {byte(rectifies(index)), word(window.dilation), word(window.dilation)});
+    options.insert(options.end(),
+                   {option(fused_activation(index)), word(window.dilation), word(window.dilation)});
     const std::vector<int> weights = constants(index);
     return file_.apply(depthwise ? op::depthwise : op::convolution, {x, weights[0], weights[1]}, like(layer),
                        options);
   }
 
+  /// nn/runtime/integer_activations.cpp follows the same operations, to give the same bytes.
   int activation(const Layer& layer, int x) {
-    if (layer.activation == Activation::relu)
-      return rectifies(layer.inputs[0]) ? x : file_.apply(op::relu, {x}, like(layer));
-    const bool tanh = layer.activation == Activation::tanh;
-    const int y = file_.apply(tanh ? op::tanh : op::logistic, {x},
-                              like(layer.shape, tanh ? tanh_quantisation : sigmoid_quantisation));
-    if (layer.activation == Activation::swish) return file_.apply(op::multiply, {x, y}, like(layer));
-    return graph_.is_int8() ? file_.apply(op::quantise, {y}, like(layer)) : y;
+    if (fused_activation(layer.inputs[0]) != FusedActivation::none) return x;
+    const auto logistic = [&] {
+      return file_.apply(op::logistic, {x}, like(layer.shape, sigmoid_quantisation));
+    };
+    const auto in_own_scale = [&](int y) {
+      return graph_.is_int8() ? file_.apply(op::quantise, {y}, like(layer)) : y;
+    };
+    switch (layer.activation) {
+      case Activation::none: break;
+      case Activation::relu: return file_.apply(op::relu, {x}, like(layer));
+      case Activation::sigmoid: return in_own_scale(logistic());
+      case Activation::tanh:
+        return in_own_scale(file_.apply(op::tanh, {x}, like(layer.shape, tanh_quantisation)));
+      case Activation::swish: return file_.apply(op::multiply, {x, logistic()}, like(layer));
+    }
+    return in_own_scale(x);
   }
 
   int concatenation(const Layer& layer, std::vector<int> parts) {
@@ -187,17 +211,28 @@ class Translation {
     const Layer& layer = graph_[index];
     std::vector<int> in;
     for (const int source : layer.inputs) in.push_back(values_[source]);
-    if (layer.has_weights()) return windowed(index, in[0]);
     switch (layer.kind) {
+      case LayerKind::convolution:
+      case LayerKind::depthwise:
+      case LayerKind::linear:
       case LayerKind::max_pool:
       case LayerKind::average_pool: return windowed(index, in[0]);
       case LayerKind::activation: return activation(layer, in[0]);
       case LayerKind::global_average:
         return file_.apply(op::mean, {in[0], integers({2}, {1, 2})}, like(layer), {byte(1)});
-      case LayerKind::add: return file_.apply(op::add, in, like(layer), {byte(rectifies(index))});
+      case LayerKind::add: return file_.apply(op::add, in, like(layer), {option(fused_activation(index))});
       case LayerKind::concatenate: return concatenation(layer, in);
-      default: fail<InputError>("tflite cannot hold a layer of kind ", name_of(layer.kind));
+      case LayerKind::scale: return file_.apply(op::multiply, {in[0], scalar(layer.factor)}, like(layer));
+      case LayerKind::multiply:
+      case LayerKind::input:
+      case LayerKind::batch_norm:
+      case LayerKind::drop_path:
+      case LayerKind::embedding:
+      case LayerKind::highway:
+      case LayerKind::lstm:
+      case LayerKind::lstm_memory: break;
     }
+    fail<InputError>("tflite cannot hold a layer of kind ", name_of(layer.kind));
   }
 
   const Network& network_;

@@ -34,26 +34,6 @@ enum class Kernels { reference, cmsis_nn, cmsis_nn_with_arm_compiler };
 
 Bytes aligned(Bytes bytes) { return (bytes + alignment - 1) / alignment * alignment; }
 
-/// What each use of an operation keeps in the tail: its kernel's OpData, and its parsed options.
-Bytes kernel_record_bytes(const TfLiteCall& call) {
-  switch (call.operation.code) {
-    case op::convolution.code:
-    case op::depthwise.code: return 80 + 32;
-    case op::average_pool.code:
-    case op::max_pool.code: return 48 + 48;
-    case op::softmax.code: return 80 + 16;
-    case op::add.code: return 64 + 16;
-    case op::concatenation.code:
-    case op::mean.code:
-    case op::multiply.code: return 48 + 16;
-    case op::pad.code: return 64;
-    case op::reshape.code: return 48;
-    case op::logistic.code:
-    case op::tanh.code: return 16;
-    default: return 32;
-  }
-}
-
 /// The buffers that a kernel asks for, which are alive only while it runs. CMSIS-NN's sizes are those of its
 /// arm_*_get_buffer_size functions.
 std::vector<Bytes> scratch_buffers(const TfLiteFile& file, const TfLiteCall& call, Kernels kernels) {
@@ -110,7 +90,7 @@ Bytes arena_for(const TfLiteFile& file, int output, Kernels kernels) {
 
   // In pointers, a TfLiteEvalTensor is 3 wide, a NodeAndRegistration 8, and a scratch buffer's handle 1.
   Bytes tail = interpreter_bytes + aligned(pointer_bytes * (3 * tensors + 8 * calls + scratches));
-  for (const TfLiteCall& call : file.calls()) tail += kernel_record_bytes(call);
+  for (const TfLiteCall& call : file.calls()) tail += call.operation.record_bytes;
 
   Bytes preparing = 0;
   for (const TfLiteCall& call : file.calls()) {

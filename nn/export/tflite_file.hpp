@@ -11,20 +11,41 @@ enum class TfLiteType : std::int8_t { float32 = 0, int32 = 2, uint8 = 3, int8 = 
 
 struct TfLiteOperation {
   const char* name;
-  int code;
-  int options = 0;       // which table they are
+  int code;              // the schema's BuiltinOperator
+  int record_bytes;      // that each use keeps in TFLite Micro's arena: its kernel's OpData, and its parsed
+                         // options
+  int options = 0;       // the schema's BuiltinOptions, where 0 is NONE
   int int8_version = 2;  // the first that takes int8
 };
 
 /// The operations that snug writes.
 namespace tflite_op {
-inline constexpr TfLiteOperation add{"ADD", 0, 11}, average_pool{"AVERAGE_POOL_2D", 1, 5},
-    concatenation{"CONCATENATION", 2, 10}, convolution{"CONV_2D", 3, 1, 3},
-    depthwise{"DEPTHWISE_CONV_2D", 4, 2, 3}, dequantise{"DEQUANTIZE", 6}, logistic{"LOGISTIC", 14},
-    max_pool{"MAX_POOL_2D", 17, 5}, multiply{"MUL", 18, 21}, relu{"RELU", 19}, reshape{"RESHAPE", 22, 0, 1},
-    softmax{"SOFTMAX", 25, 9}, tanh{"TANH", 28}, pad{"PAD", 34}, mean{"MEAN", 40, 27}, slice{"SLICE", 65},
-    quantise{"QUANTIZE", 114, 0, 1};
-}
+inline constexpr TfLiteOperation add{.name = "ADD", .code = 0, .record_bytes = 64 + 16, .options = 11};
+inline constexpr TfLiteOperation average_pool{
+    .name = "AVERAGE_POOL_2D", .code = 1, .record_bytes = 48 + 48, .options = 5};
+inline constexpr TfLiteOperation concatenation{
+    .name = "CONCATENATION", .code = 2, .record_bytes = 48 + 16, .options = 10};
+inline constexpr TfLiteOperation convolution{
+    .name = "CONV_2D", .code = 3, .record_bytes = 80 + 32, .options = 1, .int8_version = 3};
+inline constexpr TfLiteOperation depthwise{
+    .name = "DEPTHWISE_CONV_2D", .code = 4, .record_bytes = 80 + 32, .options = 2, .int8_version = 3};
+inline constexpr TfLiteOperation dequantise{.name = "DEQUANTIZE", .code = 6, .record_bytes = 32};
+inline constexpr TfLiteOperation logistic{.name = "LOGISTIC", .code = 14, .record_bytes = 16};
+inline constexpr TfLiteOperation max_pool{
+    .name = "MAX_POOL_2D", .code = 17, .record_bytes = 48 + 48, .options = 5};
+inline constexpr TfLiteOperation multiply{.name = "MUL", .code = 18, .record_bytes = 48 + 16, .options = 21};
+inline constexpr TfLiteOperation relu{.name = "RELU", .code = 19, .record_bytes = 32};
+inline constexpr TfLiteOperation reshape{
+    .name = "RESHAPE", .code = 22, .record_bytes = 48, .int8_version = 1};
+inline constexpr TfLiteOperation softmax{
+    .name = "SOFTMAX", .code = 25, .record_bytes = 80 + 16, .options = 9};
+inline constexpr TfLiteOperation tanh{.name = "TANH", .code = 28, .record_bytes = 16};
+inline constexpr TfLiteOperation pad{.name = "PAD", .code = 34, .record_bytes = 64};
+inline constexpr TfLiteOperation mean{.name = "MEAN", .code = 40, .record_bytes = 48 + 16, .options = 27};
+inline constexpr TfLiteOperation slice{.name = "SLICE", .code = 65, .record_bytes = 32};
+inline constexpr TfLiteOperation quantise{
+    .name = "QUANTIZE", .code = 114, .record_bytes = 32, .int8_version = 1};
+}  // namespace tflite_op
 
 /// A field of an operation's options, by its place in their table.
 struct TfLiteOption {

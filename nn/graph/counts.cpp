@@ -17,12 +17,18 @@ Counts count_values(const Graph& graph, const std::vector<ParameterSpec>& parame
 
 std::int64_t macs(const Graph& graph, const Layer& layer) {
   const std::int64_t square = std::int64_t{layer.shape.channels} * layer.shape.channels;
-  if (layer.kind == LayerKind::highway) return square * 2 * (layer.cell.size() + 1);
-  if (layer.kind == LayerKind::lstm) return square * 8;
   const std::int64_t per_input_channel = std::int64_t{layer.shape.count()} * layer.window.taps();
-  if (layer.kind == LayerKind::depthwise) return per_input_channel;
-  const bool dense = layer.kind == LayerKind::convolution || layer.kind == LayerKind::linear;
-  return dense ? per_input_channel * graph.input_shape(layer).channels : 0;
+  switch (layer.traits().parameters) {
+    case ParameterSet::dense_filter: return per_input_channel * graph.input_shape(layer).channels;
+    case ParameterSet::depthwise_filter: return per_input_channel;
+    case ParameterSet::highway_cell:
+      return square * 2 * (layer.cell.size() + 1);    // a gate and a candidate each
+    case ParameterSet::lstm_cell: return square * 8;  // four gates, from the input and from the state
+    case ParameterSet::none:
+    case ParameterSet::batch_norm:
+    case ParameterSet::embedding: break;
+  }
+  return 0;
 }
 
 }  // namespace

@@ -23,6 +23,24 @@ void require_sane(const Layer& layer, const MapShape& shape) {
           layer, "the shape ", shape, " is empty or too large");
 }
 
+/// Of a convolution or a linear layer, each of whose outputs reads `input_channels`.
+std::vector<ParameterSpec> filter_parameters(const Layer& layer, int input_channels) {
+  const int outputs = layer.shape.channels;
+  std::vector<ParameterSpec> specs;
+  const auto add_weight = [&](const std::string& prefix, int inputs) {
+    const Extent size = layer.window.size;
+    const Shape shape = layer.kind == LayerKind::linear ? Shape{outputs, inputs}
+                                                        : Shape{outputs, inputs, size.rows, size.columns};
+    specs.push_back({prefix + ".weight", shape, Role::weight});
+  };
+  if (layer.sources.empty()) add_weight(layer.name, input_channels);
+  for (const Source& source : layer.sources) add_weight(layer.name + "." + source.name, source.channels);
+  if (layer.bias) specs.push_back({layer.name + ".bias", {outputs}, Role::bias});
+  if (layer.type == ElementType::int8)
+    specs.push_back({layer.name + ".scale", {outputs}, Role::weight_scale});
+  return specs;
+}
+
 std::vector<ParameterSpec> cell_parameters(const Layer& layer) {
   const int units = layer.shape.channels;
   std::vector<ParameterSpec> specs;
@@ -50,8 +68,9 @@ int Quantisation::nearest(double value) const {
 }
 
 bool Layer::keeps_scale() const {
-  return kind == LayerKind::max_pool || kind == LayerKind::average_pool || kind == LayerKind::concatenate ||
-         (kind == LayerKind::activation && activation == Activation::relu);
+  const Int8Form form = traits().int8;
+  return form == Int8Form::selects || form == Int8Form::averages ||
+         (kind == LayerKind::activation && traits_of(activation).only_clips);
 }
 
 void Graph::require_quantisation(const Layer& layer) const {
@@ -60,10 +79,8 @@ void Graph::require_quantisation(const Layer& layer) const {
   const auto [scale, zero] = layer.quantisation;
   require(scale > 1e-12F && scale < 1e12F && zero >= -128 && zero <= 127, layer,
           "its scale or zero point is out of range");
-  const bool other = layer.kind == LayerKind::input || layer.kind == LayerKind::global_average ||
-                     layer.kind == LayerKind::add || layer.kind == LayerKind::activation;
-  require(layer.has_weights() ? layer.bias && layer.sources.empty() : layer.keeps_scale() || other, layer,
-          "it has no int8 form");
+  const bool is_simplified = !layer.has_weights() || (layer.bias && layer.sources.empty());
+  require(layer.traits().int8 != Int8Form::none && is_simplified, layer, "it has no int8 form");
   for (const int input : layer.inputs)
     require(!layer.keeps_scale() || layers_[input].quantisation == layer.quantisation, layer,
             "it must keep its inputs' scale");
@@ -96,48 +113,66 @@ void Graph::require_layer(int index) const {
   if (index < 0 || index >= size()) fail("graph: there is no layer ", index, " among the first ", size());
 }
 
-MapShape Graph::infer_shape(const Layer& layer) const {
-  using enum LayerKind;
-  const std::size_t count = layer.inputs.size();
-  const std::size_t wanted = layer.kind == input                               ? 0
-                             : layer.kind == lstm                              ? 3
-                             : layer.kind == highway || layer.kind == multiply ? 2
-                                                                               : 1;
-  require(count == wanted || (count > 1 && (layer.kind == add || layer.kind == concatenate)), layer,
+void Graph::require_fields(const Layer& layer) const {
+  const LayerTraits traits = layer.traits();
+  const int count = static_cast<int>(layer.inputs.size());
+  require(count == traits.inputs || (count > traits.inputs && traits.takes_more_inputs), layer,
           "it cannot have ", count, " inputs");
-  if (layer.kind == input) return layer.shape;
+  if (count == 0) return;
 
-  const bool pool = layer.kind == max_pool || layer.kind == average_pool;
-  require(layer.window == Window{} || pool || layer.kind == convolution || layer.kind == depthwise, layer,
-          "this kind has no window");
-  require(layer.window.padding != Padding::shifted || layer.kind == convolution, layer,
+  require(layer.window == Window{} || traits.has_window, layer, "this kind has no window");
+  require(layer.window.padding != Padding::shifted || layer.kind == LayerKind::convolution, layer,
           "it cannot be shifted");
-  require(layer.window.dilation == 1 || !pool, layer, "a pool cannot be dilated");
-  MapShape shape = layer.window.output(input_shape(layer), input_shape(layer).channels);
+  require(layer.window.dilation == 1 || layer.has_weights(), layer, "a pool cannot be dilated");
+
+  const MapShape& input = input_shape(layer);
   long long in_sources = 0;
   for (const Source& source : layer.sources)
     in_sources += source.channels > 0 ? source.channels : most_values;
   require(layer.sources.empty() ||
-              (in_sources == shape.channels && (layer.kind == convolution || layer.kind == linear)),
+              (in_sources == input.channels && traits.parameters == ParameterSet::dense_filter),
           layer, "its sources do not split its input channels");
+  require(!traits.takes_vectors || input.pixels() == 1, layer, "it takes a vector, got ", input);
+}
 
-  require((layer.kind != linear && layer.kind != highway && layer.kind != lstm) || shape.pixels() == 1, layer,
-          "it takes a vector, got ", shape);
-  require(
-      layer.kind != embedding || (shape == MapShape{} && layer.entries > 0 && layer.entries <= most_channels),
-      layer, "an embedding takes one number, and has 1 to ", most_channels, " entries");
-  require(layer.kind != lstm_memory || layers_[layer.inputs[0]].kind == lstm, layer, "it must read an LSTM");
-  if (layer.kind == highway) layer.cell.validate();
-  if (layer.kind == convolution || layer.kind == linear || layer.kind == embedding)
-    shape.channels = layer.shape.channels;
-  if (layer.kind == global_average) shape.height = shape.width = 1;
-  for (std::size_t i = 1; i < count; ++i) {
-    const MapShape& other = layers_[layer.inputs[i]].shape;
-    require(other.height == shape.height && other.width == shape.width &&
-                (layer.kind == concatenate || other == shape),
-            layer, "its inputs of ", input_shape(layer), " and ", other, " do not match");
-    if (layer.kind == concatenate)
-      shape.channels = std::min(shape.channels + other.channels, most_channels + 1);
+MapShape Graph::infer_shape(const Layer& layer) const {
+  using enum LayerKind;
+  MapShape shape = layer.inputs.empty() ? layer.shape : input_shape(layer);
+  const auto require_match = [&](bool matches, int other) {
+    require(matches, layer, "its inputs of ", input_shape(layer), " and ", layers_[other].shape,
+            " do not match");
+  };
+  switch (layer.kind) {
+    case input:
+    case batch_norm:
+    case activation:
+    case drop_path:
+    case scale: break;
+    case convolution:
+    case linear: return layer.window.output(shape, layer.shape.channels);
+    case depthwise:
+    case max_pool:
+    case average_pool: return layer.window.output(shape, shape.channels);
+    case global_average: return {1, 1, shape.channels};
+    case highway: layer.cell.validate(); [[fallthrough]];
+    case lstm:
+    case multiply:
+    case add:
+      for (const int other : layer.inputs) require_match(layers_[other].shape == shape, other);
+      break;
+    case concatenate:
+      shape.channels = 0;
+      for (const int other : layer.inputs) {
+        const MapShape& part = layers_[other].shape;
+        require_match(part.height == shape.height && part.width == shape.width, other);
+        shape.channels = std::min(shape.channels + part.channels, most_channels + 1);
+      }
+      break;
+    case embedding:
+      require(shape == MapShape{} && layer.entries > 0 && layer.entries <= most_channels, layer,
+              "an embedding takes one number, and has 1 to ", most_channels, " entries");
+      return {1, 1, layer.shape.channels};
+    case lstm_memory: require(layers_[layer.inputs[0]].kind == lstm, layer, "it must read an LSTM"); break;
   }
   return shape;
 }
@@ -147,6 +182,7 @@ int Graph::append(Layer layer) {
     require_layer(input);
     layer.training_only = layer.training_only || layers_[input].training_only;
   }
+  require_fields(layer);
   layer.shape = infer_shape(layer);
   require_sane(layer, layer.shape);
   require<InputError>(size() < most_layers, layer, "the graph is over the limit of ", most_layers, " layers");
@@ -179,31 +215,23 @@ void Graph::add_state(StatePair state) {
 }
 
 std::vector<ParameterSpec> Graph::parameters(const Layer& layer) const {
-  using enum LayerKind;
   const int channels = layer.shape.channels;
   std::vector<ParameterSpec> specs;
-  if (layer.kind == batch_norm) {
-    specs = {{layer.name + ".gain", {channels}, Role::gain},
-             {layer.name + ".bias", {channels}, Role::bias},
-             {layer.name + ".mean", {channels}, Role::running_mean},
-             {layer.name + ".variance", {channels}, Role::running_variance}};
-  } else if (layer.has_weights()) {
-    const auto add_weight = [&](const std::string& prefix, int inputs) {
-      const Extent size = layer.window.size;
-      const Shape shape =
-          layer.kind == linear ? Shape{channels, inputs} : Shape{channels, inputs, size.rows, size.columns};
-      specs.push_back({prefix + ".weight", shape, Role::weight});
-    };
-    if (layer.sources.empty())
-      add_weight(layer.name, layer.kind == depthwise ? 1 : input_shape(layer).channels);
-    for (const Source& source : layer.sources) add_weight(layer.name + "." + source.name, source.channels);
-    if (layer.bias) specs.push_back({layer.name + ".bias", {channels}, Role::bias});
-    if (layer.type == ElementType::int8)
-      specs.push_back({layer.name + ".scale", {channels}, Role::weight_scale});
-  } else if (layer.kind == embedding) {
-    specs = {{layer.name + ".weight", {layer.entries, channels}, Role::weight}};
-  } else if (layer.kind == highway || layer.kind == lstm) {
-    specs = cell_parameters(layer);
+  switch (layer.traits().parameters) {
+    case ParameterSet::none: break;
+    case ParameterSet::dense_filter: specs = filter_parameters(layer, input_shape(layer).channels); break;
+    case ParameterSet::depthwise_filter: specs = filter_parameters(layer, 1); break;
+    case ParameterSet::batch_norm:
+      specs = {{layer.name + ".gain", {channels}, Role::gain},
+               {layer.name + ".bias", {channels}, Role::bias},
+               {layer.name + ".mean", {channels}, Role::running_mean},
+               {layer.name + ".variance", {channels}, Role::running_variance}};
+      break;
+    case ParameterSet::embedding:
+      specs = {{layer.name + ".weight", {layer.entries, channels}, Role::weight}};
+      break;
+    case ParameterSet::highway_cell:
+    case ParameterSet::lstm_cell: specs = cell_parameters(layer); break;
   }
   for (ParameterSpec& spec : specs) {
     spec.layer = layer.kind;
@@ -240,7 +268,7 @@ Graph Graph::for_inference() const {
     Layer layer = layers_[index];
     if (layer.training_only) continue;
     for (int& input : layer.inputs) input = moved_to[input];
-    moved_to[index] = layer.kind == LayerKind::drop_path ? layer.inputs[0] : graph.append(layer);
+    moved_to[index] = layer.traits().identity_at_inference ? layer.inputs[0] : graph.append(layer);
   }
   for (const int output : outputs_) {
     if (moved_to[output] >= 0) graph.add_output(moved_to[output]);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <snug/data/framing.hpp>
+#include <snug/nn/graph/layer_kind.hpp>
 #include <snug/tensor/activation.hpp>
 #include <snug/tensor/highway_cell.hpp>
 #include <snug/tensor/shape.hpp>
@@ -15,30 +16,17 @@
 
 namespace snug {
 
-enum class LayerKind {
-  input,
-  convolution,
-  depthwise,
-  linear,
-  batch_norm,
-  activation,
-  max_pool,
-  average_pool,
-  global_average,
-  add,
-  concatenate,
-  drop_path,    // in training, drops whole samples; otherwise passes its input on
-  embedding,    // a word's number to its vector
-  highway,      // (input, state) to the next state
-  lstm,         // (input, state, memory) to the next state
-  lstm_memory,  // of the LSTM that it reads
-  multiply,
-  scale,
-};
-
 inline constexpr std::array lstm_gate_names{"input", "forget", "candidate", "output"};
 
 enum class ElementType { float32, int8 };
+
+constexpr const char* name_of(ElementType type) {
+  switch (type) {
+    case ElementType::float32: return "float32";
+    case ElementType::int8: return "int8";
+  }
+  return nullptr;
+}
 
 /// A byte stands for scale * (byte - zero).
 struct Quantisation {
@@ -75,10 +63,14 @@ struct Layer {
   Quantisation quantisation;  // of its output, in int8
   Framing framing;            // of a picture model's input
 
+  LayerTraits traits() const { return traits_of(kind); }
+  /// Whether it has a filter: a convolution of either kind, or a linear layer.
   bool has_weights() const {
-    return kind == LayerKind::convolution || kind == LayerKind::depthwise || kind == LayerKind::linear;
+    const ParameterSet parameters = traits().parameters;
+    return parameters == ParameterSet::dense_filter || parameters == ParameterSet::depthwise_filter;
   }
-  /// It only moves, picks or averages values, so in int8 they keep their quantisation.
+  /// Whether in int8 its output has its inputs' scale and zero point: it only moves, clips or averages
+  /// values.
   bool keeps_scale() const;
 
   bool operator==(const Layer&) const = default;
@@ -135,7 +127,7 @@ class Graph {
   /// highway cell has a gate and a candidate for its input and then for each node. An LSTM has four gates for
   /// its input, four for its state, and four biases.
   std::vector<ParameterSpec> parameters(const Layer& layer) const;
-  /// Each once, however many layers share it.
+  /// The parameters of the whole graph. One that several layers share is listed once.
   std::vector<ParameterSpec> parameters() const;
 
   /// For each layer, those that read it, once per reading. An output also has the reader `size()`.
@@ -146,7 +138,7 @@ class Graph {
     return readers.size() == 1 && readers[0] < size() ? &layers_[readers[0]] : nullptr;
   }
 
-  /// Without drop-path and training-only layers.
+  /// The graph without its training-only layers and those that only regularise training.
   Graph for_inference() const;
   /// A copy whose input takes pictures by `framing`.
   Graph with_framing(const Framing& framing) const;
@@ -156,6 +148,7 @@ class Graph {
   bool operator==(const Graph&) const = default;
 
  private:
+  void require_fields(const Layer& layer) const;
   MapShape infer_shape(const Layer& layer) const;
   void require_layer(int index) const;
   void require_quantisation(const Layer& layer) const;

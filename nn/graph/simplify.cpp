@@ -35,32 +35,38 @@ class Simplifier {
     const Layer& original = source_[index];
     Layer layer = original;
     for (int& input : layer.inputs) input = moved_to_[input];
+    if (layer.traits().identity_at_inference) return layer.inputs[0];
     if (layer.has_weights()) return weighted(std::move(layer), &original, norm_of(index));
-    switch (layer.kind) {
-      case LayerKind::batch_norm:
-        if (norm_of(original.inputs[0])) return layer.inputs[0];
-        layer.kind = LayerKind::depthwise;
-        return weighted(std::move(layer), nullptr, &original);
-      case LayerKind::drop_path: return layer.inputs[0];
-      case LayerKind::activation: {
-        if (layer.activation == Activation::none) return layer.inputs[0];
-        int& known = activations_[{layer.inputs[0], layer.activation}];
-        return known > 0 ? known : known = result_.graph.append(layer);
-      }
-      case LayerKind::add: {
-        const std::vector<int> operands = layer.inputs;
-        int total = operands[0];
-        for (std::size_t i = 1; i < operands.size(); ++i) {
-          layer.inputs = {total, operands[i]};
-          total = result_.graph.append(layer);
-        }
-        return total;
-      }
-      case LayerKind::embedding:
-        if (weights_) result_.weights[layer.name + ".weight"] = tensor(source_.parameters(original)[0]);
-        [[fallthrough]];
-      default: return result_.graph.append(std::move(layer));
+    if (layer.kind == LayerKind::batch_norm) {
+      if (norm_of(original.inputs[0])) return layer.inputs[0];
+      layer.kind = LayerKind::depthwise;
+      return weighted(std::move(layer), nullptr, &original);
     }
+    if (layer.kind == LayerKind::activation) return shared_activation(layer);
+    if (layer.kind == LayerKind::add) return pairwise_sum(std::move(layer));
+
+    // Any other layer stays as it is, with its parameters.
+    for (const ParameterSpec& spec : source_.parameters(original)) {
+      if (weights_) result_.weights[spec.name] = tensor(spec);
+    }
+    return result_.graph.append(std::move(layer));
+  }
+
+  int shared_activation(const Layer& layer) {
+    if (layer.activation == Activation::none) return layer.inputs[0];
+    const auto [known, is_new] = activations_.try_emplace({layer.inputs[0], layer.activation});
+    if (is_new) known->second = result_.graph.append(layer);
+    return known->second;
+  }
+
+  int pairwise_sum(Layer layer) {
+    const std::vector<int> operands = layer.inputs;
+    int total = operands[0];
+    for (std::size_t i = 1; i < operands.size(); ++i) {
+      layer.inputs = {total, operands[i]};
+      total = result_.graph.append(layer);
+    }
+    return total;
   }
 
   int weighted(Layer layer, const Layer* original, const Layer* norm) {

@@ -1,25 +1,21 @@
 // A graph as JSON. docs/formats.md describes it.
-#include <array>
 
 #include <snug/nn/io/json_field.hpp>
+#include <snug/tensor/enumeration.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
 
-// Each in the order of its enumeration.
-constexpr std::array kind_names{"input",       "convolution", "depthwise",    "linear",         "batch_norm",
-                                "activation",  "max_pool",    "average_pool", "global_average", "add",
-                                "concatenate", "drop_path",   "embedding",    "highway",        "lstm",
-                                "lstm_memory", "multiply",    "scale"};
-constexpr std::array activation_names{"none", "relu", "sigmoid", "tanh", "swish"};
-constexpr std::array padding_names{"same", "valid", "shifted"};
-constexpr std::array type_names{"float32", "int8"};
-
-/// An absent key is the first value.
-template <class Enum, std::size_t Count>
-Enum named(const JsonField& field, const char* key, const std::array<const char*, Count>& names) {
-  return static_cast<Enum>(field.has(key) ? field[key].one_of({names.begin(), names.end()}) : 0);
+/// The value whose name is under `key`. An absent key is the enumeration's first value.
+template <class Enumeration>
+Enumeration named(const JsonField& field, const char* key) {
+  static const std::vector<Enumeration> values = all_values<Enumeration>();
+  if (!field.has(key)) return values[0];
+  std::vector<const char*> names;
+  names.reserve(values.size());
+  for (const Enumeration value : values) names.push_back(name_of(value));
+  return values[field[key].one_of({names.begin(), names.end()})];
 }
 
 Json layer_to_json(const Layer& layer) {
@@ -31,14 +27,14 @@ Json layer_to_json(const Layer& layer) {
     json["window"] = {{"size", {window.size.rows, window.size.columns}},
                       {"stride", {window.stride.rows, window.stride.columns}},
                       {"dilation", window.dilation},
-                      {"padding", padding_names[static_cast<int>(window.padding)]}};
+                      {"padding", name_of(window.padding)}};
   }
   if (layer.activation != Activation::none) json["activation"] = name_of(layer.activation);
   if (layer.bias) json["bias"] = true;
   for (const Source& source : layer.sources)
     json["sources"].push_back({{"name", source.name}, {"channels", source.channels}});
   if (layer.type != ElementType::float32)
-    json.update({{"type", type_names[static_cast<int>(layer.type)]},
+    json.update({{"type", name_of(layer.type)},
                  {"scale", layer.quantisation.scale},
                  {"zero", layer.quantisation.zero}});
   if (layer.training_only) json["training_only"] = true;
@@ -57,11 +53,11 @@ Extent extent_from_json(const JsonField& field) {
 
 Layer layer_from_json(const JsonField& field) {
   const std::vector<JsonField> shape = field["shape"].items(3, 3);
-  Layer layer{.kind = named<LayerKind>(field, "kind", kind_names),
+  Layer layer{.kind = named<LayerKind>(field, "kind"),
               .shape = {shape[0].whole_number(), shape[1].whole_number(), shape[2].whole_number()},
-              .activation = named<Activation>(field, "activation", activation_names),
+              .activation = named<Activation>(field, "activation"),
               .bias = field.has("bias") && field["bias"].boolean(),
-              .type = named<ElementType>(field, "type", type_names),
+              .type = named<ElementType>(field, "type"),
               .training_only = field.has("training_only") && field["training_only"].boolean()};
   if (field.has("name")) layer.name = field["name"].text();
   if (field.has("entries")) layer.entries = field["entries"].whole_number();
@@ -69,15 +65,14 @@ Layer layer_from_json(const JsonField& field) {
   if (field.has("scale")) layer.quantisation.scale = static_cast<float>(field["scale"].number());
   if (field.has("zero")) layer.quantisation.zero = field["zero"].whole_number();
   for (const JsonField& node : field.optional_items("nodes"))
-    layer.cell.nodes.push_back(
-        {named<Activation>(node, "activation", activation_names), node["source"].whole_number()});
+    layer.cell.nodes.push_back({named<Activation>(node, "activation"), node["source"].whole_number()});
   for (const JsonField& node : field.optional_items("mean_of"))
     layer.cell.outputs.push_back(node.whole_number());
   for (const JsonField& input : field["inputs"].items()) layer.inputs.push_back(input.whole_number());
   if (field.has("window")) {
     const JsonField window = field["window"];
     layer.window = {extent_from_json(window["size"]), extent_from_json(window["stride"]),
-                    window["dilation"].whole_number(), named<Padding>(window, "padding", padding_names)};
+                    window["dilation"].whole_number(), named<Padding>(window, "padding")};
   }
   for (const JsonField& source : field.optional_items("sources"))
     layer.sources.push_back({source["name"].text(), source["channels"].whole_number()});
@@ -85,9 +80,6 @@ Layer layer_from_json(const JsonField& field) {
 }
 
 }  // namespace
-
-const char* name_of(LayerKind kind) { return kind_names[static_cast<int>(kind)]; }
-const char* name_of(Activation activation) { return activation_names[static_cast<int>(activation)]; }
 
 Json graph_to_json(const Graph& graph) {
   Json json{{"layers", Json::array()}, {"outputs", graph.outputs()}, {"states", Json::array()}};

@@ -26,9 +26,6 @@ void require_format(const TensorFile& file, const char* format, int newest_versi
 /// Text that is not UTF-8 becomes U+FFFD, where the library would throw.
 std::string to_text(const Json& json, int indent = -1);
 
-const char* name_of(LayerKind kind);
-const char* name_of(Activation activation);
-
 Json graph_to_json(const Graph& graph);
 /// Checks every layer as building it would.
 Graph graph_from_json(const Json& json);

@@ -11,6 +11,10 @@ namespace snug {
 
 /// In the order of `Activation`.
 constexpr std::array<std::string_view, 4> node_activation_names{"identity", "relu", "sigmoid", "tanh"};
+static_assert(node_activation_names.size() == highway_activations.size() &&
+                  highway_activations ==
+                      std::array{Activation{0}, Activation{1}, Activation{2}, Activation{3}},
+              "node_activation_names is indexed by Activation");
 
 /// Takes the expression as Python would, with comments and whatever stands around it, such as `NAME =`.
 /// `name` chooses among the genotypes of a module, aliases included. Without it a search's log gives its

@@ -80,12 +80,8 @@ class Fusion {
 
   Value visit(int index) {
     const Layer& layer = graph_[index];
-    if (layer.inputs.empty()) {
-      if (std::ranges::count(graph_.states(), index, &StatePair::input) != 1)
-        fail("runtime: layer ", index, " is a second input, and not a state");
-      return {plan_.states.emplace_back(new_view(layer.shape))};
-    }
     switch (layer.kind) {
+      case LayerKind::input: return state(index);
       case LayerKind::convolution:
       case LayerKind::linear: return convolution(index);
       case LayerKind::depthwise: return add_step(StepKind::depthwise, index);
@@ -98,8 +94,19 @@ class Fusion {
       case LayerKind::embedding:
       case LayerKind::multiply:
       case LayerKind::scale: return elementwise(index);
-      default: fail("runtime: layer ", index, " is not simplified");
+      case LayerKind::batch_norm:
+      case LayerKind::drop_path:
+      case LayerKind::highway:
+      case LayerKind::lstm:
+      case LayerKind::lstm_memory: break;
     }
+    fail("runtime: layer ", index, " is not simplified");
+  }
+
+  Value state(int index) {
+    if (std::ranges::count(graph_.states(), index, &StatePair::input) != 1)
+      fail("runtime: layer ", index, " is a second input, and not a state");
+    return {plan_.states.emplace_back(new_view(graph_[index].shape))};
   }
 
   Value elementwise(int index) {

@@ -7,36 +7,6 @@
 namespace snug {
 namespace {
 
-Multiplier multiplier_for(double factor) {
-  int shift = 0;
-  const auto value = std::llround(std::ldexp(std::frexp(factor, &shift), 31));
-  if (shift < -29) return {0, 0};
-  if (value == 1LL << 31) return {1 << 30, std::min(shift + 1, 28)};
-  return {static_cast<std::int32_t>(value), std::min(shift, 28)};
-}
-
-/// As `Rescaling` in the kernels, and then to a byte.
-std::int8_t rescaled(std::int32_t x, Multiplier m, int zero) {
-  const int right = std::max(-m.shift, 0);
-  const std::int64_t high = ((std::int64_t{x} << std::clamp(m.shift, 0, 12)) * m.value + (1 << 30)) >> 31;
-  const std::int64_t rounded = right == 0 ? high : (high + (1LL << (right - 1)) - (high < 0)) >> right;
-  return static_cast<std::int8_t>(std::clamp<std::int64_t>(rounded + zero, -128, 127));
-}
-
-/// Through the steps that TFLite has: a function of fixed scale, and then a product or a change of scale.
-ByteTable activation_table(Activation kind, Quantisation in, Quantisation out) {
-  const Quantisation fixed = kind == Activation::tanh ? tanh_quantisation : sigmoid_quantisation;
-  const bool swish = kind == Activation::swish;
-  const Multiplier multiplier = multiplier_for((swish ? double{in.scale} : 1) * fixed.scale / out.scale);
-  ByteTable table{};
-  for (int byte = -128; byte < 128; ++byte) {
-    const double x = in.real(byte), y = kind == Activation::tanh ? std::tanh(x) : 1 / (1 + std::exp(-x));
-    const int steps = fixed.nearest(y) - fixed.zero;
-    table[byte + 128] = rescaled(swish ? steps * (byte - in.zero) : steps, multiplier, out.zero);
-  }
-  return table;
-}
-
 /// TFLite folds the division into the multiplier.
 Multiplier mean_multiplier(double factor, int count) {
   const Multiplier whole = multiplier_for(factor);
@@ -46,6 +16,32 @@ Multiplier mean_multiplier(double factor, int count) {
 }
 
 }  // namespace
+
+Multiplier multiplier_for(double factor) {
+  int shift = 0;
+  const auto value = std::llround(std::ldexp(std::frexp(factor, &shift), 31));
+  if (shift < -29) return {0, 0};
+  if (value == 1LL << 31) return {1 << 30, std::min(shift + 1, 28)};
+  return {static_cast<std::int32_t>(value), std::min(shift, 28)};
+}
+
+std::int32_t requantise(std::int32_t x, Multiplier multiplier) {
+  constexpr std::int64_t limit = 1 << 30;  // far beyond a byte, and with room for a zero point
+  const int left = std::clamp(multiplier.shift, 0, 12), right = std::max(-multiplier.shift, 0);
+  const std::int64_t high = ((std::int64_t{x} << left) * multiplier.value + (1 << 30)) >> 31;
+  const std::int64_t rounded = right == 0 ? high : (high + (1LL << (right - 1)) - (high < 0)) >> right;
+  return static_cast<std::int32_t>(std::clamp(rounded, -limit, limit));
+}
+
+std::int8_t to_byte(std::int32_t steps, int zero_point) {
+  return static_cast<std::int8_t>(std::clamp(steps + zero_point, -128, 127));
+}
+
+AdditionMultipliers addition_multipliers(Quantisation own, Quantisation other, Quantisation output) {
+  const double unit = 2.0 * std::max(own.scale, other.scale);
+  return {multiplier_for(own.scale / unit), multiplier_for(other.scale / unit),
+          multiplier_for(std::min(std::ldexp(unit, -kernels::addition_shift) / output.scale, 0.999))};
+}
 
 std::vector<IntegerChannel> integer_channels(const Network& network, int index) {
   const Layer& layer = network.graph[index];
@@ -71,12 +67,8 @@ StepConstants::StepConstants(const Network& network, const PlannedStep& step) {
   result = first.zero;
   sum = last.zero;
   if (layers.sum >= 0) {
-    const Quantisation second = of(layers.residual);
-    const double unit = 2.0 * std::max(first.scale, second.scale);
-    residual = second.zero;
-    own = multiplier_for(first.scale / unit);
-    other = multiplier_for(second.scale / unit);
-    total = multiplier_for(std::min(std::ldexp(unit, -kernels::addition_shift) / last.scale, 0.999));
+    residual = of(layers.residual).zero;
+    addition = addition_multipliers(first, of(layers.residual), last);
   }
   if (step.kind == StepKind::global_average)
     mean = mean_multiplier(double{of(layers.input).scale} / first.scale,
@@ -124,7 +116,7 @@ std::vector<ByteTable> input_tables(const Model& model) {
   for (const auto& [bias, multiplier] : integer_channels(with_normalisation(model), 1)) {
     ByteTable& table = tables.emplace_back();
     for (int pixel = 0; pixel < 256; ++pixel)
-      table[pixel] = rescaled(bias + 127 * pixel, multiplier, model.graph[0].quantisation.zero);
+      table[pixel] = to_byte(requantise(bias + 127 * pixel, multiplier), model.graph[0].quantisation.zero);
   }
   return tables;
 }

@@ -16,9 +16,29 @@ struct Multiplier {
   std::int32_t value, shift;
 };
 
+Multiplier multiplier_for(double factor);
+/// x times the multiplier, rounded twice as the kernels and TFLite Micro do.
+std::int32_t requantise(std::int32_t x, Multiplier multiplier);
+/// `steps` above the zero point, saturated to a byte.
+std::int8_t to_byte(std::int32_t steps, int zero_point);
+
+/// An addition requantises both operands to a common unit, after a shift by `kernels::addition_shift`, and
+/// then their sum to the output's scale.
+struct AdditionMultipliers {
+  Multiplier own, other, total;
+};
+AdditionMultipliers addition_multipliers(Quantisation own, Quantisation other, Quantisation output);
+
 /// Indexed by a value plus 128.
 using ByteTable = std::array<std::int8_t, 256>;
 
+/// What an activation makes of each byte: the result of the operations that nn/export/tflite.cpp writes for
+/// it.
+ByteTable activation_table(Activation kind, Quantisation input, Quantisation output);
+
+/// The bytes -128 to 127 stand for 0 to `highest`. So a positive constant is exactly the byte 127 of its own
+/// range.
+constexpr Quantisation zero_to(float highest) { return {highest / 255, -128}; }
 /// TFLite fixes the scales of these results.
 constexpr Quantisation sigmoid_quantisation{1.0F / 256, -128}, tanh_quantisation{1.0F / 128, 0};
 /// Of a pixel less 128.
@@ -38,7 +58,7 @@ struct StepConstants {
 
   // Zero points, in the order of the step's stages. A ReLU raises values to theirs.
   int input = 0, middle = 0, result = 0, residual = 0, sum = 0;
-  Multiplier own{}, other{}, total{};  // of the addition
+  AdditionMultipliers addition{};
   Multiplier mean{};
   std::optional<ByteTable> table;
 };

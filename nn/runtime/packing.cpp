@@ -146,8 +146,9 @@ kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep
       pixels(step.output, constants.sum),
       constants.middle + 128,
       constants.result + 128,
-      {rescaling_for(constants.own, 0, kernels::addition_shift),
-       rescaling_for(constants.other, 0, kernels::addition_shift), rescaling_for(constants.total)},
+      {rescaling_for(constants.addition.own, 0, kernels::addition_shift),
+       rescaling_for(constants.addition.other, 0, kernels::addition_shift),
+       rescaling_for(constants.addition.total)},
       rescaling_for(constants.mean)};
 
   if (const int layer = step.layers.depthwise; step.has_depthwise()) {

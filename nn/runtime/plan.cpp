@@ -45,8 +45,13 @@ Index scratch_words(const PlannedStep& step, int lanes, bool int8) {
       return padded_rows + sums + words(whole_vectors(step.inputs, lanes) * rows * x.out);
     case StepKind::max_pool:
     case StepKind::average_pool: return padded_rows + padded_row;
-    default: return 0;
+    case StepKind::pointwise:
+    case StepKind::copy:
+    case StepKind::global_average:
+    case StepKind::multiply:
+    case StepKind::lookup: break;
   }
+  return 0;
 }
 
 void tile(PlannedStep& step, const Tiling& tiling, bool int8, int threads) {

@@ -158,7 +158,14 @@ class Lowering {
       case LayerKind::add: return sum(each_input(&Lowering::operand));
       case LayerKind::concatenate: return concatenate(each_input(&Lowering::map));
       case LayerKind::global_average: return global_average(map(layer.inputs[0]));
-      default: break;
+      case LayerKind::scale:
+        return sum({{.map = map(layer.inputs[0]), .factors = std::vector<float>(batch_, layer.factor)}});
+      case LayerKind::multiply:
+      case LayerKind::input:
+      case LayerKind::embedding:
+      case LayerKind::highway:
+      case LayerKind::lstm:
+      case LayerKind::lstm_memory: break;
     }
     fail("forward: layer ", index, " is a second input or part of a language model");
   }

@@ -52,27 +52,44 @@ inline Vec tanh(Vec x) {
 inline Vec sigmoid_slope(Vec y) { return y - y * y; }
 inline Vec tanh_slope(Vec y) { return broadcast(1) - y * y; }
 
+/// Each activation's `forward(x)`, and its `backward(x, gradient of the result)`, which is the gradient of x.
+/// At a kink the derivative is that of PyTorch. There is no general case, so a missing one does not compile.
 template <Activation Kind>
-inline Vec activated(Vec x) {
-  if constexpr (Kind == Activation::relu) return max(zero(), x);
-  if constexpr (Kind == Activation::sigmoid) return sigmoid(x);
-  if constexpr (Kind == Activation::tanh) return tanh(x);
-  if constexpr (Kind == Activation::swish) return x / one_plus_falling_exp(x);
-  return x;
-}
+struct Function;
 
-/// The gradient of x, given the gradient of `activated(x)`.
-template <Activation Kind>
-inline Vec through(Vec x, Vec gradient) {
-  if constexpr (Kind == Activation::relu) return if_less(zero(), x, gradient, zero());
-  if constexpr (Kind == Activation::sigmoid) return gradient * sigmoid_slope(sigmoid(x));
-  if constexpr (Kind == Activation::tanh) return gradient * tanh_slope(tanh(x));
-  if constexpr (Kind == Activation::swish) {
+template <>
+struct Function<Activation::none> {
+  static Vec forward(Vec x) { return x; }
+  static Vec backward(Vec /*x*/, Vec gradient) { return gradient; }
+};
+
+template <>
+struct Function<Activation::relu> {
+  static Vec forward(Vec x) { return max(zero(), x); }
+  static Vec backward(Vec x, Vec gradient) { return if_less(zero(), x, gradient, zero()); }
+};
+
+template <>
+struct Function<Activation::sigmoid> {
+  static Vec forward(Vec x) { return sigmoid(x); }
+  static Vec backward(Vec x, Vec gradient) { return gradient * sigmoid_slope(sigmoid(x)); }
+};
+
+template <>
+struct Function<Activation::tanh> {
+  static Vec forward(Vec x) { return tanh(x); }
+  static Vec backward(Vec x, Vec gradient) { return gradient * tanh_slope(tanh(x)); }
+};
+
+/// x sigmoid(x), also called SiLU.
+template <>
+struct Function<Activation::swish> {
+  static Vec forward(Vec x) { return x / one_plus_falling_exp(x); }
+  static Vec backward(Vec x, Vec gradient) {
     const Vec y = sigmoid(x);
     return gradient * fma(x, sigmoid_slope(y), y);
   }
-  return gradient;
-}
+};
 
 /// Calls `body<kind>()`, so that the choice is made outside the loop.
 template <class Body>
@@ -88,15 +105,16 @@ inline void with_activation(Activation kind, const Body& body) {
 
 inline void activate(Activation kind, const float* input, Index count, float* output) {
   with_activation(kind, [=]<Activation Kind>() {
-    for_each_vector(count, [=](auto at) { at.write(output, activated<Kind>(at.read(input))); });
+    for_each_vector(count, [=](auto at) { at.write(output, Function<Kind>::forward(at.read(input))); });
   });
 }
 
 inline void activate_backward(Activation kind, const float* input, const float* gradient, Index count,
                               float* input_gradient) {
   with_activation(kind, [=]<Activation Kind>() {
-    for_each_vector(
-        count, [=](auto at) { at.write(input_gradient, through<Kind>(at.read(input), at.read(gradient))); });
+    for_each_vector(count, [=](auto at) {
+      at.write(input_gradient, Function<Kind>::backward(at.read(input), at.read(gradient)));
+    });
   });
 }
 

@@ -170,7 +170,9 @@ inline void operate(const IntegerStep& step, Range rows, float* scratch) {
     case StepKind::max_pool: return infer_pool<Pooling::max>(step, rows, scratch);
     case StepKind::average_pool: return infer_pool<Pooling::average>(step, rows, scratch);
     case StepKind::global_average: return infer_global_average(step);
-    default: return infer_copy(step, rows);
+    case StepKind::copy: return infer_copy(step, rows);
+    case StepKind::multiply:
+    case StepKind::lookup: __builtin_trap();  // a graph refuses these in int8
   }
 }
 

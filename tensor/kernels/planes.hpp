@@ -17,7 +17,7 @@ template <class Body>
 inline void with_reader(const Channel& channel, const Body& body) {
   with_activation(channel.activation, [&]<Activation Kind>() {
     body([values = channel.values, scale = broadcast(channel.scale), shift = broadcast(channel.shift)](
-             Index at) { return activated<Kind>(fma(load(values + at), scale, shift)); });
+             Index at) { return Function<Kind>::forward(fma(load(values + at), scale, shift)); });
   });
 }
 
@@ -27,7 +27,8 @@ inline void with_gradient_writer(const Channel& channel, const Body& body) {
   with_activation(channel.activation, [&]<Activation Kind>() {
     body([values = channel.values, scale = broadcast(channel.scale), shift = broadcast(channel.shift),
           to = channel.gradient, earlier = channel.earlier](Index at, Vec gradient) {
-      if (Kind != Activation::none) gradient = through<Kind>(fma(load(values + at), scale, shift), gradient);
+      if (Kind != Activation::none)
+        gradient = Function<Kind>::backward(fma(load(values + at), scale, shift), gradient);
       store(to + at, earlier ? gradient + load(earlier + at) : gradient);
     });
   });

@@ -28,7 +28,8 @@ inline void add_scaled(Block block, int units, const float* from, float factor, 
 inline void highway(const HighwayStep& step, Block block, float* state) {
   with_activation(step.activation, [=]<Activation Kind>() {
     for_each_unit(block, step.units, [=](auto at, Index) {
-      const Vec gate = sigmoid(at.read(step.gate)), candidate = activated<Kind>(at.read(step.candidate));
+      const Vec gate = sigmoid(at.read(step.gate)),
+                candidate = Function<Kind>::forward(at.read(step.candidate));
       const Vec source = at.read(step.source);
       at.write(step.gate, gate);
       at.write(step.candidate, candidate);

@@ -2,10 +2,6 @@
 
 #include <float.h>
 
-APART float sigmoid(float x) { return 1.0f / (1.0f + exponential(-x)); }
-APART float swish(float x) { return x / (1.0f + exponential(-x)); }
-APART float hyperbolic_tangent(float x) { return 1.0f - 2.0f / (1.0f + exponential(2.0f * x)); }
-
 INLINE value within(wide x, wide floor) { return x < floor ? floor : x; }
 INLINE wide floor_of(const view* v) { return v->rectified ? 0.0f : -FLT_MAX; }
 /* A ReLU at the end of a step waits for the residual, if there is one. */

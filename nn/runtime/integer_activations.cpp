@@ -1,0 +1,59 @@
+// In int8 an activation is a table of 256 bytes. Each is worked out here by the integer arithmetic of the
+// TFLite Micro operations that it is exported as, so the runtime, the generated C and TFLite Micro give the
+// same bytes.
+#include <algorithm>
+#include <cmath>
+
+#include <snug/nn/runtime/integer.hpp>
+
+namespace snug {
+namespace {
+
+/// An int8 value with its quantisation.
+struct Quantised {
+  int byte;
+  Quantisation quantisation;
+
+  int steps() const { return byte - quantisation.zero; }
+  double scale() const { return quantisation.scale; }
+  double real() const { return quantisation.real(byte); }
+};
+
+/// TFLite's QUANTIZE.
+Quantised converted(Quantised x, Quantisation output) {
+  return {to_byte(requantise(x.steps(), multiplier_for(x.scale() / output.scale)), output.zero), output};
+}
+
+/// TFLite's MUL.
+Quantised product(Quantised a, Quantised b, Quantisation output) {
+  const Multiplier multiplier = multiplier_for(a.scale() * b.scale() / output.scale);
+  return {to_byte(requantise(a.steps() * b.steps(), multiplier), output.zero), output};
+}
+
+/// TFLite's LOGISTIC.
+Quantised logistic(Quantised x) {
+  return {sigmoid_quantisation.nearest(1 / (1 + std::exp(-x.real()))), sigmoid_quantisation};
+}
+
+int activated(Activation kind, Quantised x, Quantisation output) {
+  switch (kind) {
+    case Activation::none: break;
+    case Activation::relu: return std::max(x.byte, output.zero);
+    case Activation::sigmoid: return converted(logistic(x), output).byte;
+    case Activation::tanh:
+      return converted({tanh_quantisation.nearest(std::tanh(x.real())), tanh_quantisation}, output).byte;
+    case Activation::swish: return product(x, logistic(x), output).byte;
+  }
+  return converted(x, output).byte;
+}
+
+}  // namespace
+
+ByteTable activation_table(Activation kind, Quantisation input, Quantisation output) {
+  ByteTable table{};
+  for (int byte = -128; byte < 128; ++byte)
+    table[byte + 128] = static_cast<std::int8_t>(activated(kind, {byte, input}, output));
+  return table;
+}
+
+}  // namespace snug
