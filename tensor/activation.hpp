@@ -7,7 +7,7 @@
 
 namespace snug {
 
-enum class Activation { none, relu, sigmoid, tanh, swish };
+enum class Activation { none, relu, sigmoid, tanh, swish, hard_sigmoid };
 
 struct ActivationTraits {
   const char* name = nullptr;     // in model files and reports
@@ -34,6 +34,11 @@ constexpr ActivationTraits traits_of(Activation activation) {
               .formula = "x / (1.0f + exponential(-x))",
               .lowest_input = -6.5F,  // a sigmoid in int8 is zero from here down
               .uses_exponential = true};
+    case Activation::hard_sigmoid:
+      return {.name = "hard_sigmoid",
+              .formula = "x < -3.0f ? 0.0f : x > 3.0f ? 1.0f : x * (1.0f / 6) + 0.5f",
+              .lowest_input = -3,
+              .highest_input = 3};
   }
   return {};
 }

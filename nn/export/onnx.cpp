@@ -21,6 +21,7 @@ struct Attribute {
   const char* name;
   Numbers values;
   bool single = false;
+  std::optional<float> real;  // in place of the values
 };
 
 /// Appends the parts of a GraphProto.
@@ -35,11 +36,12 @@ class GraphWriter {
     for (const std::string& input : inputs) message.add_string(1, input);
     message.add_string(2, output);
     message.add_string(4, operation);
-    for (const auto& [name, values, single] : attributes) {
+    for (const auto& [name, values, single, real] : attributes) {
       pbf_writer attribute(message, 5);
       attribute.add_string(1, name);
+      if (real) attribute.add_float(2, *real);
       for (const std::int64_t value : values) attribute.add_int64(single ? 3 : 8, value);
-      attribute.add_enum(20, single ? 2 : 7);  // INT or INTS
+      attribute.add_enum(20, real ? 1 : single ? 2 : 7);  // FLOAT, INT or INTS
     }
     return output;
   }
@@ -158,6 +160,7 @@ class Translation : GraphWriter {
       case Activation::sigmoid: return node("Sigmoid", {x});
       case Activation::tanh: return node("Tanh", {x});
       case Activation::swish: return node("Mul", {x, node("Sigmoid", {x})});
+      case Activation::hard_sigmoid: return node("HardSigmoid", {x}, {{.name = "alpha", .real = 1.0F / 6}});
     }
     return x;
   }

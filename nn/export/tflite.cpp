@@ -191,6 +191,11 @@ class Translation {
       case Activation::tanh:
         return in_own_scale(file_.apply(op::tanh, {x}, like(layer.shape, tanh_quantisation)));
       case Activation::swish: return file_.apply(op::multiply, {x, logistic()}, like(layer));
+      case Activation::hard_sigmoid: {  // relu6(x + 3) / 6
+        const int clipped = file_.apply(op::add, {x, scalar(3)}, like(layer.shape, zero_to(6)),
+                                        {option(FusedActivation::relu6)});
+        return file_.apply(op::multiply, {clipped, scalar(1.0F / 6)}, like(layer));
+      }
     }
     return in_own_scale(x);
   }

@@ -24,6 +24,16 @@ Quantised converted(Quantised x, Quantisation output) {
   return {to_byte(requantise(x.steps(), multiplier_for(x.scale() / output.scale)), output.zero), output};
 }
 
+Quantised constant(float value) { return {127, zero_to(value)}; }
+
+/// TFLite's ADD.
+Quantised sum(Quantised a, Quantised b, Quantisation output) {
+  const AdditionMultipliers by = addition_multipliers(a.quantisation, b.quantisation, output);
+  constexpr int gain = 1 << kernels::addition_shift;
+  const int total = requantise(a.steps() * gain, by.own) + requantise(b.steps() * gain, by.other);
+  return {to_byte(requantise(total, by.total), output.zero), output};
+}
+
 /// TFLite's MUL.
 Quantised product(Quantised a, Quantised b, Quantisation output) {
   const Multiplier multiplier = multiplier_for(a.scale() * b.scale() / output.scale);
@@ -43,6 +53,8 @@ int activated(Activation kind, Quantised x, Quantisation output) {
     case Activation::tanh:
       return converted({tanh_quantisation.nearest(std::tanh(x.real())), tanh_quantisation}, output).byte;
     case Activation::swish: return product(x, logistic(x), output).byte;
+    case Activation::hard_sigmoid:  // the sum saturates at 0 and 6
+      return product(sum(x, constant(3), zero_to(6)), constant(1.0F / 6), output).byte;
   }
   return converted(x, output).byte;
 }

@@ -91,6 +91,20 @@ struct Function<Activation::swish> {
   }
 };
 
+/// `inside` where low < x < high, and otherwise zero.
+inline Vec if_between(float low, Vec x, float high, Vec inside) {
+  return if_less(broadcast(low), x, if_less(x, broadcast(high), inside, zero()), zero());
+}
+
+/// clip(x / 6 + 1 / 2, 0, 1), from MobileNetV3 (Howard et al. 2019).
+template <>
+struct Function<Activation::hard_sigmoid> {
+  static Vec forward(Vec x) {
+    return min(broadcast(1), max(zero(), fma(x, broadcast(1.0F / 6), broadcast(0.5F))));
+  }
+  static Vec backward(Vec x, Vec gradient) { return if_between(-3, x, 3, gradient * broadcast(1.0F / 6)); }
+};
+
 /// Calls `body<kind>()`, so that the choice is made outside the loop.
 template <class Body>
 inline void with_activation(Activation kind, const Body& body) {
@@ -100,6 +114,7 @@ inline void with_activation(Activation kind, const Body& body) {
     case Activation::sigmoid: return body.template operator()<Activation::sigmoid>();
     case Activation::tanh: return body.template operator()<Activation::tanh>();
     case Activation::swish: return body.template operator()<Activation::swish>();
+    case Activation::hard_sigmoid: return body.template operator()<Activation::hard_sigmoid>();
   }
 }
 
