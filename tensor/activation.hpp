@@ -7,7 +7,7 @@
 
 namespace snug {
 
-enum class Activation { none, relu, sigmoid, tanh, swish, hard_sigmoid };
+enum class Activation { none, relu, sigmoid, tanh, swish, hard_sigmoid, relu6, hard_swish };
 
 struct ActivationTraits {
   const char* name = nullptr;     // in model files and reports
@@ -39,6 +39,16 @@ constexpr ActivationTraits traits_of(Activation activation) {
               .formula = "x < -3.0f ? 0.0f : x > 3.0f ? 1.0f : x * (1.0f / 6) + 0.5f",
               .lowest_input = -3,
               .highest_input = 3};
+    case Activation::relu6:
+      return {.name = "relu6",
+              .formula = "x < 0.0f ? 0.0f : x > 6.0f ? 6.0f : x",
+              .lowest_input = 0,
+              .highest_input = 6,
+              .only_clips = true};
+    case Activation::hard_swish:
+      return {.name = "hard_swish",
+              .formula = "x < -3.0f ? 0.0f : x > 3.0f ? x : x * (x * (1.0f / 6) + 0.5f)",
+              .lowest_input = -3};
   }
   return {};
 }

@@ -161,6 +161,9 @@ class Translation : GraphWriter {
       case Activation::tanh: return node("Tanh", {x});
       case Activation::swish: return node("Mul", {x, node("Sigmoid", {x})});
       case Activation::hard_sigmoid: return node("HardSigmoid", {x}, {{.name = "alpha", .real = 1.0F / 6}});
+      case Activation::relu6:
+        return node("Clip", {x, constant(Tensor::full({}, 0)), constant(Tensor::full({}, 6))});
+      case Activation::hard_swish: return node("Mul", {x, activation(Activation::hard_sigmoid, x)});
     }
     return x;
   }

@@ -91,6 +91,7 @@ class Translation {
     const Layer* reader = graph_.only_reader(readers_[index]);
     const bool can_fuse = graph_[index].has_weights() || graph_[index].kind == LayerKind::add;
     if (!can_fuse || !reader || reader->kind != LayerKind::activation) return FusedActivation::none;
+    if (reader->activation == Activation::relu6) return FusedActivation::relu6;
     return reader->activation == Activation::relu ? FusedActivation::relu : FusedActivation::none;
   }
 
@@ -195,6 +196,13 @@ class Translation {
         const int clipped = file_.apply(op::add, {x, scalar(3)}, like(layer.shape, zero_to(6)),
                                         {option(FusedActivation::relu6)});
         return file_.apply(op::multiply, {clipped, scalar(1.0F / 6)}, like(layer));
+      }
+      case Activation::relu6: return file_.apply(op::relu6, {x}, like(layer));
+      case Activation::hard_swish: {
+        const Quantisation allowed =
+            hard_swish_quantisation(graph_[layer.inputs[0]].quantisation, layer.quantisation);
+        const int y = file_.apply(op::hard_swish, {x}, like(layer.shape, allowed));
+        return allowed == layer.quantisation ? y : in_own_scale(y);
       }
     }
     return in_own_scale(x);

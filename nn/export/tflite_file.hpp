@@ -35,6 +35,7 @@ inline constexpr TfLiteOperation max_pool{
     .name = "MAX_POOL_2D", .code = 17, .record_bytes = 48 + 48, .options = 5};
 inline constexpr TfLiteOperation multiply{.name = "MUL", .code = 18, .record_bytes = 48 + 16, .options = 21};
 inline constexpr TfLiteOperation relu{.name = "RELU", .code = 19, .record_bytes = 32};
+inline constexpr TfLiteOperation relu6{.name = "RELU6", .code = 21, .record_bytes = 16};
 inline constexpr TfLiteOperation reshape{
     .name = "RESHAPE", .code = 22, .record_bytes = 48, .int8_version = 1};
 inline constexpr TfLiteOperation softmax{
@@ -45,6 +46,8 @@ inline constexpr TfLiteOperation mean{.name = "MEAN", .code = 40, .record_bytes 
 inline constexpr TfLiteOperation slice{.name = "SLICE", .code = 65, .record_bytes = 32};
 inline constexpr TfLiteOperation quantise{
     .name = "QUANTIZE", .code = 114, .record_bytes = 32, .int8_version = 1};
+inline constexpr TfLiteOperation hard_swish{
+    .name = "HARD_SWISH", .code = 117, .record_bytes = 32, .int8_version = 1};
 }  // namespace tflite_op
 
 /// A field of an operation's options, by its place in their table.

@@ -41,6 +41,11 @@ ByteTable activation_table(Activation kind, Quantisation input, Quantisation out
 constexpr Quantisation zero_to(float highest) { return {highest / 255, -128}; }
 /// TFLite fixes the scales of these results.
 constexpr Quantisation sigmoid_quantisation{1.0F / 256, -128}, tanh_quantisation{1.0F / 128, 0};
+/// TFLite's HARD_SWISH refuses an output that is 128 times as fine as its input. So one that comes near gets
+/// a coarser scale first, and is converted afterwards.
+constexpr Quantisation hard_swish_quantisation(Quantisation input, Quantisation output) {
+  return {std::max(output.scale, input.scale / 64), output.zero};
+}
 /// Of a pixel less 128.
 constexpr Quantisation pixel_quantisation{1, -128};
 

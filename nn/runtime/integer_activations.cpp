@@ -45,6 +45,33 @@ Quantised logistic(Quantised x) {
   return {sigmoid_quantisation.nearest(1 / (1 + std::exp(-x.real()))), sigmoid_quantisation};
 }
 
+/// TFLite's HARD_SWISH, which works on 16-bit fractions (reference/hard_swish.h).
+Quantised hard_swish(Quantised x, Quantisation output) {
+  constexpr int one = 1 << 15, extra_bits = 7;
+  const auto saturated = [](std::int64_t value) {
+    return static_cast<int>(std::clamp<std::int64_t>(value, -one, one - 1));
+  };
+  const auto times = [&](int value, Multiplier by) {
+    return (value * saturated((std::int64_t{by.value} + one) >> 16) + one / 2) >> 15;
+  };
+  const auto shifted_right = [](int value, int bits) {
+    return static_cast<int>(std::round(std::ldexp(value, -bits)));
+  };
+
+  const int fine = x.steps() * (1 << extra_bits);
+  const float fine_scale = x.quantisation.scale / (1 << extra_bits);
+  const Multiplier to_output = multiplier_for(fine_scale / output.scale),
+                   to_thirds = multiplier_for(fine_scale / (3.0F / one));
+  // x / 3, saturated to [-1, 1). The last bit of a left shift comes after the product, which may thus
+  // saturate too.
+  const int thirds = to_thirds.shift > 0
+                         ? saturated(std::int64_t{2} *
+                                     times(saturated(std::int64_t{fine} << (to_thirds.shift - 1)), to_thirds))
+                         : shifted_right(times(fine, to_thirds), -to_thirds.shift);
+  const int gate = (thirds + one) / 2;
+  return {to_byte(shifted_right(gate * times(fine, to_output) / one, -to_output.shift), output.zero), output};
+}
+
 int activated(Activation kind, Quantised x, Quantisation output) {
   switch (kind) {
     case Activation::none: break;
@@ -55,6 +82,13 @@ int activated(Activation kind, Quantised x, Quantisation output) {
     case Activation::swish: return product(x, logistic(x), output).byte;
     case Activation::hard_sigmoid:  // the sum saturates at 0 and 6
       return product(sum(x, constant(3), zero_to(6)), constant(1.0F / 6), output).byte;
+    case Activation::relu6: {
+      const float six =
+          std::min(std::round(6 / output.scale), 255.0F);  // in steps, and in float32 as TFLite has it
+      return std::clamp(x.byte, output.zero, output.zero + static_cast<int>(six));
+    }
+    case Activation::hard_swish:
+      return converted(hard_swish(x, hard_swish_quantisation(x.quantisation, output)), output).byte;
   }
   return converted(x, output).byte;
 }

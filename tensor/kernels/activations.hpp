@@ -105,6 +105,23 @@ struct Function<Activation::hard_sigmoid> {
   static Vec backward(Vec x, Vec gradient) { return if_between(-3, x, 3, gradient * broadcast(1.0F / 6)); }
 };
 
+/// clip(x, 0, 6)
+template <>
+struct Function<Activation::relu6> {
+  static Vec forward(Vec x) { return min(broadcast(6), max(zero(), x)); }
+  static Vec backward(Vec x, Vec gradient) { return if_between(0, x, 6, gradient); }
+};
+
+/// x hard_sigmoid(x), whose derivative between the kinks is x / 3 + 1 / 2.
+template <>
+struct Function<Activation::hard_swish> {
+  static Vec forward(Vec x) { return x * Function<Activation::hard_sigmoid>::forward(x); }
+  static Vec backward(Vec x, Vec gradient) {
+    const Vec curved = gradient * fma(x, broadcast(1.0F / 3), broadcast(0.5F));
+    return if_less(broadcast(-3), x, if_less(x, broadcast(3), curved, gradient), zero());
+  }
+};
+
 /// Calls `body<kind>()`, so that the choice is made outside the loop.
 template <class Body>
 inline void with_activation(Activation kind, const Body& body) {
@@ -115,6 +132,8 @@ inline void with_activation(Activation kind, const Body& body) {
     case Activation::tanh: return body.template operator()<Activation::tanh>();
     case Activation::swish: return body.template operator()<Activation::swish>();
     case Activation::hard_sigmoid: return body.template operator()<Activation::hard_sigmoid>();
+    case Activation::relu6: return body.template operator()<Activation::relu6>();
+    case Activation::hard_swish: return body.template operator()<Activation::hard_swish>();
   }
 }
 
