@@ -32,9 +32,7 @@ void validate(const Term& term, const Term& first) {
     fail("sum: ", first.map.batch(), " maps of ", output_shape(first), " and ", term.map.batch(), " of ",
          output_shape(term), " do not match");
   }
-  if (term.window.dilation != 1 || term.window.padding == Padding::shifted) {
-    fail("pool: the window cannot be dilated or shifted");
-  }
+  term.window.require_poolable();
   if (term.pooling == Pooling::none && term.window != Window{})
     fail("sum: a term has a window but no pooling");
   if (!term.factors.empty() && std::ssize(term.factors) != term.map.batch()) {

@@ -21,9 +21,10 @@ struct MapShape {
 std::ostream& operator<<(std::ostream& out, const MapShape& shape);
 
 enum class Padding {
-  same,     // TensorFlow's rule: ceil(size / stride) outputs, with an odd pixel of padding going last
-  valid,    // none
-  shifted,  // as `same`, but the window starts one pixel further down and right (a factorised reduction)
+  same,       // TensorFlow's rule: ceil(size / stride) outputs, with an odd pixel of padding going last
+  valid,      // none
+  shifted,    // as `same`, but the window starts one pixel further down and right (a factorised reduction)
+  symmetric,  // PyTorch's rule: the window's `border` on each side
 };
 
 constexpr const char* name_of(Padding padding) {
@@ -31,6 +32,7 @@ constexpr const char* name_of(Padding padding) {
     case Padding::same: return "same";
     case Padding::valid: return "valid";
     case Padding::shifted: return "shifted";
+    case Padding::symmetric: return "symmetric";
   }
   return nullptr;
 }
@@ -49,9 +51,22 @@ struct Window {
   Extent size, stride;
   int dilation = 1;
   Padding padding = Padding::same;
+  Extent border{0, 0};  // pixels of symmetric padding
 
   static Window square(int size, int stride = 1, int dilation = 1, Padding padding = Padding::same) {
     return {{size, size}, {stride, stride}, dilation, padding};
+  }
+
+  /// As PyTorch's kernel_size, stride and padding: (input + 2 padding - reach) / stride + 1 outputs, where
+  /// the reach is dilation (size - 1) + 1. At a stride of 2 on an even side, that starts a pixel before
+  /// `Padding::same` does.
+  static Window padded(int size, int stride, int padding, int dilation = 1) {
+    if (padding == 0) return square(size, stride, dilation, size == 1 ? Padding::same : Padding::valid);
+    return {.size = {size, size},
+            .stride = {stride, stride},
+            .dilation = dilation,
+            .padding = Padding::symmetric,
+            .border = {padding, padding}};
   }
 
   int taps() const { return size.rows * size.columns; }
@@ -59,6 +74,9 @@ struct Window {
   kernels::Geometry over(const MapShape& input) const;
   MapShape output(const MapShape& input, int channels) const;
 
+  /// Throws unless it suits a pool: not dilated or shifted, and padded by at most half its size, as in
+  /// PyTorch.
+  void require_poolable() const;
   bool operator==(const Window&) const = default;
 };
 

@@ -1,4 +1,5 @@
 #include <bit>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -23,6 +24,16 @@ TfLiteOption option(FusedActivation activation) { return byte(static_cast<int>(a
 template <class Value>
 std::string bytes_of(const std::vector<Value>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
+}
+
+/// Whether SAME padding puts `window` in the very places on `input` where its own padding does.
+bool falls_as_same(const Window& window, const MapShape& input) {
+  const kernels::Geometry own = window.over(input),
+                          same = Window{window.size, window.stride, window.dilation}.over(input);
+  const auto alike = [](const kernels::Axis& a, const kernels::Axis& b) {
+    return a.out == b.out && a.pad == b.pad;
+  };
+  return alike(own.rows, same.rows) && alike(own.columns, same.columns);
 }
 
 /// From a simplified network to TFLite's tensors and calls. Without weights, the constants get shapes but no
@@ -78,13 +89,15 @@ class Translation {
         {.shape = std::move(shape), .type = TfLiteType::int32, .data = bytes_of(values), .constant = true});
   }
 
-  /// A constant that is broadcast over a map. In int8 it must be positive.
-  int scalar(float value) {
-    TfLiteTensor tensor = like({}, zero_to(value));
-    tensor.data = graph_.is_int8() ? bytes_of(std::vector<std::int8_t>{127}) : bytes_of(std::vector{value});
+  /// A constant of one element: `value` in float32, and `quantised` in int8.
+  int scalar(float value, std::int8_t quantised, Quantisation quantisation) {
+    TfLiteTensor tensor = like({}, quantisation);
+    tensor.data = graph_.is_int8() ? bytes_of(std::vector{quantised}) : bytes_of(std::vector{value});
     tensor.constant = true;
     return file_.add(std::move(tensor));
   }
+  /// A constant that is broadcast over a map. In int8 it must be positive.
+  int scalar(float value) { return scalar(value, 127, zero_to(value)); }
 
   /// The activation that layer `index` applies itself, because that is its only reader.
   FusedActivation fused_activation(int index) const {
@@ -138,35 +151,86 @@ class Translation {
       bias.data += bytes_of(std::vector{channel.bias});
   }
 
-  /// TFLite has no shifted window, so its input is padded and cut for a valid one.
-  int shifted(const Layer& layer, int x) {
+  /// The input `x` of a layer with its padding written out, for a window that is then VALID.
+  int padded(const Layer& layer, int x) {
     const Layer& source = graph_[layer.inputs[0]];
     const kernels::Geometry geometry = layer.window.over(source.shape);
     const ExplicitPadding down(geometry.rows), across(geometry.columns);
-    MapShape shape{source.shape.height + down.before + down.after,
-                   source.shape.width + across.before + across.after, source.shape.channels};
-    if (shape != source.shape)
-      x = file_.apply(
-          op::pad, {x, integers({4, 2}, {0, 0, down.before, down.after, across.before, across.after, 0, 0})},
-          like(shape, source.quantisation));
-    shape = {span(geometry.rows, geometry.rows.out), span(geometry.columns, geometry.columns.out),
-             shape.channels};
-    const TfLiteTensor part = like(shape, source.quantisation);
-    return file_.apply(op::slice,
-                       {x, integers({4}, {0, down.skip, across.skip, 0}), integers({4}, part.shape)}, part);
+    const MapShape shape{source.shape.height + down.before + down.after,
+                         source.shape.width + across.before + across.after, source.shape.channels};
+    if (shape == source.shape) return x;
+    const int sides = integers({4, 2}, {0, 0, down.before, down.after, across.before, across.after, 0, 0});
+    if (layer.kind != LayerKind::max_pool)
+      return file_.apply(op::pad, {x, sides}, like(shape, source.quantisation));
+    const int lowest = scalar(std::numeric_limits<float>::lowest(), -128, source.quantisation);
+    return file_.apply(op::pad_with_value, {x, sides, lowest}, like(shape, source.quantisation));
   }
 
+  /// The pixels of `x` from `corner` on.
+  int cropped(int x, Extent corner, Extent size) {
+    TfLiteTensor part = file_[x];
+    part.shape = {1, size.rows, size.columns, part.shape[3]};
+    return file_.apply(
+        op::slice, {x, integers({4}, {0, corner.rows, corner.columns, 0}), integers({4}, part.shape)}, part);
+  }
+
+  /// The options that pools and convolutions start with.
+  static std::vector<TfLiteOption> sliding(bool same_padding, Extent stride) {
+    return {byte(!same_padding), word(stride.columns), word(stride.rows)};
+  }
+
+  int pool(const TfLiteOperation& operation, int x, bool same_padding, Extent size, Extent stride,
+           const TfLiteTensor& output) {
+    std::vector<TfLiteOption> options = sliding(same_padding, stride);
+    options.insert(options.end(), {word(size.columns), word(size.rows)});
+    return file_.apply(operation, {x}, output, options);
+  }
+
+  /// An average would count padding that is written out. So this takes it at every pixel with SAME padding,
+  /// and then picks the pixels that are wanted.
+  int symmetric_average(const Layer& layer, int x) {
+    const Window& window = layer.window;
+    const Extent corner{(window.size.rows - 1) / 2 - window.border.rows,
+                        (window.size.columns - 1) / 2 - window.border.columns};
+    if (corner.rows < 0 || corner.columns < 0)
+      fail<InputError>(
+          "tflite cannot hold an average pool of even size that is padded by half its size; choose onnx or "
+          "c");
+    const MapShape& input = graph_.input_shape(layer);
+    x = pool(op::average_pool, x, true, window.size, {}, like(input, layer.quantisation));
+    const Extent size{(layer.shape.height - 1) * window.stride.rows + 1,
+                      (layer.shape.width - 1) * window.stride.columns + 1};
+    if (size != Extent{input.height, input.width}) x = cropped(x, corner, size);
+    return window.stride == Extent{} ? x : pool(op::max_pool, x, false, {}, window.stride, like(layer));
+  }
+
+  /// A convolution or a pool. TFLite's padding is SAME or VALID; any other is written out first.
   int windowed(int index, int x) {
     const Layer& layer = graph_[index];
     const Window& window = layer.window;
-    if (window.padding == Padding::shifted) x = shifted(layer, x);
-    std::vector<TfLiteOption> options{byte(window.padding != Padding::same), word(window.stride.columns),
-                                      word(window.stride.rows)};
-    if (!layer.has_weights()) {
-      options.insert(options.end(), {word(window.size.columns), word(window.size.rows)});
-      return file_.apply(layer.kind == LayerKind::max_pool ? op::max_pool : op::average_pool, {x},
-                         like(layer), options);
+    const MapShape& input = graph_.input_shape(layer);
+    const kernels::Geometry geometry = window.over(input);
+    bool same_padding = false;
+    switch (window.padding) {
+      case Padding::same: same_padding = true; break;
+      case Padding::valid: break;
+      case Padding::shifted:
+        x = cropped(padded(layer, x),
+                    {ExplicitPadding(geometry.rows).skip, ExplicitPadding(geometry.columns).skip},
+                    {span(geometry.rows, geometry.rows.out), span(geometry.columns, geometry.columns.out)});
+        break;
+      case Padding::symmetric:
+        same_padding = falls_as_same(window, input);
+        if (same_padding) break;
+        if (layer.kind == LayerKind::average_pool) return symmetric_average(layer, x);
+        x = padded(layer, x);
+        break;
     }
+    if (!layer.has_weights()) {
+      return pool(layer.kind == LayerKind::max_pool ? op::max_pool : op::average_pool, x, same_padding,
+                  window.size, window.stride, like(layer));
+    }
+    std::vector<TfLiteOption> options = sliding(same_padding, window.stride);
     const bool depthwise = layer.kind == LayerKind::depthwise;
     if (depthwise) options.push_back(word(1));
     options.insert(options.end(),

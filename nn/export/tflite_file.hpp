@@ -43,6 +43,7 @@ inline constexpr TfLiteOperation softmax{
 inline constexpr TfLiteOperation tanh{.name = "TANH", .code = 28, .record_bytes = 16};
 inline constexpr TfLiteOperation pad{.name = "PAD", .code = 34, .record_bytes = 64};
 inline constexpr TfLiteOperation mean{.name = "MEAN", .code = 40, .record_bytes = 48 + 16, .options = 27};
+inline constexpr TfLiteOperation pad_with_value{.name = "PADV2", .code = 60, .record_bytes = 64};
 inline constexpr TfLiteOperation slice{.name = "SLICE", .code = 65, .record_bytes = 32};
 inline constexpr TfLiteOperation quantise{
     .name = "QUANTIZE", .code = 114, .record_bytes = 32, .int8_version = 1};

@@ -124,6 +124,7 @@ void Graph::require_fields(const Layer& layer) const {
   require(layer.window.padding != Padding::shifted || layer.kind == LayerKind::convolution, layer,
           "it cannot be shifted");
   require(layer.window.dilation == 1 || layer.has_weights(), layer, "a pool cannot be dilated");
+  if (!layer.has_weights()) layer.window.require_poolable();
 
   const MapShape& input = input_shape(layer);
   long long in_sources = 0;

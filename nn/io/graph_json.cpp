@@ -28,6 +28,8 @@ Json layer_to_json(const Layer& layer) {
                       {"stride", {window.stride.rows, window.stride.columns}},
                       {"dilation", window.dilation},
                       {"padding", name_of(window.padding)}};
+    if (window.padding == Padding::symmetric)
+      json["window"]["border"] = {window.border.rows, window.border.columns};
   }
   if (layer.activation != Activation::none) json["activation"] = name_of(layer.activation);
   if (layer.bias) json["bias"] = true;
@@ -71,8 +73,11 @@ Layer layer_from_json(const JsonField& field) {
   for (const JsonField& input : field["inputs"].items()) layer.inputs.push_back(input.whole_number());
   if (field.has("window")) {
     const JsonField window = field["window"];
-    layer.window = {extent_from_json(window["size"]), extent_from_json(window["stride"]),
-                    window["dilation"].whole_number(), named<Padding>(window, "padding")};
+    layer.window = {.size = extent_from_json(window["size"]),
+                    .stride = extent_from_json(window["stride"]),
+                    .dilation = window["dilation"].whole_number(),
+                    .padding = named<Padding>(window, "padding")};
+    if (layer.window.padding == Padding::symmetric) layer.window.border = extent_from_json(window["border"]);
   }
   for (const JsonField& source : field.optional_items("sources"))
     layer.sources.push_back({source["name"].text(), source["channels"].whole_number()});
