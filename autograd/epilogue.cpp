@@ -31,9 +31,8 @@ double samples_per_channel(const LaneMap& map) {
 
 Standardiser standardiser(const Epilogue& e, int channel, const Moments& moments, double n) {
   if (e.statistics == Statistics::none) return {};
-  const auto from = [](double mean, double variance) {
-    return Standardiser{static_cast<float>(mean),
-                        static_cast<float>(1 / std::sqrt(variance + batch_norm_epsilon))};
+  const auto from = [&](double mean, double variance) {
+    return Standardiser{static_cast<float>(mean), static_cast<float>(1 / std::sqrt(variance + e.epsilon))};
   };
   if (e.statistics == Statistics::running)
     return from(e.running_mean.at({channel}), e.running_variance.at({channel}));

@@ -4,6 +4,7 @@
 #include <span>
 
 #include <snug/autograd/feature_map.hpp>
+#include <snug/tensor/batch_norm.hpp>
 
 namespace snug {
 
@@ -20,6 +21,7 @@ struct Epilogue {
   Variable gain, bias;
   Tensor running_mean, running_variance;
   float momentum = 0.1F;
+  float epsilon = batch_norm_epsilon;
 };
 
 /// The output of an operation while it is being written. If the epilogue needs statistics, each task adds

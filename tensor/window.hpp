@@ -8,8 +8,6 @@
 
 namespace snug {
 
-constexpr float batch_norm_epsilon = 1e-5F;
-
 struct MapShape {
   int height = 1, width = 1, channels = 1;
 

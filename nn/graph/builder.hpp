@@ -28,10 +28,11 @@ struct GraphBuilder {
     return graph.append({LayerKind::linear, name, {x}, {1, 1, channels}, {}, {}, true, std::move(sources)});
   }
 
-  int batch_norm(int x, const std::string& name, float first_gain = 1) {
-    return graph.append({.kind = LayerKind::batch_norm, .name = name, .inputs = {x}, .factor = first_gain});
+  /// `gain` is what the learnt scale starts at.
+  int batch_norm(int x, const std::string& name, float gain = 1, float epsilon = batch_norm_epsilon) {
+    return graph.append(
+        {.kind = LayerKind::batch_norm, .name = name, .inputs = {x}, .factor = gain, .epsilon = epsilon});
   }
-
   /// A convolution and its batch norm.
   int normalised(int x, const std::string& name, int channels, const Window& window = {},
                  std::vector<Source> sources = {}) {

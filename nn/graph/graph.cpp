@@ -126,6 +126,9 @@ void Graph::require_fields(const Layer& layer) const {
   require(layer.window.dilation == 1 || layer.has_weights(), layer, "a pool cannot be dilated");
   if (!layer.has_weights()) layer.window.require_poolable();
 
+  require(layer.epsilon > 0 && std::isfinite(layer.epsilon), layer, "its epsilon must be above 0, got ",
+          layer.epsilon);
+
   const MapShape& input = input_shape(layer);
   long long in_sources = 0;
   for (const Source& source : layer.sources)

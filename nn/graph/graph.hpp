@@ -10,6 +10,7 @@
 #include <snug/data/framing.hpp>
 #include <snug/nn/graph/layer_kind.hpp>
 #include <snug/tensor/activation.hpp>
+#include <snug/tensor/batch_norm.hpp>
 #include <snug/tensor/highway_cell.hpp>
 #include <snug/tensor/shape.hpp>
 #include <snug/tensor/window.hpp>
@@ -60,8 +61,9 @@ struct Layer {
   int entries = 0;   // of an embedding
   float factor = 1;  // of a scale, or the gain that a batch norm starts with
   HighwayCell cell;
-  Quantisation quantisation;  // of its output, in int8
-  Framing framing;            // of a picture model's input
+  Quantisation quantisation;           // of its output, in int8
+  Framing framing;                     // of a picture model's input
+  float epsilon = batch_norm_epsilon;  // that a batch norm adds to the variance
 
   LayerTraits traits() const { return traits_of(kind); }
   /// Whether it has a filter: a convolution of either kind, or a linear layer.

@@ -40,6 +40,7 @@ class Simplifier {
     if (layer.kind == LayerKind::batch_norm) {
       if (norm_of(original.inputs[0])) return layer.inputs[0];
       layer.kind = LayerKind::depthwise;
+      layer.epsilon = Layer{}.epsilon;
       return weighted(std::move(layer), nullptr, &original);
     }
     if (layer.kind == LayerKind::activation) return shared_activation(layer);
@@ -107,7 +108,7 @@ class Simplifier {
     if (norm) {
       const std::vector<ParameterSpec> parts = source_.parameters(*norm);  // gain, bias, mean, variance
       const Tensor scale =
-          map([](float gain, float variance) { return gain / std::sqrt(variance + batch_norm_epsilon); },
+          map([&](float gain, float variance) { return gain / std::sqrt(variance + norm->epsilon); },
               tensor(parts[0]), tensor(parts[3]));
       weights = (weights.reshape({shape[0], static_cast<int>(shape.with(0, 1).count())}) *
                  scale.reshape({shape[0], 1}))

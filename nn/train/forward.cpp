@@ -91,8 +91,10 @@ class Lowering {
 
   Epilogue normalisation(const Layer& layer) {
     const std::vector<ParameterSpec> specs = graph_.parameters(layer);
-    Epilogue norm{options_.mode == Mode::evaluation ? Statistics::running : Statistics::batch,
-                  parameters_.get(specs[0]), parameters_.get(specs[1])};
+    Epilogue norm{.statistics = options_.mode == Mode::evaluation ? Statistics::running : Statistics::batch,
+                  .gain = parameters_.get(specs[0]),
+                  .bias = parameters_.get(specs[1]),
+                  .epsilon = layer.epsilon};
     if (options_.mode != Mode::shared) {
       norm.running_mean = parameters_.get(specs[2]).value();
       norm.running_variance = parameters_.get(specs[3]).value();
