@@ -112,6 +112,36 @@ FeatureMap activate(const FeatureMap& x, Activation activation) {
   return {x.batch(), x.shape(), std::move(parts)};
 }
 
+FeatureMap multiply(const FeatureMap& x, const FeatureMap& gate) {
+  const bool broadcast = gate.shape() != x.shape();
+  if (gate.batch() != x.batch() || (broadcast && gate.shape() != MapShape{1, 1, x.shape().channels}))
+    fail("multiply: ", x.batch(), " maps of ", x.shape(), " and ", gate.batch(), " of ", gate.shape(),
+         " do not match");
+  const MapPart factor =
+      materialise(gate).parts()[0];  // which nothing else reads, so its gradient is all from here
+  const LaneMap factors = factor.values->get();
+
+  const std::vector<kernels::Channel> channels = x.channels();
+  MapOutput output(x.batch(), x.shape(), {}, 1);
+  for_each_plane(x, [&](kernels::Group group, int c) {
+    isa_for(x.batch()).multiply_plane(channels[c], {factors.plane(c), nullptr, broadcast}, group,
+                                      x.shape().pixels(), output.map().plane(c, group.index));
+  });
+
+  Nodes inputs = x.nodes();
+  inputs.push_back(factor.node);
+  return output.finish(
+      std::move(inputs), [x, factors, broadcast, node = factor.node](auto upstream, const LaneMap*) {
+        if (node) node->gradient = LaneMap(x.batch(), factors.shape());
+        const MapGradient gradient(x);
+        for_each_plane(x, [&](kernels::Group group, int c) {
+          const kernels::Gate plane{factors.plane(c), node ? node->gradient.plane(c) : nullptr, broadcast};
+          isa_for(x.batch()).multiply_plane_backward(gradient.channels()[c], plane, group, x.shape().pixels(),
+                                                     upstream[c]);
+        });
+      });
+}
+
 FeatureMap concatenate(const std::vector<FeatureMap>& maps) {
   if (maps.empty()) fail("concatenate: no maps");
   MapShape shape{maps[0].shape().height, maps[0].shape().width, 0};

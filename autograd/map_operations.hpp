@@ -30,6 +30,10 @@ inline FeatureMap average_pool(const FeatureMap& x, const Window& window) {
 inline FeatureMap batch_norm(const FeatureMap& x, const Epilogue& norm) { return sum({{x}}, norm); }
 
 FeatureMap activate(const FeatureMap& x, Activation activation);
+/// The elementwise product. `gate` has the shape of `x`, or is 1x1 with its channels and then scales each
+/// plane.
+FeatureMap multiply(const FeatureMap& x, const FeatureMap& gate);
+
 /// Along the channels.
 FeatureMap concatenate(const std::vector<FeatureMap>& maps);
 

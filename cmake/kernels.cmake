@@ -10,6 +10,9 @@ function(snug_compile_kernels source isa)
     $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns --param=max-inline-insns-single=1000
                              --param=large-stack-frame-growth=10000 --param=inline-unit-growth=1000
                              --param=large-function-growth=1000>)
+  if(SNUG_TESTS)
+    target_compile_options(${objects} PRIVATE -UNDEBUG)  # kernels assert their contracts
+  endif()
   target_sources(snug_tensor PRIVATE $<TARGET_OBJECTS:${objects}>)
 endfunction()
 

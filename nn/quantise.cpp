@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include <snug/data/batches.hpp>
 #include <snug/data/disjoint_sets.hpp>
@@ -158,6 +159,7 @@ class Quantiser {
   std::vector<Interval> intervals_that_matter() const {
     std::vector<Interval> matters(graph_.size());
     for (int index = graph_.size() - 1; index >= 0; --index) {
+      if (readers_[index].empty()) matters[index].high = INFINITY;
       for (const int reader : readers_[index]) {
         Interval seen{-INFINITY, INFINITY};
         const Layer* layer = reader < graph_.size() ? &graph_[reader] : nullptr;
@@ -168,6 +170,17 @@ class Quantiser {
       }
     }
     return matters;
+  }
+
+  /// What one step of a layer's 32-bit result stands for, if it has no weights and requantises that result
+  /// just once.
+  std::optional<double> unit_before_requantising(const Layer& layer,
+                                                 const std::vector<Quantisation>& scales) const {
+    const auto scale_of = [&](int input) { return double{scales[layer.inputs[input]].scale}; };
+    if (layer.kind == LayerKind::global_average) return scale_of(0) / graph_.input_shape(layer).pixels();
+    if (layer.kind == LayerKind::multiply) return scale_of(0) * scale_of(1);
+    if (is(&layer, Activation::swish)) return scale_of(0) / 256;  // the steps of a sigmoid
+    return {};
   }
 
   /// Min-max calibration. A layer that keeps its inputs' scale forms a group with them, and the group's range
@@ -193,12 +206,8 @@ class Quantiser {
       const bool alone = std::ranges::none_of(readers_[index], [&](int reader) {
         return reader < graph_.size() && graph_[reader].keeps_scale();
       });
-      if (alone && (is(&layer, Activation::swish) || layer.kind == LayerKind::global_average)) {
-        const double unit =
-            scales[layer.inputs[0]].scale /
-            (layer.kind == LayerKind::global_average ? 1.0 * graph_.input_shape(layer).pixels() : 256);
-        scale = static_cast<float>(unit * agreeable(scale / unit, true));
-      }
+      if (const std::optional<double> unit = unit_before_requantising(layer, scales); alone && unit)
+        scale = static_cast<float>(*unit * agreeable(scale / *unit, true));
       scales.push_back({scale, static_cast<int>(std::lround(-128 - low / scale))});
     }
     return scales;

@@ -27,6 +27,7 @@ const std::map<std::string, ByType>& instruction_weights() {
       {"average_taps", {9.113, 9.323}},
       {"averaged_values", {8.929, 8.963}},
       {"averages", {34.47, 19.99}},
+      {"clipped_activations", {18, 6.538}},
       {"column_inputs", {8.201, 2.308}},
       {"copied_inputs", {3.949, 4.294}},
       {"copied_pixels", {41.44, 47.94}},
@@ -44,6 +45,7 @@ const std::map<std::string, ByType>& instruction_weights() {
       {"max_outputs", {13.4, 18.78}},
       {"max_taps", {8.927, 8.239}},
       {"middle_outputs", {11.93, 38.45}},
+      {"multiplied_values", {12.32, 45}},
       {"padded_inputs", {2.289, 2.931}},
       {"pool_pixels", {70.06, 87.59}},
       {"pool_rows", {7.738, 7.106}},
@@ -72,7 +74,7 @@ constexpr ByType step_code(StepKind kind) {
     case StepKind::average_pool: return {368, 392};
     case StepKind::copy: return {168, 160};
     case StepKind::global_average: return {168, 244};
-    case StepKind::multiply: return {240, 0};
+    case StepKind::multiply: return {240, 300};
     case StepKind::lookup: return {400, 0};
   }
   return {};
@@ -107,7 +109,8 @@ void count_step(const PlannedStep& step, bool int8, Terms& n) {
   const double pixels = count, outputs = pixels * step.outputs, taps = down.taps * across.taps;
   n["steps"] += 1;
   n["residuals"] += step.residual && step.kind != StepKind::multiply ? outputs : 0;
-  n["activations"] += step.activation != Activation::none ? outputs : 0;
+  n[traits_of(step.activation).uses_exponential ? "activations" : "clipped_activations"] +=
+      step.activation != Activation::none ? outputs : 0;
   n["finished_pixels"] +=
       step.residual || step.activation != Activation::none || !step.has_weights() ? pixels : 0;
 
@@ -147,7 +150,7 @@ void count_step(const PlannedStep& step, bool int8, Terms& n) {
     n["pool_pixels"] += pixels;
   }
   if (step.kind == StepKind::copy || step.kind == StepKind::multiply || step.kind == StepKind::lookup) {
-    n["copied_values"] += outputs;
+    n[step.kind == StepKind::multiply ? "multiplied_values" : "copied_values"] += outputs;
     n["copied_pixels"] += pixels;
   }
   if (step.kind == StepKind::global_average) {

@@ -235,10 +235,11 @@ class Writer {
       field("middle_zero", integers->middle);
       field("result_zero", integers->result);
 
-      if (step.residual)
+      if (step.layers.sum >= 0)
         field("own", fmt::format("{}, .other = {}, .total = {}", literal(integers->addition.own),
                                  literal(integers->addition.other), literal(integers->addition.total)));
-      if (step.kind == StepKind::global_average) field("mean", literal(integers->mean));
+      if (step.kind == StepKind::global_average || step.kind == StepKind::multiply)
+        field("scale", literal(integers->scale));
     } else {
       field("activate", activation_function(step.activation));
       field("factor", literal(step.factor));

@@ -300,7 +300,7 @@ class Translation {
       case LayerKind::add: return file_.apply(op::add, in, like(layer), {option(fused_activation(index))});
       case LayerKind::concatenate: return concatenation(layer, in);
       case LayerKind::scale: return file_.apply(op::multiply, {in[0], scalar(layer.factor)}, like(layer));
-      case LayerKind::multiply:
+      case LayerKind::multiply: return file_.apply(op::multiply, in, like(layer));
       case LayerKind::input:
       case LayerKind::batch_norm:
       case LayerKind::drop_path:

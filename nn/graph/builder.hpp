@@ -53,7 +53,8 @@ struct GraphBuilder {
   int drop_path(int x) { return graph.append({LayerKind::drop_path, {}, {x}}); }
   int add(int a, int b) { return graph.append({LayerKind::add, {}, {a, b}}); }
 
-  int multiply(int a, int b) { return graph.append({LayerKind::multiply, {}, {a, b}}); }
+  /// `gate` has the shape of `x`, or is 1x1xC and scales each channel, as in squeeze-and-excitation.
+  int multiply(int x, int gate) { return graph.append({LayerKind::multiply, {}, {x, gate}}); }
   int scale(int x, float factor) {
     return graph.append({.kind = LayerKind::scale, .inputs = {x}, .factor = factor});
   }

@@ -160,10 +160,14 @@ MapShape Graph::infer_shape(const Layer& layer) const {
     case global_average: return {1, 1, shape.channels};
     case highway: layer.cell.validate(); [[fallthrough]];
     case lstm:
-    case multiply:
     case add:
       for (const int other : layer.inputs) require_match(layers_[other].shape == shape, other);
       break;
+    case multiply: {
+      const MapShape& gate = layers_[layer.inputs[1]].shape;
+      require_match(gate == shape || gate == MapShape{1, 1, shape.channels}, layer.inputs[1]);
+      break;
+    }
     case concatenate:
       shape.channels = 0;
       for (const int other : layer.inputs) {

@@ -23,7 +23,7 @@ enum class LayerKind {
   highway,      // (input, state) to the next state
   lstm,         // (input, hidden state, cell state) to the next hidden state
   lstm_memory,  // the next cell state of the LSTM that it reads
-  multiply,     // element by element
+  multiply,     // element by element; the second input may be 1x1xC, and then scales each channel
   scale,        // by a constant
 };
 
@@ -92,7 +92,7 @@ constexpr LayerTraits traits_of(LayerKind kind) {
     case lstm:
       return {.name = "lstm", .inputs = 3, .takes_vectors = true, .parameters = ParameterSet::lstm_cell};
     case lstm_memory: return {.name = "lstm_memory"};
-    case multiply: return {.name = "multiply", .inputs = 2};
+    case multiply: return {.name = "multiply", .inputs = 2, .int8 = requantises};
     case scale: return {.name = "scale"};
   }
   return {};

@@ -117,6 +117,8 @@ class Fusion {
     if (layer.kind == LayerKind::multiply) {
       step.kind = StepKind::multiply;
       step.residual = values_[layer.inputs[1]].view;
+      step.layers.residual = layer.inputs[1];
+      step.residual->has_own_pitch = graph_[layer.inputs[1]].shape != layer.shape;  // of 0, to broadcast it
     } else if (layer.kind == LayerKind::embedding) {
       step.kind = StepKind::lookup;
       return {value.view, value.ready};
@@ -233,7 +235,7 @@ class Fusion {
         plan_.blocks.push_back({plan_.int8 ? (elements + 3) / 4 : elements, step});
       }
       view.block = block_of_home[home];
-      view.pitch = homes_[home].shape.channels;
+      if (!view.has_own_pitch) view.pitch = homes_[home].shape.channels;
       plan_.blocks[view.block].last = step;
     };
     use(plan_.input, 0);

@@ -71,8 +71,12 @@ StepConstants::StepConstants(const Network& network, const PlannedStep& step) {
     addition = addition_multipliers(first, of(layers.residual), last);
   }
   if (step.kind == StepKind::global_average)
-    mean = mean_multiplier(double{of(layers.input).scale} / first.scale,
-                           step.geometry.rows.in * step.geometry.columns.in);
+    scale = mean_multiplier(double{of(layers.input).scale} / first.scale,
+                            step.geometry.rows.in * step.geometry.columns.in);
+  if (step.kind == StepKind::multiply) {
+    residual = of(layers.residual).zero;
+    scale = multiplier_for(double{of(layers.input).scale} * of(layers.residual).scale / first.scale);
+  }
   if (step.activation != Activation::none)
     table = activation_table(step.activation, last, of(layers.activation));
 }

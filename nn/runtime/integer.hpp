@@ -64,7 +64,7 @@ struct StepConstants {
   // Zero points, in the order of the step's stages. A ReLU raises values to theirs.
   int input = 0, middle = 0, result = 0, residual = 0, sum = 0;
   AdditionMultipliers addition{};
-  Multiplier mean{};
+  Multiplier scale{};  // of a global average or a product of maps
   std::optional<ByteTable> table;
 };
 

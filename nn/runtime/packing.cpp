@@ -149,7 +149,7 @@ kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep
       {rescaling_for(constants.addition.own, 0, kernels::addition_shift),
        rescaling_for(constants.addition.other, 0, kernels::addition_shift),
        rescaling_for(constants.addition.total)},
-      rescaling_for(constants.mean)};
+      rescaling_for(constants.scale)};
 
   if (const int layer = step.layers.depthwise; step.has_depthwise()) {
     pack_depthwise(values_of(network, layer, ".weight"), nullptr, step, lanes, memory.packed);

@@ -17,7 +17,8 @@ using kernels::Tiling;
 /// Some channels of one of the plan's blocks.
 struct View {
   int block = 0, first_channel = 0, pitch = 0;
-  bool rectified = false;  // through a ReLU, on the way in or out
+  bool rectified = false;      // through a ReLU, on the way in or out
+  bool has_own_pitch = false;  // it is broadcast or reshaped, so its pitch is not its block's channels
 };
 
 /// The layers whose values a step's stages have, or -1.

@@ -162,7 +162,10 @@ class Lowering {
       case LayerKind::global_average: return global_average(map(layer.inputs[0]));
       case LayerKind::scale:
         return sum({{.map = map(layer.inputs[0]), .factors = std::vector<float>(batch_, layer.factor)}});
-      case LayerKind::multiply:
+      case LayerKind::multiply: {
+        const std::vector<FeatureMap> operands = each_input(&Lowering::map);
+        return multiply(operands[0], operands[1]);
+      }
       case LayerKind::input:
       case LayerKind::embedding:
       case LayerKind::highway:

@@ -137,21 +137,41 @@ inline void infer_pool(const IntegerStep& step, Range rows, float* scratch) {
   });
 }
 
-inline void infer_copy(const IntegerStep& step, Range rows) {
+/// One vector of channels of a pixel, through its ReLU and less its zero point.
+inline Ints read_steps(const BytePixels& map, Index pixel, int channel) {
+  return at_least(load_bytes(map.data + pixel * map.pitch + channel), every_lane(map.floor)) - map.zero;
+}
+
+/// Writes `result(pixel, first channel)` over the output `rows`.
+template <class Result>
+inline void write_elementwise(const IntegerStep& step, Range rows, const Result& result) {
   const int width = step.geometry.columns.out;
   const Index first = Index{rows.begin} * width;
-  for (int channel = 0; channel < step.inputs; channel += lanes) {
-    write_results(step, first, (rows.end - rows.begin) * width, channel, [=, input = step.input](int i) {
-      return at_least(load_bytes(input.data + (first + i) * input.pitch + channel), every_lane(input.floor)) -
-             input.zero;
-    });
-  }
+  for (int channel = 0; channel < step.inputs; channel += lanes)
+    write_results(step, first, (rows.end - rows.begin) * width, channel,
+                  [=](int i) { return result(first + i, channel); });
+}
+
+inline void infer_copy(const IntegerStep& step, Range rows) {
+  write_elementwise(step, rows, [input = step.input](Index pixel, int channel) {
+    return read_steps(input, pixel, channel);
+  });
+}
+
+inline void infer_multiply(const IntegerStep& step, Range rows) {
+  IntegerStep without_addition = step;
+  without_addition.residual.data = nullptr;
+  write_elementwise(
+      without_addition, rows,
+      [input = step.input, gate = step.residual, scale = every_lane(step.scale)](Index pixel, int channel) {
+        return rescaled(read_steps(input, pixel, channel) * read_steps(gate, pixel, channel), scale);
+      });
 }
 
 inline void infer_global_average(const IntegerStep& step) {
   const int pixels = step.geometry.rows.in * step.geometry.columns.in;
   const BytePixels input = step.input;
-  const Rescaling<Ints> mean = every_lane(step.mean);
+  const Rescaling<Ints> mean = every_lane(step.scale);
   for (int channel = 0; channel < step.inputs; channel += lanes) {
     Ints total = every_lane(-input.zero * pixels);
     for (Index pixel = 0; pixel < pixels; ++pixel)
@@ -171,8 +191,8 @@ inline void operate(const IntegerStep& step, Range rows, float* scratch) {
     case StepKind::average_pool: return infer_pool<Pooling::average>(step, rows, scratch);
     case StepKind::global_average: return infer_global_average(step);
     case StepKind::copy: return infer_copy(step, rows);
-    case StepKind::multiply:
-    case StepKind::lookup: __builtin_trap();  // a graph refuses these in int8
+    case StepKind::multiply: return infer_multiply(step, rows);
+    case StepKind::lookup: __builtin_trap();  // a graph refuses an embedding in int8
   }
 }
 

@@ -41,7 +41,7 @@ struct IntegerStep {
   BytePixels input, residual, output;  // the output's zero point is the one before the table
   int middle_zero, result_zero;        // between a separable's stages, and before the residual
   Addition addition;
-  Rescaling<std::int32_t> mean;
+  Rescaling<std::int32_t> scale;            // of a global average or a product of maps
   const std::uint8_t* table;                // of an activation; may be null
   const float* depthwise;                   // as in `Step`, with no bias: floats hold these sums exactly
   const std::int32_t* depthwise_rescaling;  // [inputs / lanes][rescale_vectors][lanes]

@@ -1,6 +1,11 @@
 // The vector type that this translation unit is compiled for, and the loop shapes that kernels share.
 // The build defines SNUG_TARGET (a namespace) and SNUG_TARGET_HEADER (its file in simd/).
+//
+// Kernels open by asserting their contracts. Only a build with the tests checks them (see
+// cmake/kernels.cmake).
 #pragma once
+
+#include <cassert>
 
 #include <snug/tensor/kernels/table.hpp>
 
@@ -18,6 +23,10 @@ constexpr int most(int a, int b) { return a > b ? a : b; }
 
 /// Floats in `count` vectors.
 constexpr Index vectors(Index count) { return count * lanes; }
+
+constexpr bool is_valid(Group group) {
+  return group.index >= 0 && group.live_lanes >= 1 && group.live_lanes <= lanes;
+}
 
 inline Vec zero() { return broadcast(0); }
 

@@ -1,5 +1,6 @@
 // Compiled once for each instruction set (see cmake/kernels.cmake). It exports the table and nothing else.
 #include <snug/tensor/kernels/convolution.hpp>
+#include <snug/tensor/kernels/gating.hpp>
 #include <snug/tensor/kernels/inference.hpp>
 #include <snug/tensor/kernels/packed.hpp>
 #include <snug/tensor/kernels/pooling.hpp>
@@ -25,6 +26,8 @@ constinit const Table table{
     .convolve_backward = convolve_backward,
     .add_term = add_term,
     .add_term_backward = add_term_backward,
+    .multiply_plane = multiply_plane,
+    .multiply_plane_backward = multiply_plane_backward,
     .plane_mean = plane_mean,
     .plane_mean_backward = plane_mean_backward,
     .add_moments = add_moments,

@@ -138,6 +138,13 @@ struct Term {
   const float* factors;  // one per sample, in whole groups; null: all ones
 };
 
+/// One channel of the second operand of a product of maps, all groups. Nothing is pending on it.
+struct Gate {
+  const float* values;
+  float* gradient;  // overwritten by the backward kernel; null: not wanted
+  bool broadcast;   // it has one pixel, which scales the whole plane
+};
+
 /// With g = gradient_scale * gradient + decay * weight. SGD: v = beta1 v + g, weight -= rate v, or
 /// with Nesterov's momentum rate (g + beta1 v).
 /// Adam: weight = keep * weight - (rate m + lead g) / (sqrt(second_scale v) + epsilon). The bias corrections
@@ -163,7 +170,7 @@ enum class StepKind {
   average_pool,
   copy,  // times `factor`
   global_average,
-  multiply,  // by the residual, in place of adding it
+  multiply,  // by the residual, in place of adding it; with a pitch of 0, its one pixel is broadcast
   lookup,    // the weights of the output that the input numbers, from a pointwise step's matrix
 };
 
@@ -219,6 +226,11 @@ struct Table {
   /// plane (+)= factors * pool(input)
   void (*add_term)(const Term& term, const Channel& input, Group group, float* plane, bool accumulate);
   void (*add_term_backward)(const Term& term, const Channel& input, Group group, const Upstream& upstream);
+
+  /// plane = input * gate
+  void (*multiply_plane)(const Channel& input, const Gate& gate, Group group, int pixels, float* plane);
+  void (*multiply_plane_backward)(const Channel& input, const Gate& gate, Group group, int pixels,
+                                  const Upstream& upstream);
 
   /// `means` and `gradient` hold one float per lane.
   void (*plane_mean)(const Channel& input, Group group, int pixels, float* means);

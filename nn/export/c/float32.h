@@ -79,24 +79,13 @@ INLINE value depthwise_result(const step* s, const channel* bias, wide sum) {
   return s->weights ? sum + *bias : within(sum + *bias, result_floor(s));
 }
 
-/* The two steps that have no int8 form. */
-
-/* The product of two maps, element by element. */
-APART void multiply_step(const step* s) {
-  const wide floor = floor_of(&s->input), other_floor = floor_of(&s->residual),
-             last_floor = floor_of(&s->output);
-  for (int pixel = 0; pixel < s->rows.out * s->columns.out; ++pixel) {
-    const value *in = s->input.data + pixel * s->input.pitch,
-                *other = s->residual.data + pixel * s->residual.pitch;
-    value* out = s->output.data + pixel * s->output.pitch;
-    for (int c = 0; c < s->outputs; ++c) {
-      const value product = within(within(in[c], floor) * within(other[c], other_floor), last_floor);
-      out[c] = s->activate ? s->activate(product) : product;
-    }
-  }
+/* One element of a product of two maps. */
+INLINE value product_of(const step* s, value a, value b, wide floor) {
+  const value y = within(a * b, floor);
+  return s->activate ? s->activate(y) : y;
 }
 
-/* From the decoder's weights, to which the embedding is tied. */
+/* An embedding, read from the decoder's weights, to which it is tied. It has no int8 form. */
 APART void lookup_step(const step* s) {
   const int word = (int)s->input.data[0];
   const float* from = s->weights + (ptrdiff_t)(word - word % 4) * s->outputs + word % 4;

@@ -80,7 +80,7 @@ INLINE value mean_in_pool(wide sum, int count) {
   return (value)((sum > 0 ? sum + count / 2 : sum - count / 2) / count);
 }
 INLINE value mean_of_map(const step* s, wide sum, int count) {
-  return within(rescaled(sum - count * s->input.zero, s->mean) + s->result_zero, result_floor(s));
+  return within(rescaled(sum - count * s->input.zero, s->scale) + s->result_zero, result_floor(s));
 }
 INLINE value copied(const step* s, value x) {
   (void)s;
@@ -105,6 +105,13 @@ APART void finish(const step* s, int pixel) {
     const int8_t* table = s->activate + 128;
     for (value* out = first; out != end; ++out) *out = table[*out];
   }
+}
+
+/* One element of a product of two maps. */
+INLINE value product_of(const step* s, value a, value b, wide floor) {
+  const value y =
+      within(rescaled((a - s->input.zero) * (b - s->residual.zero), s->scale) + s->result_zero, floor);
+  return s->activate ? s->activate[y + 128] : y;
 }
 
 /* A product's inputs for two pixels: [quad][even, odd][pixel], less their zero point. */

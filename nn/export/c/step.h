@@ -63,7 +63,7 @@ typedef struct step {
   const int8_t* activate;           /* a table, by value + 128 */
   int16_t middle_zero, result_zero; /* between a separable's stages, and before the residual */
   multiplier own, other, total;     /* of the residual's addition */
-  multiplier mean;
+  multiplier scale;                 /* of a global average or a product of maps */
 #else
   float (*activate)(float);
   float factor;

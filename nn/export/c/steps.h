@@ -113,6 +113,20 @@ APART void copy_pixel(const step* s, int y, int x, value* out) {
 
 APART void copy_step(const step* s) { for_each_pixel(s, copy_pixel); }
 
+/* The product of two maps, element by element. With a pitch of 0, the second one's only pixel is broadcast.
+ */
+APART void multiply_step(const step* s) {
+  const wide floor = floor_of(&s->input), other_floor = floor_of(&s->residual),
+             last_floor = floor_of(&s->output);
+  for (int pixel = 0; pixel < s->rows.out * s->columns.out; ++pixel) {
+    const value *in = s->input.data + pixel * s->input.pitch,
+                *other = s->residual.data + pixel * s->residual.pitch;
+    value* out = s->output.data + pixel * s->output.pitch;
+    for (int c = 0; c < s->outputs; ++c)
+      out[c] = product_of(s, within(in[c], floor), within(other[c], other_floor), last_floor);
+  }
+}
+
 APART void global_average_step(const step* s) {
   const int count = s->rows.in * s->columns.in, pitch = s->input.pitch;
   const wide floor = floor_of(&s->input);
