@@ -30,6 +30,7 @@ double table_microseconds(const Graph& graph, const Layer& layer, const Operatio
     case LayerKind::concatenate: return row("concatenation");
     case LayerKind::input:
     case LayerKind::drop_path:
+    case LayerKind::dropout:
     case LayerKind::embedding:
     case LayerKind::highway:
     case LayerKind::lstm:

@@ -191,6 +191,7 @@ class Translation : GraphWriter {
       case LayerKind::input:
       case LayerKind::batch_norm:
       case LayerKind::drop_path:
+      case LayerKind::dropout:
       case LayerKind::highway:
       case LayerKind::lstm:
       case LayerKind::lstm_memory: break;  // none is left in a simplified graph

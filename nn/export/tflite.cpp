@@ -304,6 +304,7 @@ class Translation {
       case LayerKind::input:
       case LayerKind::batch_norm:
       case LayerKind::drop_path:
+      case LayerKind::dropout:
       case LayerKind::embedding:
       case LayerKind::highway:
       case LayerKind::lstm:

@@ -51,6 +51,9 @@ struct GraphBuilder {
   }
   int global_average(int x) { return graph.append({LayerKind::global_average, {}, {x}}); }
   int drop_path(int x) { return graph.append({LayerKind::drop_path, {}, {x}}); }
+  int dropout(int x, float probability) {
+    return graph.append({.kind = LayerKind::dropout, .inputs = {x}, .probability = probability});
+  }
   int add(int a, int b) { return graph.append({LayerKind::add, {}, {a, b}}); }
 
   /// `gate` has the shape of `x`, or is 1x1xC and scales each channel, as in squeeze-and-excitation.

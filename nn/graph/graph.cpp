@@ -152,6 +152,10 @@ MapShape Graph::infer_shape(const Layer& layer) const {
     case activation:
     case drop_path:
     case scale: break;
+    case dropout:
+      require(layer.probability >= 0 && layer.probability < 1, layer,
+              "a dropout's probability must be at least 0 and below 1, got ", layer.probability);
+      break;
     case convolution:
     case linear: return layer.window.output(shape, layer.shape.channels);
     case depthwise:

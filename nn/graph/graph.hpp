@@ -64,6 +64,7 @@ struct Layer {
   Quantisation quantisation;           // of its output, in int8
   Framing framing;                     // of a picture model's input
   float epsilon = batch_norm_epsilon;  // that a batch norm adds to the variance
+  float probability = 0;               // that a dropout zeroes a value
 
   LayerTraits traits() const { return traits_of(kind); }
   /// Whether it has a filter: a convolution of either kind, or a linear layer.

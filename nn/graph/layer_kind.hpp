@@ -25,6 +25,7 @@ enum class LayerKind {
   lstm_memory,  // the next cell state of the LSTM that it reads
   multiply,     // element by element; the second input may be 1x1xC, and then scales each channel
   scale,        // by a constant
+  dropout,      // in training, zeroes single values and scales up the rest
 };
 
 /// The parameters that a kind of layer has. `Graph::parameters` gives their names and shapes.
@@ -94,6 +95,7 @@ constexpr LayerTraits traits_of(LayerKind kind) {
     case lstm_memory: return {.name = "lstm_memory"};
     case multiply: return {.name = "multiply", .inputs = 2, .int8 = requantises};
     case scale: return {.name = "scale"};
+    case dropout: return {.name = "dropout", .identity_at_inference = true};
   }
   return {};
 }

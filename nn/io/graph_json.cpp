@@ -43,6 +43,7 @@ Json layer_to_json(const Layer& layer) {
   if (layer.kind == LayerKind::embedding) json["entries"] = layer.entries;
   if (layer.factor != 1) json["factor"] = layer.factor;
   if (layer.epsilon != batch_norm_epsilon) json["epsilon"] = layer.epsilon;
+  if (layer.kind == LayerKind::dropout) json["probability"] = layer.probability;
   for (const auto& [activation, source] : layer.cell.nodes)
     json["nodes"].push_back({{"activation", name_of(activation)}, {"source", source}});
   if (layer.kind == LayerKind::highway) json["mean_of"] = layer.cell.outputs;
@@ -66,6 +67,7 @@ Layer layer_from_json(const JsonField& field) {
   if (field.has("entries")) layer.entries = field["entries"].whole_number();
   if (field.has("factor")) layer.factor = static_cast<float>(field["factor"].number());
   if (field.has("epsilon")) layer.epsilon = static_cast<float>(field["epsilon"].number());
+  if (layer.kind == LayerKind::dropout) layer.probability = static_cast<float>(field["probability"].number());
   if (field.has("scale")) layer.quantisation.scale = static_cast<float>(field["scale"].number());
   if (field.has("zero")) layer.quantisation.zero = field["zero"].whole_number();
   for (const JsonField& node : field.optional_items("nodes"))

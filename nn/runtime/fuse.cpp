@@ -96,6 +96,7 @@ class Fusion {
       case LayerKind::scale: return elementwise(index);
       case LayerKind::batch_norm:
       case LayerKind::drop_path:
+      case LayerKind::dropout:
       case LayerKind::highway:
       case LayerKind::lstm:
       case LayerKind::lstm_memory: break;

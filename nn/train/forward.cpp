@@ -135,6 +135,17 @@ class Lowering {
     return path;
   }
 
+  /// Dropout acts while a network learns, and not while a search only scores it on batch statistics.
+  Value dropout(int index) {
+    const Layer& layer = graph_[index];
+    const bool learns =
+        options_.mode == Mode::training || (options_.mode == Mode::shared && !NoGradient::active());
+    if (!learns || layer.probability == 0) return read(layer.inputs[0]);
+    const Tensor mask = dropout_factors(layer, batch_, options_.random.fork(index));
+    if (layer.shape.pixels() > 1) return multiply(map(layer.inputs[0]), FeatureMap(Variable(mask)));
+    return variable(layer.inputs[0]) * Variable(mask.reshape({batch_, layer.shape.channels}));
+  }
+
   Value compute(int index) {
     const Layer& layer = graph_[index];
     const auto each_input = [&](auto method) {
@@ -160,6 +171,7 @@ class Lowering {
       case LayerKind::add: return sum(each_input(&Lowering::operand));
       case LayerKind::concatenate: return concatenate(each_input(&Lowering::map));
       case LayerKind::global_average: return global_average(map(layer.inputs[0]));
+      case LayerKind::dropout: return dropout(index);
       case LayerKind::scale:
         return sum({{.map = map(layer.inputs[0]), .factors = std::vector<float>(batch_, layer.factor)}});
       case LayerKind::multiply: {
@@ -184,6 +196,15 @@ class Lowering {
 };
 
 }  // namespace
+
+Tensor dropout_factors(const Layer& layer, int batch, Random random) {
+  const Tensor factors =
+      Tensor::uninitialised({batch, layer.shape.height, layer.shape.width, layer.shape.channels});
+  const float kept = 1 / (1 - layer.probability);
+  for (float& factor : factors.values())
+    factor = kept * static_cast<float>(!random.chance(layer.probability));
+  return factors;
+}
 
 std::vector<Variable> forward(const Graph& graph, ParameterStore& parameters, const Variable& images,
                               const ForwardOptions& options) {

@@ -19,12 +19,16 @@ struct ForwardOptions {
   float statistics_momentum = 0.1F;
   bool auxiliary = false;  // run the training-only layers too
   float drop_path = 0;     // the chance that a sample skips a path
-  Random random{0};
+  Random random{0};        // for drop-path and dropout: layer i draws from `random.fork(i)`
   /// Past this many bytes of maps saved for the backward pass, some are dropped and computed again.
   std::int64_t activation_bytes = std::numeric_limits<std::int64_t>::max();
   /// Gets the output of every layer after the input, with the channels last. Nothing is fused then.
   std::function<void(int layer, const Tensor& values)> watch;
 };
+
+/// What a dropout layer multiplies by, [batch, height, width, channels]: 0 with its probability p, or else 1
+/// / (1 - p).
+Tensor dropout_factors(const Layer& layer, int batch, Random random);
 
 /// From normalised `images`, [batch, height, width, channels], to one variable for each output that ran:
 /// [batch, channels] after a global average, otherwise shaped like the images.

@@ -38,6 +38,7 @@ TrainingPlan::TrainingPlan(const Graph& graph, int batch, std::int64_t activatio
     fused[index] = reader && fuses(layer, *reader);
     if (!fused[index] && layer.kind != activation && layer.kind != concatenate) saved_bytes += bytes(index);
     if (layer.kind == multiply) saved_bytes += bytes(layer.inputs[1]);  // a plain copy of the gate
+    if (layer.kind == dropout) saved_bytes += bytes(index);             // its mask
   }
 
   // A map between two convolutions can go if the first one's input stays. The earliest would be held longest.
