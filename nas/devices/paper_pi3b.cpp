@@ -29,6 +29,7 @@ double table_microseconds(const Graph& graph, const Layer& layer, const Operatio
     case LayerKind::add: return row("addition");
     case LayerKind::concatenate: return row("concatenation");
     case LayerKind::input:
+    case LayerKind::flatten:
     case LayerKind::drop_path:
     case LayerKind::dropout:
     case LayerKind::embedding:

@@ -183,6 +183,9 @@ class Translation : GraphWriter {
       case LayerKind::average_pool: return windowed(layer, in[0]);
       case LayerKind::activation: return activation(layer.activation, in[0]);
       case LayerKind::global_average: return node("GlobalAveragePool", in);
+      case LayerKind::flatten:
+        return node("Reshape", {node("Transpose", in, {{"perm", {0, 2, 3, 1}}}),
+                                constant(Numbers{1, layer.shape.channels, 1, 1})});
       case LayerKind::add: return node("Add", in);
       case LayerKind::multiply: return node("Mul", in);
       case LayerKind::scale: return node("Mul", {in[0], constant(Tensor::full({1}, layer.factor))});

@@ -298,6 +298,8 @@ class Translation {
       case LayerKind::global_average:
         return file_.apply(op::mean, {in[0], integers({2}, {1, 2})}, like(layer), {byte(1)});
       case LayerKind::add: return file_.apply(op::add, in, like(layer), {option(fused_activation(index))});
+      case LayerKind::flatten:
+        return file_.apply(op::reshape, {in[0], integers({4}, like(layer).shape)}, like(layer));
       case LayerKind::concatenate: return concatenation(layer, in);
       case LayerKind::scale: return file_.apply(op::multiply, {in[0], scalar(layer.factor)}, like(layer));
       case LayerKind::multiply: return file_.apply(op::multiply, in, like(layer));

@@ -50,6 +50,8 @@ struct GraphBuilder {
     return graph.append({LayerKind::average_pool, {}, {x}, {}, window});
   }
   int global_average(int x) { return graph.append({LayerKind::global_average, {}, {x}}); }
+  /// To a vector in the order height, width, channel. PyTorch's order is channel, height, width.
+  int flatten(int x) { return graph.append({LayerKind::flatten, {}, {x}}); }
   int drop_path(int x) { return graph.append({LayerKind::drop_path, {}, {x}}); }
   int dropout(int x, float probability) {
     return graph.append({.kind = LayerKind::dropout, .inputs = {x}, .probability = probability});

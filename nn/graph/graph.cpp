@@ -162,6 +162,7 @@ MapShape Graph::infer_shape(const Layer& layer) const {
     case max_pool:
     case average_pool: return layer.window.output(shape, shape.channels);
     case global_average: return {1, 1, shape.channels};
+    case flatten: return {1, 1, static_cast<int>(shape.count())};
     case highway: layer.cell.validate(); [[fallthrough]];
     case lstm:
     case add:

@@ -26,6 +26,7 @@ enum class LayerKind {
   multiply,     // element by element; the second input may be 1x1xC, and then scales each channel
   scale,        // by a constant
   dropout,      // in training, zeroes single values and scales up the rest
+  flatten,      // a map to a vector, in the order height, width, channel
 };
 
 /// The parameters that a kind of layer has. `Graph::parameters` gives their names and shapes.
@@ -96,6 +97,7 @@ constexpr LayerTraits traits_of(LayerKind kind) {
     case multiply: return {.name = "multiply", .inputs = 2, .int8 = requantises};
     case scale: return {.name = "scale"};
     case dropout: return {.name = "dropout", .identity_at_inference = true};
+    case flatten: return {.name = "flatten", .int8 = selects};
   }
   return {};
 }

@@ -89,6 +89,7 @@ class Fusion {
       case LayerKind::max_pool: return add_step(StepKind::max_pool, index);
       case LayerKind::average_pool: return add_step(StepKind::average_pool, index);
       case LayerKind::global_average: return add_step(StepKind::global_average, index);
+      case LayerKind::flatten: return flattened(index);
       case LayerKind::add: return sum(index);
       case LayerKind::concatenate: return concatenation(index);
       case LayerKind::embedding:
@@ -125,6 +126,18 @@ class Fusion {
       return {value.view, value.ready};
     }
     return value;
+  }
+
+  /// A map without gaps is its own flattening. So the step that writes it keeps its pitch, and its home
+  /// becomes a vector.
+  Value flattened(int index) {
+    const int source = graph_[index].inputs[0];
+    const Value map = values_[source].open ? values_[source] : copy_of(source);
+    View& written = plan_.steps[map.ready].output;
+    written.pitch = graph_[source].shape.channels;
+    written.has_own_pitch = true;
+    block_of(written).shape = graph_[index].shape;
+    return {map.view, map.ready};
   }
 
   /// Once everything has read the old states, the new ones replace them.

@@ -172,6 +172,7 @@ class Lowering {
       case LayerKind::concatenate: return concatenate(each_input(&Lowering::map));
       case LayerKind::global_average: return global_average(map(layer.inputs[0]));
       case LayerKind::dropout: return dropout(index);
+      case LayerKind::flatten: return reshape(variable(layer.inputs[0]), {batch_, layer.shape.channels});
       case LayerKind::scale:
         return sum({{.map = map(layer.inputs[0]), .factors = std::vector<float>(batch_, layer.factor)}});
       case LayerKind::multiply: {
