@@ -51,14 +51,14 @@ struct Layer {
   int depth() const { return static_cast<int>((weights ? weights : depthwise).shape().with(0, 1).count()); }
 
   kernels::Convolution for_kernel(const kernels::Channel* channels) const {
-    return {geometry,
-            input.shape().channels,
-            output_shape().channels,
-            channels,
-            depthwise.data(),
-            matrix().data(),
-            static_cast<bool>(transformed),
-            isa().lanes == 2 * groups().lanes ? &isa() : nullptr};
+    return {.geometry = geometry,
+            .inputs = input.shape().channels,
+            .outputs = output_shape().channels,
+            .input = channels,
+            .depthwise = depthwise.data(),
+            .weights = matrix().data(),
+            .winograd = static_cast<bool>(transformed),
+            .wider = isa().lanes == 2 * groups().lanes ? &isa() : nullptr};
   }
 
   /// Bands of rows per group: small enough for the second-level cache, and more when there are few groups.

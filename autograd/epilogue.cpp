@@ -10,12 +10,13 @@ namespace {
 
 using kernels::Moments;
 
-/// x_hat = (x - mean) * precision
+/// x_hat = (x - mean) * inverse_deviation
 struct Standardiser {
-  float mean = 0, precision = 1;
+  float mean = 0, inverse_deviation = 1;
 };
 
-/// Always in the same order.
+/// The sum of `count` moments, `step` apart. Its order is fixed, so it does not depend on the number of
+/// threads.
 Moments total(const Moments* first, std::size_t count, std::size_t step) {
   Moments sum{};
   for (std::size_t i = 0; i < count; ++i) {
@@ -76,13 +77,13 @@ struct EpilogueBackward {
 
     const Tensor d_gain = Tensor::uninitialised({channels}), d_bias = Tensor::uninitialised({channels});
     for (int c = 0; c < channels; ++c) {
-      const float mean = moments->mean[c], precision = precisions[c];
+      const float mean = moments->mean[c], inverse_deviation = inverse_deviations[c];
       const Moments sum = total(&sums[static_cast<std::size_t>(c) * groups.count], groups.count, 1);
       d_bias.data()[c] = static_cast<float>(sum.first);
-      d_gain.data()[c] = static_cast<float>(sum.second * precision);
+      d_gain.data()[c] = static_cast<float>(sum.second * inverse_deviation);
       if (statistics != Statistics::batch) continue;
       const double share = -values->scale[c] / samples_per_channel(g);
-      const double slope = share * sum.second * precision * precision;
+      const double slope = share * sum.second * inverse_deviation * inverse_deviation;
       upstream[c].values = x.plane(c);
       upstream[c].slope = static_cast<float>(slope);
       upstream[c].offset = static_cast<float>(share * sum.first - slope * mean);
@@ -94,7 +95,7 @@ struct EpilogueBackward {
   std::shared_ptr<MapValues> values;  // null if the epilogue does nothing
   Statistics statistics;
   std::shared_ptr<GradientMoments> moments;
-  std::vector<float> precisions;
+  std::vector<float> inverse_deviations;
   Sink gain, bias;
   MapOutput::Backward next;
   std::shared_ptr<const Recompute> recompute;  // owned here, so that values never keep their inputs alive
@@ -122,16 +123,16 @@ FeatureMap MapOutput::finish(Nodes inputs, Backward backward, std::shared_ptr<co
   const Epilogue& e = epilogue_;
   const int channels = map().shape().channels;
   auto backward_moments = std::make_shared<GradientMoments>(GradientMoments{std::vector<float>(channels)});
-  std::vector<float> precisions(channels);
+  std::vector<float> inverse_deviations(channels);
   values_->scale.resize(channels);
   values_->shift.resize(channels);
   for (int c = 0; c < channels; ++c) {
     const Moments sum =
         moments_.empty() ? Moments{} : total(&moments_[c], moments_.size() / channels, channels);
-    const auto [mean, precision] = standardiser(e, c, sum, samples_per_channel(map()));
+    const auto [mean, inverse_deviation] = standardiser(e, c, sum, samples_per_channel(map()));
     backward_moments->mean[c] = mean;
-    precisions[c] = precision;
-    values_->scale[c] = (e.gain ? e.gain.value().at({c}) : 1) * precision;
+    inverse_deviations[c] = inverse_deviation;
+    values_->scale[c] = (e.gain ? e.gain.value().at({c}) : 1) * inverse_deviation;
     values_->shift[c] = (e.bias ? e.bias.value().at({c}) : 0) - values_->scale[c] * mean;
   }
   values_->recompute = recompute;
@@ -141,7 +142,7 @@ FeatureMap MapOutput::finish(Nodes inputs, Backward backward, std::shared_ptr<co
   inputs.insert(inputs.end(), {e.gain.node(), e.bias.node()});
   auto node = MapNode::record(
       std::move(inputs), EpilogueBackward{does_nothing ? nullptr : values_, e.statistics, backward_moments,
-                                          std::move(precisions), e.gain.sink(), e.bias.sink(),
+                                          std::move(inverse_deviations), e.gain.sink(), e.bias.sink(),
                                           std::move(backward), std::move(recompute)});
   return {map().groups().batch,
           map().shape(),

@@ -26,7 +26,8 @@ inline FeatureMap average_pool(const FeatureMap& x, const Window& window) {
   return sum({{x, Pooling::average, window}});
 }
 
-/// On its own. After a convolution, give the epilogue to that instead and save a copy.
+/// Batch norm as an operation of its own. After a convolution, give the epilogue to that instead and save a
+/// copy.
 inline FeatureMap batch_norm(const FeatureMap& x, const Epilogue& norm) { return sum({{x}}, norm); }
 
 FeatureMap activate(const FeatureMap& x, Activation activation);
@@ -34,7 +35,7 @@ FeatureMap activate(const FeatureMap& x, Activation activation);
 /// plane.
 FeatureMap multiply(const FeatureMap& x, const FeatureMap& gate);
 
-/// Along the channels.
+/// Joins maps along their channels, and moves no data.
 FeatureMap concatenate(const std::vector<FeatureMap>& maps);
 
 /// [batch, channels]

@@ -56,8 +56,16 @@ FeatureMap mix_small_maps(const FeatureMap& input, const Variable& weights, cons
   const LaneMap& y = output.map();
   parallel_for(threads(), [&](int thread) {
     const int first = outputs * thread / threads(), end = outputs * (thread + 1) / threads();
-    isa().product({end - first, rows.length, inputs, w.data() + Index{first} * inputs, inputs, 1, x.data(),
-                   rows.length, y.plane(first), y.channel_stride(), false});
+    isa().product({.rows = end - first,
+                   .columns = rows.length,
+                   .depth = inputs,
+                   .a = w.data() + Index{first} * inputs,
+                   .a_row = inputs,
+                   .a_step = 1,
+                   .b = x.data(),
+                   .b_row = rows.length,
+                   .c = y.plane(first),
+                   .c_row = y.channel_stride()});
     for (int group = 0; group < rows.groups.count && output.moments(group); ++group) {
       for (int o = first; o < end; ++o)
         rows.groups.isa->add_moments(y.plane(o, group), rows.pixels, rows.groups[group].live_lanes,

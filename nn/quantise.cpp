@@ -41,8 +41,8 @@ struct Interval {
   }
 };
 
-/// What a layer's output was like. Extremes are the mean of each batch's, so that one odd picture does not
-/// set them.
+/// The calibration statistics of a layer's output. Extremes are the mean of each batch's, so that one odd
+/// picture does not set them.
 struct Observed {
   float low = 0, high = 0;
   std::vector<float> channel_low, channel_high, channel_mean;
@@ -131,9 +131,9 @@ class Quantiser {
     return weights.reshape({weights.size(0), weights.size(1), layer.window.taps()});
   }
 
-  /// Where a layer feeds one other, straight or through a ReLU, each channel can be scaled up in the first
-  /// and down in the second. That is free for a depthwise reader. A dense one's weights pay for it, so there
-  /// it goes half way.
+  /// Cross-layer equalisation (Nagel et al. 2019). Where a layer feeds one other, straight or through a ReLU,
+  /// each channel can be scaled up in the first and down in the second. That is free for a depthwise reader.
+  /// A dense one's weights pay for it, so there it goes half way.
   void equalise(int index) {
     const Layer& layer = graph_[index];
     const bool rectified = is(only_reader(index), Activation::relu);
@@ -213,7 +213,9 @@ class Quantiser {
     return scales;
   }
 
-  /// Pixels are rescaled too. Their deviations grow a little for that, and the first weights with them.
+  /// Normalising the pixels is a requantisation too. For its divisor to be `agreeable`, each channel's
+  /// deviation grows a
+  /// little, and the first layer's weights grow with it.
   Normalisation fit_normalisation(double scale) {
     Normalisation normalisation = model_.normalisation;
     const Layer* first = only_reader(0);
@@ -227,6 +229,9 @@ class Quantiser {
     return normalisation;
   }
 
+  /// Symmetric quantisation with a scale for each output channel. Bias correction (Nagel et al. 2019) then
+  /// takes the mean
+  /// effect of the rounding errors out of the bias.
   void round_weights(const Layer& layer, float input_scale, float output_scale) {
     const Tensor weights = weights_of(layer), scales = Tensor::uninitialised({weights.size(0)});
     const std::vector<float>& means = observed_[layer.inputs[0]].channel_mean;

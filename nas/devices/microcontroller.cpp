@@ -212,17 +212,17 @@ double Board::milliseconds(const FirmwareCosts& costs) const {
 Board calibrate_board(const std::vector<std::pair<Graph, double>>& timings) {
   const Board usual;
   std::vector<Observation> together, apart;
-  double least_share = 1, most_share = 0;  // of the usual time that goes to fetching
+  double min_share = 1, max_share = 0;  // of the usual time that goes to fetching
   for (const auto& [graph, milliseconds] : timings) {
     const FirmwareCosts costs = firmware_costs(graph);
     const double total = 1e6 * usual.milliseconds(costs),
                  fetching = costs.bytes_fetched * usual.fetched_byte_ns;
     together.push_back({{{"all", total}}, milliseconds});
     apart.push_back({{{"fetching", fetching}, {"running", total - fetching}}, milliseconds});
-    least_share = std::min(least_share, fetching / total);
-    most_share = std::max(most_share, fetching / total);
+    min_share = std::min(min_share, fetching / total);
+    max_share = std::max(max_share, fetching / total);
   }
-  const bool tells_apart = most_share - least_share > 0.15;
+  const bool tells_apart = max_share - min_share > 0.15;
   const Terms factors = fit_latency(tells_apart ? apart : together);
   return {usual.instruction_ns * factors.at(tells_apart ? "running" : "all"),
           usual.fetched_byte_ns * factors.at(tells_apart ? "fetching" : "all"),

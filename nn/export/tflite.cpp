@@ -15,7 +15,7 @@ namespace {
 
 namespace op = tflite_op;
 
-constexpr std::size_t most_concatenated = 10;  // in TFLite Micro
+constexpr std::size_t max_concatenated = 10;  // in TFLite Micro
 
 /// The schema's ActivationFunctionType: a clip that a convolution or an addition applies as it writes.
 enum class FusedActivation { none = 0, relu = 1, relu6 = 3 };
@@ -274,7 +274,7 @@ class Translation {
 
   int concatenation(const Layer& layer, std::vector<int> parts) {
     while (parts.size() > 1) {
-      const auto end = parts.begin() + static_cast<Index>(std::min(parts.size(), most_concatenated));
+      const auto end = parts.begin() + static_cast<Index>(std::min(parts.size(), max_concatenated));
       MapShape shape{layer.shape.height, layer.shape.width, 0};
       for (auto part = parts.begin(); part != end; ++part) shape.channels += file_[*part].shape[3];
       parts[0] =

@@ -26,7 +26,7 @@ constexpr Bytes allocation_info_bytes = 32, planner_entry_bytes = 40;
 
 /// The promise grows to cover CMSIS-NN as long as that keeps it within 25% of what the reference kernels
 /// truly need. The sizes above are generous by about `rounding_bytes` and a few percent, which leaves 20%.
-constexpr Bytes rounding_bytes = 512, most_percent_for_cmsis_nn = 120;
+constexpr Bytes rounding_bytes = 512, max_percent_for_cmsis_nn = 120;
 
 /// The kernels that TFLite Micro is built with. CMSIS-NN's are those for cores with the DSP extension
 /// (Cortex-M4, M7, M33), where Arm's own compiler gets a 1x1 convolution with a buffer.
@@ -120,7 +120,7 @@ TfLiteArena tflite_micro_arena(const TfLiteFile& file, int output) {
     return {reference, reference};  // CMSIS-NN is for integers
   const Bytes all = std::max({reference, arena_for(file, output, Kernels::cmsis_nn),
                               arena_for(file, output, Kernels::cmsis_nn_with_arm_compiler)});
-  const Bytes most = (reference - rounding_bytes) * most_percent_for_cmsis_nn / 100;
+  const Bytes most = (reference - rounding_bytes) * max_percent_for_cmsis_nn / 100;
   return {all <= most ? all : reference, all};
 }
 

@@ -16,16 +16,26 @@ struct GraphBuilder {
 
   int convolution(int x, const std::string& name, int channels, const Window& window = {},
                   std::vector<Source> sources = {}, bool bias = false) {
-    return graph.append(
-        {LayerKind::convolution, name, {x}, {1, 1, channels}, window, {}, bias, std::move(sources)});
+    return graph.append({.kind = LayerKind::convolution,
+                         .name = name,
+                         .inputs = {x},
+                         .shape = {1, 1, channels},
+                         .window = window,
+                         .bias = bias,
+                         .sources = std::move(sources)});
   }
 
   int depthwise(int x, const std::string& name, const Window& window) {
-    return graph.append({LayerKind::depthwise, name, {x}, {}, window});
+    return graph.append({.kind = LayerKind::depthwise, .name = name, .inputs = {x}, .window = window});
   }
 
   int linear(int x, const std::string& name, int channels, std::vector<Source> sources = {}) {
-    return graph.append({LayerKind::linear, name, {x}, {1, 1, channels}, {}, {}, true, std::move(sources)});
+    return graph.append({.kind = LayerKind::linear,
+                         .name = name,
+                         .inputs = {x},
+                         .shape = {1, 1, channels},
+                         .bias = true,
+                         .sources = std::move(sources)});
   }
 
   /// `gain` is what the learnt scale starts at.
@@ -40,14 +50,14 @@ struct GraphBuilder {
   }
 
   int activation(int x, Activation kind) {
-    return graph.append({LayerKind::activation, {}, {x}, {}, {}, kind});
+    return graph.append({.kind = LayerKind::activation, .inputs = {x}, .activation = kind});
   }
   int relu(int x) { return activation(x, Activation::relu); }
   int max_pool(int x, const Window& window) {
-    return graph.append({LayerKind::max_pool, {}, {x}, {}, window});
+    return graph.append({.kind = LayerKind::max_pool, .inputs = {x}, .window = window});
   }
   int average_pool(int x, const Window& window) {
-    return graph.append({LayerKind::average_pool, {}, {x}, {}, window});
+    return graph.append({.kind = LayerKind::average_pool, .inputs = {x}, .window = window});
   }
   int global_average(int x) { return graph.append({LayerKind::global_average, {}, {x}}); }
   /// To a vector in the order height, width, channel. PyTorch's order is channel, height, width.

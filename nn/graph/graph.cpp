@@ -8,8 +8,9 @@
 namespace snug {
 namespace {
 
-constexpr int longest_side = 4096, most_channels = 1 << 20, most_layers = 200'000;
-constexpr long long most_values = 1 << 28;
+/// Limits that keep every size within an int, whatever a damaged file says.
+constexpr int max_side = 4096, max_channels = 1 << 20, max_layers = 200'000;
+constexpr long long max_values = 1 << 28;
 
 template <class Error = std::invalid_argument, class... Parts>
 void require(bool holds, const Layer& layer, const Parts&... cause) {
@@ -18,8 +19,8 @@ void require(bool holds, const Layer& layer, const Parts&... cause) {
 
 void require_sane(const Layer& layer, const MapShape& shape) {
   require(std::min({shape.height, shape.width, shape.channels}) >= 1 &&
-              std::max(shape.height, shape.width) <= longest_side && shape.channels <= most_channels &&
-              shape.channels <= most_values / shape.pixels(),
+              std::max(shape.height, shape.width) <= max_side && shape.channels <= max_channels &&
+              shape.channels <= max_values / shape.pixels(),
           layer, "the shape ", shape, " is empty or too large");
 }
 
@@ -131,8 +132,7 @@ void Graph::require_fields(const Layer& layer) const {
 
   const MapShape& input = input_shape(layer);
   long long in_sources = 0;
-  for (const Source& source : layer.sources)
-    in_sources += source.channels > 0 ? source.channels : most_values;
+  for (const Source& source : layer.sources) in_sources += source.channels > 0 ? source.channels : max_values;
   require(layer.sources.empty() ||
               (in_sources == input.channels && traits.parameters == ParameterSet::dense_filter),
           layer, "its sources do not split its input channels");
@@ -178,12 +178,12 @@ MapShape Graph::infer_shape(const Layer& layer) const {
       for (const int other : layer.inputs) {
         const MapShape& part = layers_[other].shape;
         require_match(part.height == shape.height && part.width == shape.width, other);
-        shape.channels = std::min(shape.channels + part.channels, most_channels + 1);
+        shape.channels = std::min(shape.channels + part.channels, max_channels + 1);
       }
       break;
     case embedding:
-      require(shape == MapShape{} && layer.entries > 0 && layer.entries <= most_channels, layer,
-              "an embedding takes one number, and has 1 to ", most_channels, " entries");
+      require(shape == MapShape{} && layer.entries > 0 && layer.entries <= max_channels, layer,
+              "an embedding takes one number, and has 1 to ", max_channels, " entries");
       return {1, 1, layer.shape.channels};
     case lstm_memory: require(layers_[layer.inputs[0]].kind == lstm, layer, "it must read an LSTM"); break;
   }
@@ -198,13 +198,13 @@ int Graph::append(Layer layer) {
   require_fields(layer);
   layer.shape = infer_shape(layer);
   require_sane(layer, layer.shape);
-  require<InputError>(size() < most_layers, layer, "the graph is over the limit of ", most_layers, " layers");
+  require<InputError>(size() < max_layers, layer, "the graph is over the limit of ", max_layers, " layers");
   if (!layer.inputs.empty()) {
     const bool mixes = (layer.has_weights() && layer.kind != LayerKind::depthwise) ||
                        layer.kind == LayerKind::highway || layer.kind == LayerKind::lstm;
     const double rows = mixes ? input_shape(layer).channels : std::max(layer.entries, 1);
-    require<InputError>(rows * layer.shape.channels * layer.window.taps() <= most_values, layer,
-                        "its weights are over the limit of ", most_values, " values");
+    require<InputError>(rows * layer.shape.channels * layer.window.taps() <= max_values, layer,
+                        "its weights are over the limit of ", max_values, " values");
   }
   require_quantisation(layer);
   layers_.push_back(std::move(layer));

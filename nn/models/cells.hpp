@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <snug/nn/graph/graph.hpp>
+#include <snug/nn/graph/purpose.hpp>
 
 namespace snug {
 
@@ -52,12 +53,6 @@ struct Genotype {
 /// Three stacks of `repeats` normal cells, with a reduction cell that doubles the filters between stacks.
 struct CellSize {
   int repeats = 6, filters = 36;
-};
-
-enum class Purpose {
-  proxy,      // for weights shared between candidates
-  inference,  // the network that is costed and shipped
-  training,   // the same, with drop-path and an auxiliary tower for recipes that use them
 };
 
 Graph build_cell_network(const Genotype& genotype, const CellSize& size, const Task& task, Purpose purpose);

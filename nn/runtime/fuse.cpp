@@ -66,8 +66,12 @@ class Fusion {
   Value add_step(StepKind kind, int source, int result, const Window& window) {
     const MapShape &in = graph_[source].shape, &shape = graph_[result].shape;
     PlannedStep step{
-        kind,        window.over(in), {},
-        in.channels, shape.channels,  {source, kind == StepKind::depthwise ? result : -1, result}};
+        .kind = kind,
+        .geometry = window.over(in),
+        .inputs = in.channels,
+        .outputs = shape.channels,
+        .layers = {
+            .input = source, .depthwise = kind == StepKind::depthwise ? result : -1, .result = result}};
     step.geometry.rows.out = shape.height;
     step.geometry.columns.out = shape.width;
     step.input = values_[source].view;

@@ -54,15 +54,20 @@ const float* pack_winograd(const Network& network, const PlannedStep& step, int 
   return to;
 }
 
-kernels::Rescaling<std::int32_t> rescaling_for(Multiplier m, std::int32_t bias = 0, int shift_first = 0) {
+kernels::Requantisation<std::int32_t> requantisation_for(Multiplier m, std::int32_t bias = 0,
+                                                         int shift_first = 0) {
   const int right = std::max(-m.shift, 0);
-  return {bias, m.value, std::max(m.shift, 0) + shift_first + 2, right + 1, right > 0 ? 1 + (1 << right) : 1};
+  return {.bias = bias,
+          .value = m.value,
+          .left = std::max(m.shift, 0) + shift_first + 2,
+          .right = right + 1,
+          .half = right > 0 ? 1 + (1 << right) : 1};
 }
 
-/// Channel `c` of [channels / lanes][rescale_vectors][lanes].
-void pack_rescaling(const IntegerChannel& channel, Index c, int lanes, std::int32_t* to) {
-  const auto [bias, value, left, right, half] = rescaling_for(channel.multiplier, channel.bias);
-  to += (c - c % lanes) * kernels::rescale_vectors + c % lanes;
+/// Channel `c` of [channels / lanes][requantisation_vectors][lanes].
+void pack_requantisation(const IntegerChannel& channel, Index c, int lanes, std::int32_t* to) {
+  const auto [bias, value, left, right, half] = requantisation_for(channel.multiplier, channel.bias);
+  to += (c - c % lanes) * kernels::requantisation_vectors + c % lanes;
   for (const std::int32_t word : {bias, value, left, right, half}) {
     std::memcpy(to, &word, sizeof word);
     to += lanes;
@@ -78,9 +83,9 @@ void pack_quads(const Network& network, const PlannedStep& step, const Plan& pla
   const float* weights = values_of(network, step.layers.result, ".weight");
   std::vector<IntegerChannel> channels = integer_channels(network, step.layers.result);
   for_each_output(step, lanes, [&](int output, Index first, Index width) {
-    std::int32_t* strip = to + first * (kernels::rescale_vectors + plan.product_steps(step));
+    std::int32_t* strip = to + first * (kernels::requantisation_vectors + plan.product_steps(step));
     auto* quads =
-        reinterpret_cast<unsigned char*>(strip + width * kernels::rescale_vectors + (output - first));
+        reinterpret_cast<unsigned char*>(strip + width * kernels::requantisation_vectors + (output - first));
     for (int input = 0; input < step.inputs; ++input) {
       for (int tap = 0; tap < taps; ++tap) {
         const int place = tap * step.inputs + input, k = place / run * padded_run + place % run,
@@ -89,7 +94,7 @@ void pack_quads(const Network& network, const PlannedStep& step, const Plan& pla
         channels[output].bias -= zero * weight;
       }
     }
-    pack_rescaling(channels[output], output - first, lanes, strip);
+    pack_requantisation(channels[output], output - first, lanes, strip);
   });
 }
 
@@ -109,20 +114,20 @@ kernels::Step pack_float_step(const Network& network, const PlannedStep& step, c
     return kernels::Pixels{memory.arena + plan.offset(view), view.pitch,
                            view.rectified ? 0 : -std::numeric_limits<float>::infinity()};
   };
-  return {step.kind,
-          step.geometry,
-          step.staged,
-          step.inputs,
-          step.outputs,
-          pixels(step.input),
-          step.residual ? pixels(*step.residual) : kernels::Pixels{},
-          pixels(step.output),
-          step.activation,
-          memory.packed,
-          matrix,
-          step.strips.data(),
-          step.factor,
-          step.winograd ? pack_winograd(network, step, lanes, matrix) : nullptr};
+  return {.kind = step.kind,
+          .geometry = step.geometry,
+          .staged = step.staged,
+          .inputs = step.inputs,
+          .outputs = step.outputs,
+          .input = pixels(step.input),
+          .residual = step.residual ? pixels(*step.residual) : kernels::Pixels{},
+          .output = pixels(step.output),
+          .activation = step.activation,
+          .depthwise = memory.packed,
+          .weights = matrix,
+          .strips = step.strips.data(),
+          .factor = step.factor,
+          .winograd_bias = step.winograd ? pack_winograd(network, step, lanes, matrix) : nullptr};
 }
 
 kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep& step,
@@ -136,28 +141,27 @@ kernels::IntegerStep pack_integer_step(const Network& network, const PlannedStep
   };
   auto* words = reinterpret_cast<std::int32_t*>(memory.packed);
   kernels::IntegerStep packed{
-      step.kind,
-      step.geometry,
-      step.staged,
-      step.inputs,
-      step.outputs,
-      pixels(step.input, constants.input),
-      step.residual ? pixels(*step.residual, constants.residual) : kernels::BytePixels{},
-      pixels(step.output, constants.sum),
-      constants.middle + 128,
-      constants.result + 128,
-      {rescaling_for(constants.addition.own, 0, kernels::addition_shift),
-       rescaling_for(constants.addition.other, 0, kernels::addition_shift),
-       rescaling_for(constants.addition.total)},
-      rescaling_for(constants.scale)};
-
+      .kind = step.kind,
+      .geometry = step.geometry,
+      .staged = step.staged,
+      .inputs = step.inputs,
+      .outputs = step.outputs,
+      .input = pixels(step.input, constants.input),
+      .residual = step.residual ? pixels(*step.residual, constants.residual) : kernels::BytePixels{},
+      .output = pixels(step.output, constants.sum),
+      .middle_zero = constants.middle + 128,
+      .result_zero = constants.result + 128,
+      .addition = {requantisation_for(constants.addition.own, 0, kernels::addition_shift),
+                   requantisation_for(constants.addition.other, 0, kernels::addition_shift),
+                   requantisation_for(constants.addition.total)},
+      .scale = requantisation_for(constants.scale)};
   if (const int layer = step.layers.depthwise; step.has_depthwise()) {
     pack_depthwise(values_of(network, layer, ".weight"), nullptr, step, lanes, memory.packed);
-    std::int32_t* rescaling = words + Index{divide_up(step.inputs, lanes)} * lanes * (1 + step.taps());
+    std::int32_t* requantisation = words + Index{divide_up(step.inputs, lanes)} * lanes * (1 + step.taps());
     for (int c = 0; const IntegerChannel& channel : integer_channels(network, layer))
-      pack_rescaling(channel, c++, lanes, rescaling);
+      pack_requantisation(channel, c++, lanes, requantisation);
     packed.depthwise = memory.packed;
-    packed.depthwise_rescaling = rescaling;
+    packed.depthwise_requantisation = requantisation;
   }
   words += plan.depthwise_words(step);
   if (step.has_weights())

@@ -13,6 +13,14 @@ using kernels::Axis;
 
 constexpr Index cache_line = 16;  // floats
 
+/// A band is at least this many output rows and pixels, so that the input rows that two bands share are few.
+constexpr int min_band_rows = 8, min_band_pixels = 192, min_band_winograd_tiles = 12;
+/// Winograd's weights are four times as large, so inputs x outputs has to be small enough for them to stay in
+/// a cache.
+constexpr Index max_winograd_channel_pairs = 6'500;
+/// Multiply-adds of whole vectors that make it worth waking a thread: about 3 microseconds.
+constexpr double min_work_per_thread = 20'000;
+
 Index whole_vectors(int count, int lanes) { return Index{divide_up(count, lanes)} * lanes; }
 Index whole_lines(Index floats) { return (floats + cache_line - 1) / cache_line * cache_line; }
 
@@ -61,19 +69,21 @@ void tile(PlannedStep& step, const Tiling& tiling, bool int8, int threads) {
   for (int strip = 0; step.has_weights() && strip <= strips; ++strip)
     step.strips.push_back(vectors * strip / strips);
 
-  // Bands are tall enough that the rows they share are few, and short enough to stay in the cache.
+  // A band has to stay in the cache, where int8 fits more rows.
   const int smaller = !int8 ? 1 : step.kind == StepKind::dense || step.kind == StepKind::pointwise ? 4 : 2;
-  step.bands = divide_up(y.out, smaller * std::max(8, divide_up(192, x.out)));
-  // Its weights are four times as large, so they have to be few enough to stay in a cache.
-  step.winograd = !int8 && step.kind == StepKind::dense && Index{step.inputs} * step.outputs <= 6'500 &&
+  step.bands = divide_up(y.out, smaller * std::max(min_band_rows, divide_up(min_band_pixels, x.out)));
+
+  step.winograd = !int8 && step.kind == StepKind::dense &&
+                  Index{step.inputs} * step.outputs <= max_winograd_channel_pairs &&
                   suits_winograd(step.geometry, step.inputs, step.outputs);
-  const int most_bands = step.winograd ? winograd_tiles(y.out) : y.out;
-  if (step.winograd) step.bands = divide_up(most_bands, divide_up(12, winograd_tiles(x.out)));
+  const int max_bands = step.winograd ? winograd_tiles(y.out) : y.out;
+  if (step.winograd)
+    step.bands = divide_up(max_bands, divide_up(min_band_winograd_tiles, winograd_tiles(x.out)));
   const double work =
       1.0 * y.out * x.out * (step.has_weights() ? 1.0 * step.depth() * vectors : 1.0 * step.taps() * vectors);
-  step.threads = std::clamp(static_cast<int>(std::min(work / 20'000, 1e6)), 1,
-                            std::min(threads, most_bands));  // 3 us each
-  step.bands = std::min(most_bands, divide_up(step.bands, step.threads) * step.threads);
+  step.threads = std::clamp(static_cast<int>(std::min(work / min_work_per_thread, 1e6)), 1,
+                            std::min(threads, max_bands));
+  step.bands = std::min(max_bands, divide_up(step.bands, step.threads) * step.threads);
 }
 
 }  // namespace
@@ -84,13 +94,13 @@ int Plan::product_steps(const PlannedStep& step) const {
 
 Index Plan::depthwise_words(const PlannedStep& step) const {
   return step.has_depthwise() ? whole_vectors(step.inputs, tiling.lanes) *
-                                    (1 + step.taps() + (int8 ? kernels::rescale_vectors : 0))
+                                    (1 + step.taps() + (int8 ? kernels::requantisation_vectors : 0))
                               : 0;
 }
 
 Index Plan::matrix_words(const PlannedStep& step) const {
   if (!step.has_weights()) return 0;
-  const Index one = product_steps(step) + (int8 ? kernels::rescale_vectors : 1);
+  const Index one = product_steps(step) + (int8 ? kernels::requantisation_vectors : 1);
   return whole_vectors(step.outputs, tiling.lanes) *
          (step.winograd ? kernels::winograd::points * one + 1 : one);
 }

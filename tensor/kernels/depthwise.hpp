@@ -46,7 +46,7 @@ constexpr bool meets(int j, int k) {
 
 /// Outputs in a forward tile: with the weights and an input, they leave a register to spare.
 template <int Taps>
-constexpr int depthwise_width = least(8, registers - Taps - 3);
+constexpr int depthwise_width = min(8, registers - Taps - 3);
 
 /// `write(i, start + sum of weight(tap) * input)` for `Width` neighbouring outputs.
 template <int Taps, int Stride, int Width, class Weight, class Write>
@@ -106,7 +106,7 @@ inline void depthwise_plane(const Convolution& layer, int channel, Group group, 
   const Axis x = layer.geometry.columns;
   const float* weights = layer.depthwise + Index{channel} * window_taps(layer.geometry);
   with_stencil<7>(x, [&]<int Taps, int Stride>() {
-    ring.sweep(layer.input[channel], layer.input[least(channel + 1, layer.inputs - 1)], group, rows,
+    ring.sweep(layer.input[channel], layer.input[min(channel + 1, layer.inputs - 1)], group, rows,
                [&](int y, const WindowRows& window) {
                  float* row = out + vectors(y - rows.begin) * x.out;
                  for_each_tile<depthwise_width<Taps>>(x.out, [&]<int Width>(int column) {
@@ -128,7 +128,7 @@ inline void depthwise_plane_backward(const Convolution& layer, int channel, Grou
   fill(weight_sums, taps, zero());
   // Each tap takes two registers here.
   with_stencil<(registers - 6) / 2>(x, [&]<int Taps, int Stride>() {
-    ring.sweep(layer.input[channel], layer.input[least(channel + 1, layer.inputs - 1)], group,
+    ring.sweep(layer.input[channel], layer.input[min(channel + 1, layer.inputs - 1)], group,
                {0, layer.geometry.rows.out}, [&](int y, const WindowRows& window) {
                  const float* row = out_gradient + vectors(y) * x.out;
                  for_each_tile<registers / 4>(x.out, [&]<int Width>(int column) {

@@ -1,8 +1,8 @@
 // float32 inference on one input, on the loops of inference_loops.hpp.
 #pragma once
 
+#include <snug/tensor/kernels/gemm.hpp>
 #include <snug/tensor/kernels/inference_loops.hpp>
-#include <snug/tensor/kernels/product.hpp>
 #include <snug/tensor/kernels/winograd_transform.hpp>
 
 namespace snug::SNUG_TARGET {
@@ -27,7 +27,7 @@ struct FloatFormat {
   using Element = float;
   // Each pixel of a tile needs a general register for its address too, which is what stops at 12 and 8.
   static constexpr Tiling tiling =
-      registers >= 32 ? Tiling{lanes, 4, {12, 12, 8, 6}} : Tiling{lanes, 2, {8, product_rows}};
+      registers >= 32 ? Tiling{lanes, 4, {12, 12, 8, 6}} : Tiling{lanes, 2, {8, gemm_rows}};
 
   static void copy(const Pixels& map, Index pixel, Index count, float* to) {
     for_each_vector(count, [=](auto at) { at.write(to, read(map, pixel, at)); });
@@ -100,7 +100,7 @@ inline void infer_separable(const Step& step, Range rows, float* scratch) {
   infer_depthwise(
       step, rows, scratch + pitch * (rows.end - rows.begin) * width,
       [=](Index pixel, auto at, Vec value) { store(scratch + (pixel - first) * pitch + at.at, value); });
-  multiply<FloatFormat>(step, rows, {scratch, pitch * width, pitch, step.inputs});
+  step_gemm<FloatFormat>(step, rows, {scratch, pitch * width, pitch, step.inputs});
 }
 
 /// Scratch holds the band's transformed tiles and then their products, each as [point][tile][channel].
@@ -132,7 +132,7 @@ inline void infer_winograd(const Step& step, Range rows, float* scratch) {
   pointwise.residual.data = nullptr;
   for (int point = 0; point < points; ++point, pointwise.weights += Index{outputs} * (1 + step.inputs)) {
     pointwise.output = {products + point * out_point, outputs, -__builtin_inff()};
-    multiply<FloatFormat>(pointwise, {0, 1}, {scratch + point * in_point, 0, inputs, step.inputs});
+    step_gemm<FloatFormat>(pointwise, {0, 1}, {scratch + point * in_point, 0, inputs, step.inputs});
   }
 
   for (int tile = 0; tile < tiles; ++tile) {
@@ -186,12 +186,13 @@ inline void infer_global_average(const Step& step) {
 }
 
 inline void infer(const Step& step, Range rows, float* scratch) {
+  assert(is_valid_call(step, rows));
   const Writer write{step.residual, step.output};
   switch (step.kind) {
-    case StepKind::pointwise: multiply<FloatFormat>(step, rows, in_place<FloatFormat>(step, rows)); break;
+    case StepKind::pointwise: step_gemm<FloatFormat>(step, rows, in_place<FloatFormat>(step, rows)); break;
     case StepKind::dense:
       step.winograd_bias ? infer_winograd(step, rows, scratch)
-                         : multiply<FloatFormat>(step, rows, stage<FloatFormat>(step, rows, scratch));
+                         : step_gemm<FloatFormat>(step, rows, stage<FloatFormat>(step, rows, scratch));
       break;
     case StepKind::depthwise:
       // From the step itself: a copy's floors would take two of the tile's registers.

@@ -9,7 +9,16 @@
 
 namespace snug::SNUG_TARGET {
 
-/// Where a product finds its left operand: under output pixel (y, x), `runs` runs of `length` elements.
+/// The contract of both `infer` kernels.
+template <class Step>
+inline bool is_valid_call(const Step& step, Range rows) {
+  return is_valid(step.geometry) && is_within(rows, step.geometry.rows.out) &&
+         step.input.pitch >= step.inputs && step.output.pitch >= step.outputs &&
+         step.input.data != step.output.data && (step.residual.data || step.kind != StepKind::multiply);
+}
+
+/// Where a GEMM finds its left operand, so that no im2col matrix is made: under output pixel (y, x), `runs`
+/// runs of `length` elements.
 template <class Element>
 struct Operand {
   const Element* data;
@@ -18,8 +27,9 @@ struct Operand {
   Index down = 0, across = 0;
 };
 
+/// The GEMM of a step: its output `rows`, [pixels][outputs] = in[pixels][depth] * weights[depth][outputs].
 template <class Format, class Step>
-inline void multiply(const Step& step, Range rows, const Operand<typename Format::Element>& in) {
+inline void step_gemm(const Step& step, Range rows, const Operand<typename Format::Element>& in) {
   using Element = typename Format::Element;
   const int width = step.geometry.columns.out, pixels = (rows.end - rows.begin) * width;
   const Index depth = Format::strip_depth(in);
@@ -68,11 +78,11 @@ inline Operand<typename Format::Element> stage(const Step& step, Range rows, typ
   for (int i = 0, count = (rows.end - rows.begin - 1) * staged_y.stride + reach(y); i < count; ++i) {
     const int row = rows.begin * y.stride - y.pad + i * y_step;
     // A row without gaps is one long pixel.
-    const int together = x_step == 1 && input.pitch == channels ? x.in - most(0, -x.pad) : 1;
+    const int together = x_step == 1 && input.pitch == channels ? x.in - max(0, -x.pad) : 1;
     for (int j = 0; j < staged_x.in;) {
       const int column = j * x_step - x.pad;
       const bool inside = row >= 0 && row < y.in && column >= 0 && column < x.in;
-      const int pixels = inside ? least(together, staged_x.in - j) : 1;
+      const int pixels = inside ? min(together, staged_x.in - j) : 1;
       auto* out = to + i * row_length + Index{j} * channels;
       if (inside) {
         Format::copy(input, Index{row} * x.in + column, Index{pixels} * channels, out);
@@ -83,14 +93,14 @@ inline Operand<typename Format::Element> stage(const Step& step, Range rows, typ
     }
   }
   const bool one_run = x.dilation == 1;
-  return {to,
-          staged_y.stride * row_length,
-          Index{staged_x.stride} * channels,
-          one_run ? x.size * channels : channels,
-          y.size,
-          one_run ? 1 : x.size,
-          y.dilation * row_length,
-          Index{x.dilation} * channels};
+  return {.data = to,
+          .row = staged_y.stride * row_length,
+          .column = Index{staged_x.stride} * channels,
+          .length = one_run ? x.size * channels : channels,
+          .runs_down = y.size,
+          .runs_across = one_run ? 1 : x.size,
+          .down = y.dilation * row_length,
+          .across = Index{x.dilation} * channels};
 }
 
 /// For each vector of channels, pads its input rows in `scratch` and calls `body(at, y, window)` for output
@@ -98,8 +108,8 @@ inline Operand<typename Format::Element> stage(const Step& step, Range rows, typ
 template <class Step, class Body>
 inline void for_each_window(const Step& step, Range rows, float padding, float* scratch, const Body& body) {
   const Axis y = step.geometry.rows, x = step.geometry.columns;
-  const int top = most(0, rows.begin * y.stride - y.pad),
-            bottom = least(y.in, (rows.end - 1) * y.stride - y.pad + reach(y));
+  const int top = max(0, rows.begin * y.stride - y.pad),
+            bottom = min(y.in, (rows.end - 1) * y.stride - y.pad + reach(y));
   const int width = RowRing::padded_width(x);
   const auto padded = [=](int row) { return scratch + vectors(row - top) * width; };
   for (int row = top; row < bottom; ++row) {
@@ -109,7 +119,7 @@ inline void for_each_window(const Step& step, Range rows, float padding, float* 
   for_each_vector(step.inputs, [&, input = step.input](auto at) {
     WindowRows window;
     for (int out = rows.begin, row = top; out < rows.end; ++out) {
-      for (const int needed = least(bottom, out * y.stride - y.pad + reach(y)); row < needed; ++row) {
+      for (const int needed = min(bottom, out * y.stride - y.pad + reach(y)); row < needed; ++row) {
         float* to = padded(row) + vectors(x.pad);
         auto line = input;
         line.data += Index{row} * x.in * input.pitch;

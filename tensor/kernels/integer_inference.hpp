@@ -4,7 +4,7 @@
 #pragma once
 
 #include <snug/tensor/kernels/inference_loops.hpp>
-#include <snug/tensor/kernels/rescaling.hpp>
+#include <snug/tensor/kernels/requantise.hpp>
 
 namespace snug::SNUG_TARGET {
 
@@ -48,7 +48,7 @@ struct Bytes {
   }
 
   static Index strip_depth(const Operand<Element>& in) {
-    return rescale_vectors + Index{(in.length + 3) / 4} * in.runs_down * in.runs_across;
+    return requantisation_vectors + Index{(in.length + 3) / 4} * in.runs_down * in.runs_across;
   }
 
   template <int Rows, int Vectors>
@@ -61,9 +61,9 @@ struct Bytes {
     SNUG_UNROLL for (int r = 0; r < Rows; ++r) {
       from[r] = starts[r];
       SNUG_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] =
-          load(strip + vectors(Index{rescale_vectors} * v));  // the bias
+          load(strip + vectors(Index{requantisation_vectors} * v));  // the bias
     }
-    const std::int32_t* weights = strip + vectors(Index{rescale_vectors} * Vectors);
+    const std::int32_t* weights = strip + vectors(Index{requantisation_vectors} * Vectors);
     for (int y = 0; y < in.runs_down; ++y) {
       for (int x = 0; x < in.runs_across; ++x) {
         for (Index k = y * in.down + x * in.across, end = k + in.length; k < end; k += 4) {
@@ -86,7 +86,7 @@ struct Bytes {
     }
     for (int v = 0; v < Vectors; ++v)
       write_sums(step, first_pixel, Rows, first_channel + v * lanes, stored[v],
-                 strip + vectors(Index{rescale_vectors} * v));
+                 strip + vectors(Index{requantisation_vectors} * v));
   }
 };
 
@@ -95,18 +95,18 @@ inline void infer_depthwise(const IntegerStep& step, Range rows, float* scratch)
   const Axis x = step.geometry.columns;
   const int taps = window_taps(step.geometry);
   auto* sums = reinterpret_cast<Ints*>(scratch);
-  const int room = most(x.out, gathered_sums);
+  const int room = max(x.out, gathered_sums);
   with_stencil<7>(x, [&]<int Taps, int Stride>() {
     int count = 0;
     for_each_window(step, rows, 0, scratch + vectors(room), [&](auto at, int y, const WindowRows& window) {
-      const std::int32_t* rescaling = step.depthwise_rescaling + at.at * rescale_vectors;
+      const std::int32_t* requantisation = step.depthwise_requantisation + at.at * requantisation_vectors;
       depthwise_row<Taps, Stride>(window, x, step.depthwise + at.at * (1 + taps),
-                                  [line = sums + count, bias = load(rescaling)](int column, Vec sum) {
+                                  [line = sums + count, bias = load(requantisation)](int column, Vec sum) {
                                     line[column] = to_ints(sum) + bias;
                                   });
       count += x.out;
       if (y + 1 < rows.end && count + x.out <= room) return;
-      write_sums(step, Index{y + 1} * x.out - count, count, static_cast<int>(at.at), sums, rescaling);
+      write_sums(step, Index{y + 1} * x.out - count, count, static_cast<int>(at.at), sums, requantisation);
       count = 0;
     });
   });
@@ -121,7 +121,7 @@ inline void infer_separable(const IntegerStep& step, Range rows, float* scratch)
   first.residual.data = nullptr;
 
   infer_depthwise(first, rows, scratch + vectors((pitch / lanes * (rows.end - rows.begin) * width + 3) / 4));
-  multiply<Bytes>(step, rows, {middle, Index{pitch} * width, pitch, step.inputs});
+  step_gemm<Bytes>(step, rows, {middle, Index{pitch} * width, pitch, step.inputs});
 }
 
 /// An average is a whole number over at most 256, so only a tie comes this near to a half. Ties round away
@@ -164,27 +164,27 @@ inline void infer_multiply(const IntegerStep& step, Range rows) {
   write_elementwise(
       without_addition, rows,
       [input = step.input, gate = step.residual, scale = every_lane(step.scale)](Index pixel, int channel) {
-        return rescaled(read_steps(input, pixel, channel) * read_steps(gate, pixel, channel), scale);
+        return requantise(read_steps(input, pixel, channel) * read_steps(gate, pixel, channel), scale);
       });
 }
 
 inline void infer_global_average(const IntegerStep& step) {
   const int pixels = step.geometry.rows.in * step.geometry.columns.in;
   const BytePixels input = step.input;
-  const Rescaling<Ints> mean = every_lane(step.scale);
+  const Requantisation<Ints> mean = every_lane(step.scale);
   for (int channel = 0; channel < step.inputs; channel += lanes) {
     Ints total = every_lane(-input.zero * pixels);
     for (Index pixel = 0; pixel < pixels; ++pixel)
       total += at_least(load_bytes(input.data + pixel * input.pitch + channel), every_lane(input.floor));
-    write_results(step, 0, 1, channel, [&](int) { return rescaled(total, mean); });
+    write_results(step, 0, 1, channel, [&](int) { return requantise(total, mean); });
   }
 }
 
 inline void operate(const IntegerStep& step, Range rows, float* scratch) {
   switch (step.kind) {
-    case StepKind::pointwise: return multiply<Bytes>(step, rows, in_place<Bytes>(step, rows));
+    case StepKind::pointwise: return step_gemm<Bytes>(step, rows, in_place<Bytes>(step, rows));
     case StepKind::dense:
-      return multiply<Bytes>(step, rows, stage<Bytes>(step, rows, reinterpret_cast<std::uint8_t*>(scratch)));
+      return step_gemm<Bytes>(step, rows, stage<Bytes>(step, rows, reinterpret_cast<std::uint8_t*>(scratch)));
     case StepKind::depthwise: return infer_depthwise(step, rows, scratch);
     case StepKind::separable: return infer_separable(step, rows, scratch);
     case StepKind::max_pool: return infer_pool<Pooling::max>(step, rows, scratch);
@@ -197,6 +197,7 @@ inline void operate(const IntegerStep& step, Range rows, float* scratch) {
 }
 
 inline void infer(const IntegerStep& step, Range rows, float* scratch) {
+  assert(is_valid_call(step, rows));
   operate(step, rows, scratch);
   if (step.table)
     for_each_output_run(step, rows,

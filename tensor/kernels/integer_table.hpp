@@ -15,16 +15,16 @@ namespace snug::kernels {
 /// both:
 /// (((sum + bias) << left) * value / 2^32 + half) >> right, with a `half` that is 2 less for a negative sum.
 template <class Number>
-struct Rescaling {
+struct Requantisation {
   Number bias, value, left, right, half;
 };
-constexpr int rescale_vectors = 5;
-constexpr int gathered_sums = 64;  // pixels that a depthwise step rescales at once, or else one row
+constexpr int requantisation_vectors = 5;
+constexpr int gathered_sums = 64;  // pixels that a depthwise step requantises at once, or else one row
 
 /// A sum of two maps scales each to a common unit, and then scales their total.
 constexpr int addition_shift = 20;  // bits that the operands gain first; `own` and `other` include it
 struct Addition {
-  Rescaling<std::int32_t> own, other, total;
+  Requantisation<std::int32_t> own, other, total;
 };
 
 struct BytePixels {
@@ -41,12 +41,12 @@ struct IntegerStep {
   BytePixels input, residual, output;  // the output's zero point is the one before the table
   int middle_zero, result_zero;        // between a separable's stages, and before the residual
   Addition addition;
-  Rescaling<std::int32_t> scale;            // of a global average or a product of maps
-  const std::uint8_t* table;                // of an activation; may be null
-  const float* depthwise;                   // as in `Step`, with no bias: floats hold these sums exactly
-  const std::int32_t* depthwise_rescaling;  // [inputs / lanes][rescale_vectors][lanes]
-  /// Per strip, [its vectors][rescale_vectors][lanes] and then [quads of inputs][its vectors][lanes]. Each
-  /// run of inputs is filled up to whole quads with weights of zero.
+  Requantisation<std::int32_t> scale;            // of a global average or a product of maps
+  const std::uint8_t* table;                     // of an activation; may be null
+  const float* depthwise;                        // as in `Step`, with no bias: floats hold these sums exactly
+  const std::int32_t* depthwise_requantisation;  // [inputs / lanes][requantisation_vectors][lanes]
+  /// Per strip, [its vectors][requantisation_vectors][lanes] and then [quads of inputs][its vectors][lanes].
+  /// Each run of inputs is filled up to whole quads with weights of zero.
   const std::int32_t* weights;
   const int* strips;
 };

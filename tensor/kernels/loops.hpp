@@ -18,8 +18,8 @@ namespace snug::SNUG_TARGET {
 
 using namespace kernels;
 
-constexpr int least(int a, int b) { return a < b ? a : b; }
-constexpr int most(int a, int b) { return a > b ? a : b; }
+constexpr int min(int a, int b) { return a < b ? a : b; }
+constexpr int max(int a, int b) { return a > b ? a : b; }
 
 /// Floats in `count` vectors.
 constexpr Index vectors(Index count) { return count * lanes; }
@@ -27,6 +27,17 @@ constexpr Index vectors(Index count) { return count * lanes; }
 constexpr bool is_valid(Group group) {
   return group.index >= 0 && group.live_lanes >= 1 && group.live_lanes <= lanes;
 }
+
+constexpr bool is_within(Range range, int count) {
+  return 0 <= range.begin && range.begin <= range.end && range.end <= count;
+}
+
+/// Arrays on the stack hold `max_window` taps. A pad of -1 is a shifted window's.
+constexpr bool is_valid(const Axis& a) {
+  return a.in >= 1 && a.out >= 1 && a.size >= 1 && a.size <= max_window && a.stride >= 1 && a.dilation >= 1 &&
+         a.pad >= -1;
+}
+constexpr bool is_valid(const Geometry& g) { return is_valid(g.rows) && is_valid(g.columns); }
 
 inline Vec zero() { return broadcast(0); }
 

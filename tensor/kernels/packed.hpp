@@ -4,14 +4,14 @@
 // k + words: pairing the two halves of the depth is elementwise, whichever way a matrix lies in memory.
 #pragma once
 
-#include <snug/tensor/kernels/product.hpp>
+#include <snug/tensor/kernels/gemm.hpp>
 
 namespace snug::SNUG_TARGET {
 
-constexpr int panel_columns = product_vectors * lanes;
+constexpr int panel_columns = gemm_vectors * lanes;
 
 // A block of the left operand and two panels of the right one stay in the second-level cache.
-constexpr int block_rows = 24 * product_rows, block_words = 512;
+constexpr int block_rows = 24 * gemm_rows, block_words = 512;
 
 template <class V>
 concept HasPairs = requires(V v) {
@@ -68,7 +68,7 @@ inline void transpose_words(const float* from, Index from_pitch, int rows, int c
 /// Words `depth` of `rows` of a matrix whose rows are contiguous, to [row][`pitch`].
 template <class V, bool Pairs>
 inline void copy_rows(const Matrix& m, Range rows, Range depth, int words, float* to, Index pitch) {
-  const int count = depth.end - depth.begin, paired = least(count, m.columns - words - depth.begin);
+  const int count = depth.end - depth.begin, paired = min(count, m.columns - words - depth.begin);
   for (int r = rows.begin; r < rows.end; ++r, to += pitch) {
     const float* low = m.data + r * m.row + depth.begin;
     copy_words<V, Pairs>(low, Pairs ? low + words : low, count, paired, to);
@@ -106,7 +106,7 @@ inline void pack(const Matrix& from, const Packed& to, Range columns) {
     constexpr int run = 128;  // words: with a panel's width, they fit the first-level cache
     const int step = from.column == 1 ? 4 * panel_columns : panel_columns;
     for (int first = columns.begin; first < columns.end; first += step) {
-      const Range own{first, least(first + step, columns.end)};
+      const Range own{first, min(first + step, columns.end)};
       float* panel = to.data + Index{first} * to.words;
       if (from.column == 1) {
         copy_tiles<V, Pairs, panel_columns>(flipped, own, {0, to.words}, to.words, panel);
@@ -115,7 +115,7 @@ inline void pack(const Matrix& from, const Packed& to, Range columns) {
       const Index pitch = vectors((own.end - first + lanes - 1) / lanes);
       float* rows = scratch(Index{panel_columns} * (run + cache_line));
       for (int k = 0; k < to.words; k += run) {
-        const int end = least(k + run, to.words);
+        const int end = min(k + run, to.words);
         copy_rows<V, Pairs>(flipped, own, {k, end}, to.words, rows, run + cache_line);
         transpose_words(rows, run + cache_line, own.end - first, end - k, panel + k * pitch, pitch);
       }
@@ -173,24 +173,24 @@ template <class V, bool Pairs>
 inline void multiply_block(const Matrix& a, const Packed& b, const Matrix& start, const Matrix& c,
                            Block block, Range depth) {
   const int rows = block.rows.end - block.rows.begin, words = depth.end - depth.begin;
-  const int tiles = (rows + product_rows - 1) / product_rows;
+  const int tiles = (rows + gemm_rows - 1) / gemm_rows;
   // A transposed operand is copied to tiles, unless too few panels read it to repay that.
   const bool tiled = a.column != 1 && (Pairs || block.columns.end - block.columns.begin > 3 * panel_columns);
   Matrix left{a.data + block.rows.begin * a.row + depth.begin * a.column, rows, words, a.row, a.column};
   if (tiled || Pairs) {
     left.row = (words + cache_line - 1) / cache_line * cache_line;
-    left.column = tiled ? product_rows : 1;
-    left.data = scratch(Index{tiles} * product_rows * left.row);
+    left.column = tiled ? gemm_rows : 1;
+    left.data = scratch(Index{tiles} * gemm_rows * left.row);
   }
   if (tiled) {
-    copy_tiles<V, Pairs, product_rows>(a, block.rows, depth, b.words, left.data);
+    copy_tiles<V, Pairs, gemm_rows>(a, block.rows, depth, b.words, left.data);
     left.row = words;
   } else if (Pairs) {
     copy_rows<V, Pairs>(a, block.rows, depth, b.words, left.data, left.row);
   }
 
   const auto vectors_from = [&](int column) {
-    return (least(panel_columns, b.columns - column) + lanes - 1) / lanes;
+    return (min(panel_columns, b.columns - column) + lanes - 1) / lanes;
   };
   const auto panel_at = [&](int column, int word) {
     return b.data + Index{column} * b.words + vectors(vectors_from(column)) * word;
@@ -201,20 +201,18 @@ inline void multiply_block(const Matrix& a, const Packed& b, const Matrix& start
                             : panel_at(block.columns.begin, depth.end % b.words);
     const PanelProduct p{panel_at(column, depth.begin),
                          words,
-                         least(panel_columns, b.columns - column),
+                         min(panel_columns, b.columns - column),
                          tiled ? 1 : left.row,
                          left.column,
                          start.row,
                          c.row,
-                         least((panel_columns + tiles - 1) / tiles, cache_line)};
-    with_constant<product_vectors>(vectors_from(column), [&]<int Vectors>() {
+                         min((panel_columns + tiles - 1) / tiles, cache_line)};
+    with_constant<gemm_vectors>(vectors_from(column), [&]<int Vectors>() {
       // Tiles of near-equal height, where the layout allows: a short one would wait for its loads.
-      const auto top = [&](int tile) {
-        return tiled ? least(tile * product_rows, rows) : rows * tile / tiles;
-      };
+      const auto top = [&](int tile) { return tiled ? min(tile * gemm_rows, rows) : rows * tile / tiles; };
       for (int tile = 0; tile < tiles; ++tile) {
         const int row = block.rows.begin + top(tile);
-        with_constant<product_rows>(top(tile + 1) - top(tile), [&]<int Rows>() {
+        with_constant<gemm_rows>(top(tile + 1) - top(tile), [&]<int Rows>() {
           packed_tile<V, Pairs, Rows, Vectors>(
               p, left.data + top(tile) * left.row, next + p.ahead_step * words * tile,
               start.data ? start.data + row * start.row + column : nullptr, c.data + row * c.row + column);
@@ -228,14 +226,14 @@ inline void multiply_packed(const Matrix& a, const Packed& b, const Matrix& star
                             Block block) {
   const int rows = block.rows.end - block.rows.begin;
   const int bands = (rows + block_rows - 1) / block_rows, slabs = (b.words + block_words - 1) / block_words;
-  const int band = (rows + bands * product_rows - 1) / (bands * product_rows) * product_rows;
+  const int band = (rows + bands * gemm_rows - 1) / (bands * gemm_rows) * gemm_rows;
   const int slab = (b.words + slabs - 1) / slabs;
   with_precision(b.pairs, [&]<class V, bool Pairs>() {
     for (int row = block.rows.begin; row < block.rows.end; row += band) {
       for (int k = 0; k < b.words; k += slab) {
         multiply_block<V, Pairs>(a, b, k == 0 ? start : c, c,
-                                 {{row, least(row + band, block.rows.end)}, block.columns},
-                                 {k, least(k + slab, b.words)});
+                                 {{row, min(row + band, block.rows.end)}, block.columns},
+                                 {k, min(k + slab, b.words)});
       }
     }
   });

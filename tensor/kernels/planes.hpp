@@ -67,7 +67,7 @@ inline Moments sums_of(int pixels, const Pair& pair) {
   Moments sums{};
   for (int start = 0; start < pixels; start += run) {
     Vec first[chains] = {}, second[chains] = {};
-    for_each_tile<chains>(least(run, pixels - start), [&]<int Size>(int pixel) {
+    for_each_tile<chains>(min(run, pixels - start), [&]<int Size>(int pixel) {
       SNUG_UNROLL for (int i = 0; i < Size; ++i) {
         const VecPair x = pair(vectors(start + pixel + i));
         first[i] = first[i] + x.a;
@@ -82,6 +82,7 @@ inline Moments sums_of(int pixels, const Pair& pair) {
 
 /// Sums around one of the values, or a mean far larger than the spread would round the variance away.
 inline void add_moments(float* plane, int pixels, int live_lanes, Moments& moments) {
+  assert(pixels >= 1 && live_lanes >= 1 && live_lanes <= lanes);
   if (live_lanes < lanes) {
     for (Index at = 0; at < vectors(pixels); at += lanes) {
       store(plane + at, keep_first(live_lanes, load(plane + at), zero()));

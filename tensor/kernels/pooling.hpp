@@ -44,7 +44,7 @@ constexpr float pool_padding = Kind == Pooling::max ? -__builtin_inff() : 0;
 /// An average leaves the padding out of its count.
 inline int taps_inside(const Axis& x, int out) {
   const int first = out * x.stride - x.pad;
-  return least(x.in, first + x.size) - most(0, first);
+  return min(x.in, first + x.size) - max(0, first);
 }
 
 /// Calls `body(at, taps, tap)` for each vector at offsets [begin, end) of the window's rows.
@@ -138,6 +138,7 @@ class Pool {
 };
 
 inline void add_term(const Term& term, const Channel& input, Group group, float* plane, bool accumulate) {
+  assert(is_valid(term.geometry) && is_valid(group) && input.values);
   if (term.pooling == Pooling::max) {
     return Pool<Pooling::max>(term, group, Sweep::forward).forward(input, plane, accumulate);
   }
@@ -154,6 +155,7 @@ inline void add_term(const Term& term, const Channel& input, Group group, float*
 }
 
 inline void add_term_backward(const Term& term, const Channel& input, Group group, const Upstream& upstream) {
+  assert(is_valid(term.geometry) && is_valid(group) && input.gradient && upstream.gradient);
   if (term.pooling == Pooling::max)
     return Pool<Pooling::max>(term, group, Sweep::backward).backward(input, upstream);
   if (term.pooling == Pooling::average) {

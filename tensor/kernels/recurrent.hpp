@@ -40,6 +40,8 @@ inline void highway(const HighwayStep& step, Block block, float* state) {
 
 inline void highway_backward(const HighwayStep& step, Block block, const float* gradient,
                              float* source_gradient) {
+  assert(step.activation <=
+         Activation::tanh);  // only these derivatives follow from the result: see highway_cell.hpp
   with_activation(step.activation, [=]<Activation Kind>() {
     for_each_unit(block, step.units, [=](auto at, Index) {
       const Vec gate = at.read(step.gate), y = at.read(step.candidate), ds = at.read(gradient);

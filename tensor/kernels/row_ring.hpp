@@ -1,8 +1,8 @@
 // The sweep that depthwise convolution and pooling share.
 #pragma once
 
-#include <snug/tensor/kernels/lookahead.hpp>
 #include <snug/tensor/kernels/planes.hpp>
+#include <snug/tensor/kernels/prefetch.hpp>
 
 namespace snug::SNUG_TARGET {
 
@@ -35,7 +35,7 @@ enum class Sweep { forward, backward, backward_without_values };
 class RowRing {
  public:
   /// Vectors in a padded row.
-  static int padded_width(const Axis& x) { return most(x.pad + x.in, (x.out - 1) * x.stride + reach(x)); }
+  static int padded_width(const Axis& x) { return max(x.pad + x.in, (x.out - 1) * x.stride + reach(x)); }
   static Index floats(const Geometry& g) { return 2 * vectors(padded_width(g.columns)) * slots(g); }
 
   RowRing(const Geometry& g, Sweep sweep, float padding, float* memory)
@@ -56,13 +56,13 @@ class RowRing {
     next_ = &next == &input ? Channel{} : next;
     const Axis y = g_.rows;
     start_ = input_start(g_, group);
-    entered_ = left_ = most(0, rows.begin * y.stride - y.pad);
+    entered_ = left_ = max(0, rows.begin * y.stride - y.pad);
     entering_ = leaving_ = memory_;
     WindowRows window;
     window.gradient = half_;
     for (int out = rows.begin; out < rows.end; ++out) {
       const int top = out * y.stride - y.pad;
-      advance(input, top, least(y.in, top + reach(y)));
+      advance(input, top, min(y.in, top + reach(y)));
       window.find(y, out, [&](int row) { return wrapped(leaving_ + (row - left_) * pitch_); });
       body(out, window);
     }
@@ -70,7 +70,7 @@ class RowRing {
   }
 
  private:
-  static int slots(const Geometry& g) { return least(reach(g.rows), g.rows.in); }
+  static int slots(const Geometry& g) { return min(reach(g.rows), g.rows.in); }
   float* wrapped(float* slot) const { return slot >= memory_ + half_ ? slot - half_ : slot; }
 
   /// Leaves rows [top, bottom) in the ring.

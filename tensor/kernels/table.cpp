@@ -16,7 +16,7 @@ constinit const Table table{
     .lanes = lanes,
     .tiling = FloatFormat::tiling,
     .infer = infer,
-    .product = product,
+    .product = gemm,
     .add_dot_products = add_dot_products,
     .panel_columns = panel_columns,
     .has_pairs = HasPairs<Vec>,

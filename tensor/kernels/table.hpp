@@ -62,7 +62,8 @@ struct Upstream {
   float gain, slope, offset;
 };
 
-/// c (+)= a b. The rows of b and c are contiguous; a may have any strides.
+/// A GEMM: c[rows][columns] (+)= a[rows][depth] b[depth][columns]. The rows of b and c are contiguous, and
+/// `b_row` and `c_row` floats apart; a[i][k] is at `i * a_row + k * a_step`.
 struct Product {
   int rows, columns, depth;
   const float* a;
@@ -203,7 +204,7 @@ struct Table {
   /// Writes output `rows`. The caller provides the scratch memory (see nn/runtime/plan.cpp).
   void (*infer)(const Step& step, Range rows, float* scratch);
 
-  void (*product)(const Product& product);
+  void (*product)(const Product& product);  // GEMM
   /// c[i][j] += the dot product of a's row i and b's row j, each `length` vectors: a weight gradient.
   void (*add_dot_products)(Panel a, Panel b, int length, float* c, Index c_row);
 

@@ -2,8 +2,8 @@
 // through one matrix product for each of the 36 points, and is transformed back.
 #pragma once
 
-#include <snug/tensor/kernels/patches.hpp>
-#include <snug/tensor/kernels/product.hpp>
+#include <snug/tensor/kernels/gemm.hpp>
+#include <snug/tensor/kernels/im2col.hpp>
 #include <snug/tensor/kernels/winograd_transform.hpp>
 
 namespace snug::SNUG_TARGET {
@@ -19,7 +19,7 @@ struct Transformed {
 
   Panel at(int point) const { return {data + point * pitch(channels), vectors(block_tiles), channels}; }
 
-  /// One channel of `tiles`, from squares as `Patches` lays them out.
+  /// One channel of `tiles`, from squares as `Im2col` lays them out.
   template <const auto& M, bool Transposed>
   void put(int channel, int tiles, const float* squares) const {
     constexpr int width = Transposed ? M.rows : M.columns;
@@ -57,10 +57,20 @@ struct Tiles {
 
   static int count(int pixels) { return (pixels + winograd::side - 1) / winograd::side; }
   static Axis over_input(const Axis& a) {
-    return {a.in, count(a.out), winograd::patch, winograd::side, 1, a.pad};
+    return {.in = a.in,
+            .out = count(a.out),
+            .size = winograd::patch,
+            .stride = winograd::side,
+            .dilation = 1,
+            .pad = a.pad};
   }
   static Axis over_output(const Axis& a) {
-    return {a.out, count(a.out), winograd::side, winograd::side, 1, 0};
+    return {.in = a.out,
+            .out = count(a.out),
+            .size = winograd::side,
+            .stride = winograd::side,
+            .dilation = 1,
+            .pad = 0};
   }
 
   /// The floats that a block covers in a plane, and about where the one after `first` starts.
@@ -76,26 +86,35 @@ struct Tiles {
 /// `rows` start at a multiple of four. `output` is channel 0 of group 0.
 inline void convolve_winograd(const Convolution& layer, Group group, Range rows, float* output,
                               Index channel_stride) {
+  assert(rows.begin % winograd::side == 0 && window_taps(layer.geometry) == 9);
   const Tiles tiles(layer.geometry, layer.inputs, layer.outputs);
   const int across = tiles.in.columns.out, end = Tiles::count(rows.end) * across;
   for (int first = Tiles::count(rows.begin) * across; first < end; first += block_tiles) {
-    const int count = least(block_tiles, end - first);
-    const Patches patches(tiles.in, group, first, count), results(tiles.out, group, first, count);
-    Lookahead ahead(Tiles::block_floats);
+    const int count = min(block_tiles, end - first);
+    const Im2col patches(tiles.in, group, first, count), results(tiles.out, group, first, count);
+    Prefetcher prefetcher(Tiles::block_floats);
     for (int o = 0; o < layer.outputs; ++o)
-      ahead.add(output + o * channel_stride,
-                output_start(layer.geometry, group) + Tiles::next_block(first) - Tiles::block_floats);
+      prefetcher.add(output + o * channel_stride,
+                     output_start(layer.geometry, group) + Tiles::next_block(first) - Tiles::block_floats);
     for (int c = 0; c < layer.inputs; ++c) {
       patches.gather(layer.input[c], tiles.squares);
       tiles.x.put<winograd::of_input, false>(c, count, tiles.squares);
-      ahead.add(layer.input[c].values, input_start(layer.geometry, group) + Tiles::next_block(first));
+      prefetcher.add(layer.input[c].values, input_start(layer.geometry, group) + Tiles::next_block(first));
     }
     for (int point = 0; point < winograd::points; ++point) {
       const Panel x = tiles.x.at(point), y = tiles.y.at(point);
-      product(layer,
-              {y.rows, count * lanes, x.rows, layer.weights + Index{point} * y.rows * x.rows, x.rows, 1,
-               x.data, x.pitch, y.data, y.pitch, false},
-              ahead);
+      gemm(layer,
+           {.rows = y.rows,
+            .columns = count * lanes,
+            .depth = x.rows,
+            .a = layer.weights + Index{point} * y.rows * x.rows,
+            .a_row = x.rows,
+            .a_step = 1,
+            .b = x.data,
+            .b_row = x.pitch,
+            .c = y.data,
+            .c_row = y.pitch},
+           prefetcher);
     }
     for (int o = 0; o < layer.outputs; ++o) {
       tiles.y.take<winograd::of_output, false>(o, count, tiles.squares);
@@ -112,24 +131,24 @@ inline void winograd_backward(const Convolution& layer, Group group, Range chann
   const bool wants_input = wants_gradient(layer, channels);
   GradientStart started(tiles.in, group);
   for (int first = 0, end = tiles.in.rows.out * tiles.in.columns.out; first < end; first += block_tiles) {
-    const int count = least(block_tiles, end - first);
-    const Patches patches(tiles.in, group, first, count), results(tiles.out, group, first, count);
-    Lookahead ahead(Tiles::block_floats);
+    const int count = min(block_tiles, end - first);
+    const Im2col patches(tiles.in, group, first, count), results(tiles.out, group, first, count);
+    Prefetcher prefetcher(Tiles::block_floats);
     for (int o = 0; o < layer.outputs; ++o) {
       results.gather_with(upstream_reader(upstream[o], group.live_lanes), tiles.squares);
       tiles.y.put<winograd::of_output, true>(o, count, tiles.squares);
-      ahead.add(upstream[o].gradient, output_start(g, group) + Tiles::next_block(first));
-      ahead.add(upstream[o].values, output_start(g, group) + Tiles::next_block(first));
+      prefetcher.add(upstream[o].gradient, output_start(g, group) + Tiles::next_block(first));
+      prefetcher.add(upstream[o].values, output_start(g, group) + Tiles::next_block(first));
     }
     for (int c = channels.begin; c < channels.end; ++c) {
       patches.gather(layer.input[c], tiles.squares);
       tiles.x.put<winograd::of_input, false>(c - channels.begin, count, tiles.squares);
-      ahead.add(layer.input[c].values, input_start(g, group) + Tiles::next_block(first));
+      prefetcher.add(layer.input[c].values, input_start(g, group) + Tiles::next_block(first));
     }
     for (int point = 0; point < winograd::points; ++point) {
       const Index start = Index{point} * layer.outputs * layer.inputs + channels.begin;
-      product_backward(layer, tiles.y.at(point), tiles.x.at(point), count, layer.weights + start,
-                       weight_gradient + start, layer.inputs, wants_input, ahead);
+      gemm_backward(layer, tiles.y.at(point), tiles.x.at(point), count, layer.weights + start,
+                    weight_gradient + start, layer.inputs, wants_input, prefetcher);
     }
     started.move_to(first, count);
     for (int c = channels.begin; c < channels.end; ++c) {

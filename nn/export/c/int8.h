@@ -65,7 +65,7 @@ INLINE quad quad_at(const int8_t* bytes) {
 }
 
 /* Rounds twice: halves up in the product, then away from zero in the shift. */
-INLINE wide rescaled(wide x, multiplier m) {
+INLINE wide requantise(wide x, multiplier m) {
   if (m.shift >= 0) return (wide)(((int64_t)(wide)((uint32_t)x << m.shift) * m.value + (1 << 30)) >> 31);
   x = (wide)(((int64_t)(x + x) * m.value + 0x80000000) >> 32);
   return (((x + (x >> 31)) >> (-m.shift - 1)) + 1) >> 1;
@@ -80,7 +80,7 @@ INLINE value mean_in_pool(wide sum, int count) {
   return (value)((sum > 0 ? sum + count / 2 : sum - count / 2) / count);
 }
 INLINE value mean_of_map(const step* s, wide sum, int count) {
-  return within(rescaled(sum - count * s->input.zero, s->scale) + s->result_zero, result_floor(s));
+  return within(requantise(sum - count * s->input.zero, s->scale) + s->result_zero, result_floor(s));
 }
 INLINE value copied(const step* s, value x) {
   (void)s;
@@ -95,10 +95,10 @@ APART void finish(const step* s, int pixel) {
     const wide other_floor = floor_of(&s->residual), floor = floor_of(&s->output);
     const multiplier own_scale = s->own, other_scale = s->other, total_scale = s->total;
     for (value* out = first; out != end; ++out, ++other) {
-      const wide a = rescaled((*out - own_zero) * (1 << 20), own_scale);
+      const wide a = requantise((*out - own_zero) * (1 << 20), own_scale);
       const wide b =
-          rescaled(((*other < other_floor ? other_floor : *other) - other_zero) * (1 << 20), other_scale);
-      *out = within(rescaled(a + b, total_scale) + zero, floor);
+          requantise(((*other < other_floor ? other_floor : *other) - other_zero) * (1 << 20), other_scale);
+      *out = within(requantise(a + b, total_scale) + zero, floor);
     }
   }
   if (s->activate) {
@@ -110,7 +110,7 @@ APART void finish(const step* s, int pixel) {
 /* One element of a product of two maps. */
 INLINE value product_of(const step* s, value a, value b, wide floor) {
   const value y =
-      within(rescaled((a - s->input.zero) * (b - s->residual.zero), s->scale) + s->result_zero, floor);
+      within(requantise((a - s->input.zero) * (b - s->residual.zero), s->scale) + s->result_zero, floor);
   return s->activate ? s->activate[y + 128] : y;
 }
 
@@ -174,12 +174,12 @@ APART void multiply(const step* s, int depth, int pixel, int pixels) {
     sums[0] = own[0].bias, sums[1] = own[1].bias;
     four_sums(weights, in, in + depth, sums);
     multiplier scale = own[0].scale;
-    out[next] = within(rescaled(sums[2], scale) + zero, floor);
-    out[0] = within(rescaled(sums[0], scale) + zero, floor);
+    out[next] = within(requantise(sums[2], scale) + zero, floor);
+    out[0] = within(requantise(sums[0], scale) + zero, floor);
     if (left == 1) break;
     scale = own[1].scale;
-    out[next + 1] = within(rescaled(sums[3], scale) + zero, floor);
-    out[1] = within(rescaled(sums[1], scale) + zero, floor);
+    out[next + 1] = within(requantise(sums[3], scale) + zero, floor);
+    out[1] = within(requantise(sums[1], scale) + zero, floor);
   }
 }
 
@@ -198,6 +198,6 @@ INLINE void add_taps(const step* s, const value* in, const value* weights, int c
 }
 
 INLINE value depthwise_result(const step* s, const channel* own, wide sum) {
-  sum = rescaled(sum + own->bias, own->scale);
+  sum = requantise(sum + own->bias, own->scale);
   return s->weights ? within(sum + s->middle_zero, -128) : within(sum + s->result_zero, result_floor(s));
 }

@@ -3,7 +3,8 @@
 /* The inputs in a column, for `count` neighbours. */
 INLINE int padded(int count) { return MODEL_INT8 ? whole_quads(count) : count; }
 
-/* Fills a column with `gather` for each output pixel, and multiplies two at a time. */
+/* im2col and GEMM, two output pixels at a time: `gather` fills a column for each, and `multiply` takes both.
+ */
 APART void for_each_pair(const step* s, int depth, void (*gather)(const step*, int, int, column)) {
   const int count = s->rows.out * s->columns.out;
   for (int pixel = 0, y = 0, x = 0; pixel < count; ++pixel) {

@@ -1,13 +1,13 @@
-// Matrix products on register tiles.
+// GEMM, the general matrix product c (+)= a b, on tiles of c that stay in registers.
 #pragma once
 
-#include <snug/tensor/kernels/lookahead.hpp>
+#include <snug/tensor/kernels/prefetch.hpp>
 
 namespace snug::SNUG_TARGET {
 
 // 6 x 4 sums, 4 vectors of b and a broadcast take 29 of 32 registers; 6 x 2 take 15 of 16.
-constexpr int product_rows = 6;
-constexpr int product_vectors = registers / 8;
+constexpr int gemm_rows = 6;
+constexpr int gemm_vectors = registers / 8;
 
 /// sums[r][v] += left(r) * right(v): the inner step of every product, in training and in inference.
 /// `right` is called once for each v, in order.
@@ -27,9 +27,9 @@ inline void add_outer_product(Vec (&sums)[Rows][Vectors], const Left& left, cons
   add_outer_product(sums, left, right, [](Vec a, Vec b, Vec sum) { return fma(a, b, sum); });
 }
 
-/// A Rows x Vectors tile of c. `span(v)` reads and writes its vector v within a row.
+/// The microkernel: a Rows x Vectors tile of c. `span(v)` reads and writes its vector v within a row.
 template <int Rows, int Vectors, class Span>
-inline void product_tile(const Product& p, int row, const Span& span) {
+inline void gemm_tile(const Product& p, int row, const Span& span) {
   Vec sums[Rows][Vectors];
   float* c = p.c + row * p.c_row;
   const Index a_row = p.a_row, a_step = p.a_step, b_row = p.b_row, c_row = p.c_row;
@@ -49,15 +49,17 @@ inline void product_tile(const Product& p, int row, const Span& span) {
 }
 
 /// Columns are the outer loop, so that a strip of b stays in the first-level cache for all rows.
-inline void product(const Product& p, Lookahead& ahead) {
+inline void gemm(const Product& p, Prefetcher& prefetcher) {
+  assert(p.rows >= 0 && p.columns >= 0 && p.depth >= 0);
+  assert(p.rows <= 1 || p.c_row >= p.columns);
   const auto strip = [&]<int Vectors>(const auto& span) {
-    for_each_tile<product_rows>(p.rows, [&]<int Rows>(int row) {
-      ahead.advance(Rows * Vectors * p.depth);
-      product_tile<Rows, Vectors>(p, row, span);
+    for_each_tile<gemm_rows>(p.rows, [&]<int Rows>(int row) {
+      prefetcher.advance(Rows * Vectors * p.depth);
+      gemm_tile<Rows, Vectors>(p, row, span);
     });
   };
   const int whole = p.columns / lanes;
-  for_each_tile<product_vectors>(whole, [&]<int Vectors>(int first) {
+  for_each_tile<gemm_vectors>(whole, [&]<int Vectors>(int first) {
     strip.template operator()<Vectors>([first](int v) { return WholeVector{vectors(first + v)}; });
   });
   if (const int rest = p.columns % lanes) {
@@ -65,9 +67,9 @@ inline void product(const Product& p, Lookahead& ahead) {
   }
 }
 
-inline void product(const Product& p) {
-  Lookahead nothing;
-  product(p, nothing);
+inline void gemm(const Product& p) {
+  Prefetcher nothing;
+  gemm(p, nothing);
 }
 
 template <int Rows, int Columns>
@@ -92,12 +94,12 @@ inline void dot_tile(const float* a, Index a_pitch, const float* b, Index b_pitc
   }
 }
 
-inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row, Lookahead& ahead) {
+inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row, Prefetcher& prefetcher) {
   // Three rows take all 16 registers, which the compiler manages for AVX2 but not for ARMv7 or SSE.
   constexpr int tile_rows = registers >= 32 ? 6 : lanes > 4 ? 3 : 2;
   for_each_tile<tile_rows>(a.rows, [&]<int Rows>(int i) {
     for_each_tile<4>(b.rows, [&]<int Columns>(int j) {
-      ahead.advance(Rows * Columns * length);
+      prefetcher.advance(Rows * Columns * length);
       dot_tile<Rows, Columns>(a.data + i * a.pitch, a.pitch, b.data + j * b.pitch, b.pitch, length,
                               c + i * c_row + j, c_row);
     });
@@ -105,27 +107,37 @@ inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row
 }
 
 inline void add_dot_products(Panel a, Panel b, int length, float* c, Index c_row) {
-  Lookahead nothing;
+  Prefetcher nothing;
   add_dot_products(a, b, length, c, c_row, nothing);
 }
 
-inline void product(const Convolution& layer, const Product& p, Lookahead& ahead) {
-  layer.wider ? layer.wider->product(p) : product(p, ahead);
+/// A convolution's GEMM, on the widest vectors that the processor has.
+inline void gemm(const Convolution& layer, const Product& p, Prefetcher& prefetcher) {
+  layer.wider ? layer.wider->product(p) : gemm(p, prefetcher);
 }
 
 /// For y = W x over some of W's columns: dW += dy x^T, and then, if wanted, x is replaced by W^T dy.
-inline void product_backward(const Convolution& layer, Panel dy, Panel x, int pixels, const float* weights,
-                             float* weight_gradient, Index weight_row, bool wants_input, Lookahead& ahead) {
+inline void gemm_backward(const Convolution& layer, Panel dy, Panel x, int pixels, const float* weights,
+                          float* weight_gradient, Index weight_row, bool wants_input,
+                          Prefetcher& prefetcher) {
   if (layer.wider && pixels % 2 == 0) {
     layer.wider->add_dot_products(dy, x, pixels / 2, weight_gradient, weight_row);
   } else {
-    add_dot_products(dy, x, pixels, weight_gradient, weight_row, ahead);
+    add_dot_products(dy, x, pixels, weight_gradient, weight_row, prefetcher);
   }
   if (!wants_input) return;
-  product(
-      layer,
-      {x.rows, pixels * lanes, dy.rows, weights, 1, weight_row, dy.data, dy.pitch, x.data, x.pitch, false},
-      ahead);
+  gemm(layer,
+       {.rows = x.rows,
+        .columns = pixels * lanes,
+        .depth = dy.rows,
+        .a = weights,
+        .a_row = 1,
+        .a_step = weight_row,
+        .b = dy.data,
+        .b_row = dy.pitch,
+        .c = x.data,
+        .c_row = x.pitch},
+       prefetcher);
 }
 
 }  // namespace snug::SNUG_TARGET

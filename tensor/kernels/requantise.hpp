@@ -1,4 +1,5 @@
-// From the 32-bit sums of the int8 kernels back to bytes, and what follows that in the same step.
+// Requantisation: from the 32-bit sums of the int8 kernels back to bytes, and what follows that in the same
+// step.
 #pragma once
 
 #include <snug/tensor/kernels/integer_table.hpp>
@@ -21,19 +22,19 @@ inline Ints load(const std::int32_t* from) {
   return x;
 }
 
-inline Rescaling<Ints> load_rescaling(const std::int32_t* packed) {
+inline Requantisation<Ints> load_requantisation(const std::int32_t* packed) {
   return {load(packed), load(packed + lanes), load(packed + vectors(2)), load(packed + vectors(3)),
           load(packed + vectors(4))};
 }
 
-inline Rescaling<Ints> every_lane(const Rescaling<std::int32_t>& r) {
+inline Requantisation<Ints> every_lane(const Requantisation<std::int32_t>& r) {
   return {every_lane(r.bias), every_lane(r.value), every_lane(r.left), every_lane(r.right),
           every_lane(r.half)};
 }
 
 /// `x` includes the bias. Unless `Signed`, negative results may be a step too high, which a ReLU hides.
 template <bool Signed = true>
-inline Ints rescaled(Ints x, const Rescaling<Ints>& r) {
+inline Ints requantise(Ints x, const Requantisation<Ints>& r) {
   const Ints product = high_multiply(x << r.left, r.value), up = product + r.half;
   return (Signed ? (x < 0 ? product + at_least(r.half - 2, every_lane(1)) : up) : up) >> r.right;
 }
@@ -43,7 +44,7 @@ inline Ints rescaled(Ints x, const Rescaling<Ints>& r) {
 template <bool FromZero = false, class Result>
 inline void write_results(const IntegerStep& step, Index pixel, int count, int channel,
                           const Result& result) {
-  const int width = least(lanes, step.outputs - channel), pitch = step.output.pitch;
+  const int width = min(lanes, step.outputs - channel), pitch = step.output.pitch;
   const Ints floor = every_lane(step.output.floor), zero_point = every_lane(step.output.zero);
   const auto write = [&, to = step.output.data + pixel * pitch + channel](const auto& value) {
     const auto pixels = [&](int bytes) {
@@ -57,31 +58,32 @@ inline void write_results(const IntegerStep& step, Index pixel, int count, int c
   // The operand with the larger scale has a multiplier of just a half.
   const Addition& addition = step.addition;
   const bool own_is_half = addition.own.value == 1 << 30 && addition.own.right == 1;
-  const Rescaling<Ints> finer = every_lane(own_is_half ? addition.other : addition.own),
-                        total = every_lane(addition.total);
+  const Requantisation<Ints> finer = every_lane(own_is_half ? addition.other : addition.own),
+                             total = every_lane(addition.total);
   const Ints lowest = every_lane(-step.result_zero), highest = lowest + 255;
   write([&, residual = step.residual](int i) {
     const Ints wide = at_least(result(i), lowest), own = wide < highest ? wide : highest;
     const Ints other = at_least(load_bytes(residual.data + (pixel + i) * residual.pitch + channel),
                                 every_lane(residual.floor)) -
                        residual.zero;
-    return rescaled<!FromZero>(
-        ((own_is_half ? own : other) << (addition_shift - 1)) + rescaled(own_is_half ? other : own, finer),
+    return requantise<!FromZero>(
+        ((own_is_half ? own : other) << (addition_shift - 1)) + requantise(own_is_half ? other : own, finer),
         total);
   });
 }
 
-/// The same for sums in memory, with their bias. One copy of it serves all tiles.
+/// Requantises and writes sums that are in memory and include their bias. One copy of this code serves all
+/// tiles.
 [[gnu::noinline, gnu::flatten]] inline void write_sums(const IntegerStep& step, Index pixel, int count,
                                                        int channel, const Ints* sums,
                                                        const std::int32_t* packed) {
-  const Rescaling<Ints> r = load_rescaling(packed);
+  const Requantisation<Ints> r = load_requantisation(packed);
   if (step.output.zero != 0)
-    return write_results(step, pixel, count, channel, [=](int i) { return rescaled(sums[i], r); });
+    return write_results(step, pixel, count, channel, [=](int i) { return requantise(sums[i], r); });
   if (!step.residual.data)
     return write_results<true>(step, pixel, count, channel,
-                               [=](int i) { return rescaled<false>(sums[i], r); });
-  write_results<true>(step, pixel, count, channel, [=](int i) { return rescaled(sums[i], r); });
+                               [=](int i) { return requantise<false>(sums[i], r); });
+  write_results<true>(step, pixel, count, channel, [=](int i) { return requantise(sums[i], r); });
 }
 
 /// For the instruction sets that have nothing better.

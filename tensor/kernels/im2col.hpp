@@ -1,4 +1,5 @@
-// The inputs of a dense or pointwise convolution as rows of a matrix, a block of pixels at a time.
+// im2col: the inputs of a dense or pointwise convolution as a matrix with a column for each output pixel,
+// which turns the convolution into a GEMM. It is made a block of pixels at a time.
 #pragma once
 
 #include <snug/tensor/kernels/depthwise.hpp>
@@ -9,10 +10,11 @@ constexpr int block_pixels = 32;
 constexpr Index block_pitch = vectors(block_pixels + 4);  // not a power of two, so rows spread over the cache
 
 /// Where each tap of each output pixel in a block reads its input plane. Matrix rows are (channel, tap).
-class Patches {
+class Im2col {
  public:
-  Patches(const Geometry& g, Group group, int first_pixel, int pixels)
+  Im2col(const Geometry& g, Group group, int first_pixel, int pixels)
       : taps_(window_taps(g)), pixels_(pixels), start_(input_start(g, group)) {
+    assert(pixels <= block_pixels && taps_ <= max_window * max_window);
     const Axis &y = g.rows, &x = g.columns;
     for (int tap = 0; tap < taps_; ++tap) {
       const int down = tap / x.size * y.dilation - y.pad, across = tap % x.size * x.dilation - x.pad;
@@ -38,10 +40,13 @@ class Patches {
     }
   }
 
+  /// im2col for one channel: fills `rows`, [taps][pixels], with zeros for the padding.
   void gather(const Channel& input, float* rows) const {
     with_reader(input, [&](auto read) { gather_with(read, rows); });
   }
 
+  /// col2im, the transpose of `gather`: takes each element of `rows` back to the gradient of the pixel that
+  /// it came from.
   void scatter(const float* rows, const Channel& input) const {
     with_gradient_writer(input, [&, pixels = pixels_, start = start_](auto write) {
       for (int tap = 0; tap < taps_; ++tap) {
@@ -73,22 +78,22 @@ inline Range pixels_under(const Geometry& g, int first_pixel, int pixels) {
   const auto corner = [&](int pixel, int down, int across) {
     const int row = pixel / x.out * y.stride - y.pad + down,
               column = pixel % x.out * x.stride - x.pad + across;
-    return row < 0 ? 0 : row >= y.in ? y.in * x.in : row * x.in + most(0, least(column, x.in));
+    return row < 0 ? 0 : row >= y.in ? y.in * x.in : row * x.in + max(0, min(column, x.in));
   };
   return {corner(first_pixel, 0, 0), corner(first_pixel + pixels - 1, reach(y) - 1, reach(x))};
 }
 
-/// Windows that overlap or leave gaps add to a gradient, which therefore starts from what came earlier. That
-/// is done for the pixels that each block is the first to reach, so that they are in the cache when it adds
-/// to them.
+/// Where windows overlap or leave gaps, col2im has to add, so the input's gradient must first be set to its
+/// earlier sum or to zero. This does so block by block, for the pixels that a block is the first to reach,
+/// which leaves them in the cache.
 class GradientStart {
  public:
   GradientStart(const Geometry& g, Group group) : g_(g), start_(input_start(g, group)) {}
 
   void move_to(int first_pixel, int pixels) {
     const bool last = first_pixel + pixels == g_.rows.out * g_.columns.out;
-    fresh_ = {fresh_.end, most(fresh_.end, last ? g_.rows.in * g_.columns.in
-                                                : pixels_under(g_, first_pixel, pixels).end)};
+    fresh_ = {fresh_.end,
+              max(fresh_.end, last ? g_.rows.in * g_.columns.in : pixels_under(g_, first_pixel, pixels).end)};
   }
 
   /// Returns the channel to add to.

@@ -1,4 +1,4 @@
-// Fetching from memory while the arithmetic runs.
+// Software prefetching: asking memory for data while the arithmetic runs.
 #pragma once
 
 #include <snug/tensor/kernels/loops.hpp>
@@ -12,23 +12,23 @@ inline void prefetch(const float* start, Index floats) {
   for (Index at = 0; at < floats; at += cache_line) __builtin_prefetch(start + at, 0, 2);
 }
 
-/// What the next block of pixels will touch: a short run in each of many planes, which the processor's own
-/// prefetcher cannot guess. Asking for all of it at once would only stall, so each tile asks for a little.
-/// What was added last is fetched first.
-class Lookahead {
+/// A queue of what the next block of pixels will touch: a short run in each of many planes, which the
+/// processor's own prefetcher cannot guess. Asking for all of it at once would only stall, so each tile asks
+/// for a little. What was added last is fetched first.
+class Prefetcher {
  public:
-  explicit Lookahead(Index floats_per_run = 0) : length_(floats_per_run) {}
+  explicit Prefetcher(Index floats_per_run = 0) : length_(floats_per_run) {}
 
   void add(const float* plane, Index offset) {
     if (plane && count_ < capacity) runs_[count_++] = plane + offset;
   }
 
-  /// The same for all of [begin, end).
+  /// Queues all the runs of [begin, end).
   void add(const float* plane, Index begin, Index end) {
     for (Index at = end - length_; at > begin - length_; at -= length_) add(plane, at);
   }
 
-  /// About as much as memory delivers during `multiply_adds`.
+  /// Prefetches about as much as memory delivers during `multiply_adds`.
   void advance(int multiply_adds) {
     for (credit_ += Index{multiply_adds}; credit_ > 0 && count_ > 0; credit_ -= length_)
       prefetch(runs_[--count_], length_);
