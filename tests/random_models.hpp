@@ -42,13 +42,16 @@ inline Model quantised_on_noise(const Model& model) {
 }
 
 /// The published networks, and then in turn a tangle, a network from a search space, a tangle and a language
-/// model.
+/// model. Every fourth tangle gives way to a network as from PyTorch.
 inline Model numbered_model(int number) {
   Random random(number);
-  const Graph graph = number == 0       ? mobilenet(MobileNet::ultra_thin, 0.69, {})
-                      : number == 1     ? resnet_8({})
-                      : number == 2     ? mobilenet(MobileNet::v1, 0.25, {})
-                      : number == 3     ? build_cell_network(enas_cells(), {1, 8}, {}, Purpose::inference)
+  const Graph graph = number == 0   ? mobilenet(MobileNet::ultra_thin, 0.69, {})
+                      : number == 1 ? resnet_8({})
+                      : number == 2 ? mobilenet(MobileNet::v1, 0.25, {})
+                      : number == 3 ? build_cell_network(enas_cells(), {1, 8}, {}, Purpose::inference)
+                      : number % 8 == 6
+                          ? ported_network({{random.between(16, 40), random.between(16, 40), 3}, 6},
+                                           random.between(4, 12), random)
                       : number % 2 == 0 ? tangle(random, 3)
                       : number % 4 == 1 ? random_network(number / 4)
                                         : random_language_model(random, 100, 1000);

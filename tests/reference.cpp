@@ -11,26 +11,56 @@ struct Tap {
   int y, x, row, column;
 };
 
-int outputs(int in, int size, int stride, const Window& window) {
+/// A function's value and derivative at a point.
+struct Tangent {
+  double value, slope;
+};
+
+Tangent clipped(Tangent y, double low, double high) {
+  return y.value <= low ? Tangent{low, 0} : y.value >= high ? Tangent{high, 0} : y;
+}
+
+Tangent tangent_of(Activation activation, double x) {
+  const double s = 1 / (1 + std::exp(-x)), t = std::tanh(x);
+  const Tangent hard = clipped({(x + 3) / 6, 1.0 / 6}, 0, 1);
+  switch (activation) {
+    case Activation::none: break;
+    case Activation::relu: return clipped({x, 1}, 0, INFINITY);
+    case Activation::sigmoid: return {s, s * (1 - s)};
+    case Activation::tanh: return {t, 1 - t * t};
+    case Activation::swish: return {x * s, s + x * s * (1 - s)};
+    case Activation::hard_sigmoid: return hard;
+    case Activation::relu6: return clipped({x, 1}, 0, 6);
+    case Activation::hard_swish: return {x * hard.value, hard.value + x * hard.slope};
+  }
+  return {x, 1};
+}
+
+int outputs(int in, int size, int stride, int border, const Window& window) {
   const int span = (size - 1) * window.dilation + 1;
+  if (window.padding == Padding::symmetric) return (in + 2 * border - span) / stride + 1;
   return window.padding == Padding::valid ? (in - span) / stride + 1 : (in + stride - 1) / stride;
 }
 
-int first_input(int out, int in, int size, int stride, const Window& window) {
+int first_input(int out, int in, int size, int stride, int border, const Window& window) {
+  if (window.padding == Padding::symmetric) return out * stride - border;
   if (window.padding == Padding::valid) return out * stride;
-  const int needed = (outputs(in, size, stride, window) - 1) * stride + (size - 1) * window.dilation + 1;
+  const int needed =
+      (outputs(in, size, stride, border, window) - 1) * stride + (size - 1) * window.dilation + 1;
   return out * stride - std::max(needed - in, 0) / 2 + (window.padding == Padding::shifted ? 1 : 0);
 }
 
 /// Makes each output from the taps of its window that fall inside `x`.
 Array slide(const Array& x, const Window& w, int channels,
             const std::function<Number(int sample, int channel, const std::vector<Tap>&)>& make) {
-  Array y{{x.shape[0], outputs(x.shape[1], w.size.rows, w.stride.rows, w),
-           outputs(x.shape[2], w.size.columns, w.stride.columns, w), channels}};
+  Array y{{x.shape[0], outputs(x.shape[1], w.size.rows, w.stride.rows, w.border.rows, w),
+           outputs(x.shape[2], w.size.columns, w.stride.columns, w.border.columns, w), channels}};
   for (int sample = 0; sample < y.shape[0]; ++sample) {
     for (int pixel = 0; pixel < y.shape[1] * y.shape[2]; ++pixel) {
-      const int top = first_input(pixel / y.shape[2], x.shape[1], w.size.rows, w.stride.rows, w);
-      const int left = first_input(pixel % y.shape[2], x.shape[2], w.size.columns, w.stride.columns, w);
+      const int top =
+          first_input(pixel / y.shape[2], x.shape[1], w.size.rows, w.stride.rows, w.border.rows, w);
+      const int left =
+          first_input(pixel % y.shape[2], x.shape[2], w.size.columns, w.stride.columns, w.border.columns, w);
       std::vector<Tap> taps;
       for (int row = 0; row < w.size.rows; ++row) {
         for (int column = 0; column < w.size.columns; ++column) {
@@ -133,14 +163,9 @@ Array Reference::batch_norm(const Array& x, const Array& gain, const Array& bias
 Array Reference::activate(const Array& x, Activation activation) {
   Array y{x.shape};
   for (const Number n : x.numbers) {
-    const double v = values_[n], s = 1 / (1 + std::exp(-v)), t = std::tanh(v);
-    const std::pair<double, double> by_kind[] = {{v, 1},
-                                                 {std::max(v, 0.0), v > 0 ? 1 : 0},
-                                                 {s, s * (1 - s)},
-                                                 {t, 1 - t * t},
-                                                 {v * s, s + v * s * (1 - s)}};
-    y.numbers.push_back(number(by_kind[static_cast<int>(activation)].first));
-    depends(n, by_kind[static_cast<int>(activation)].second);
+    const Tangent tangent = tangent_of(activation, values_[n]);
+    y.numbers.push_back(number(tangent.value));
+    depends(n, tangent.slope);
   }
   return y;
 }
@@ -152,6 +177,23 @@ Array Reference::add(const Array& a, const Array& b, const std::vector<float>& f
     y.numbers.push_back(number(values_[a.numbers[i]] + factor * values_[b.numbers[i]]));
     depends(a.numbers[i], 1);
     depends(b.numbers[i], factor);
+  }
+  return y;
+}
+
+Array Reference::multiply(const Array& x, const Array& gate) {
+  Array y{x.shape};
+  for (int sample = 0; sample < x.shape[0]; ++sample) {
+    for (int pixel = 0; pixel < x.shape[1] * x.shape[2]; ++pixel) {
+      const int row = pixel / x.shape[2], column = pixel % x.shape[2];
+      for (int c = 0; c < x.shape[3]; ++c) {
+        const Number a = x.at(sample, row, column, c),
+                     b = gate.at(sample, row % gate.shape[1], column % gate.shape[2], c);
+        y.numbers.push_back(number(values_[a] * values_[b]));
+        depends(a, values_[b]);
+        depends(b, values_[a]);
+      }
+    }
   }
   return y;
 }

@@ -35,6 +35,8 @@ class Reference {
   Array pool(const Array& x, const Window& window, bool maximum);
   Array batch_norm(const Array& x, const Array& gain, const Array& bias);
   Array activate(const Array& x, Activation activation);
+  /// A gate of one pixel is broadcast.
+  Array multiply(const Array& x, const Array& gate);
   /// a + factors[sample] * b
   Array add(const Array& a, const Array& b, const std::vector<float>& factors);
 

@@ -11,7 +11,16 @@ from windows import POINTWISE, Json, padding
 
 Operation = Callable[..., Tensor]
 
-ACTIVATIONS: dict[str, Operation] = {"relu": F.relu, "sigmoid": torch.sigmoid, "tanh": torch.tanh, "swish": F.silu}
+ACTIVATIONS: dict[str, Operation] = {
+    "none": lambda x: x,
+    "relu": F.relu,
+    "sigmoid": torch.sigmoid,
+    "tanh": torch.tanh,
+    "swish": F.silu,
+    "hard_sigmoid": F.hardsigmoid,
+    "relu6": F.relu6,
+    "hard_swish": F.hardswish,
+}
 
 
 def read_tensors(path: Path, *, gradients: bool = True) -> tuple[dict[str, Tensor], dict[str, str]]:
@@ -45,6 +54,9 @@ class Network:
                 del values[source]
         return [values[output].flatten(1) for output in self.outputs]
 
+    def index_of(self, layer: Json) -> int:
+        return next(index for index, other in enumerate(self.layers) if other is layer)
+
     def parameter(self, name: str) -> Tensor:
         self.parameters[name] = self.weights[name].requires_grad_()
         return self.parameters[name]
@@ -61,11 +73,17 @@ class Network:
                 None if self.batch_statistics else self.weights[f"{layer['name']}.{part}"]
                 for part in ("mean", "variance")
             )
-            return lambda x: F.batch_norm(x, mean, variance, gain, bias, training=self.batch_statistics)
+            epsilon = layer.get("epsilon", 1e-5)
+            return lambda x: F.batch_norm(x, mean, variance, gain, bias, training=self.batch_statistics, eps=epsilon)
+        if kind == "dropout":  # with the factors that snug drew, if it wrote any
+            factors = self.weights.get(f"factors of {self.index_of(layer)}")
+            return lambda x: x if factors is None else x * factors.permute(0, 3, 1, 2)
         if kind == "activation":
             return ACTIVATIONS[layer["activation"]]
         plain: dict[str, Operation] = {
             "add": torch.add,
+            "multiply": torch.mul,
+            "flatten": lambda x: x.permute(0, 2, 3, 1).reshape(len(x), -1, 1, 1),
             "concatenate": lambda *parts: torch.cat(parts, 1),
             "global_average": lambda x: F.adaptive_avg_pool2d(x, 1),
             "drop_path": lambda x: x,
@@ -82,7 +100,7 @@ class Network:
             return parts[0] if len(parts) == 1 else torch.cat(parts, 1)
 
         if layer["kind"] == "linear":
-            return lambda x: F.linear(x.flatten(1), weight(), bias)
+            return lambda x: F.linear(x.flatten(1), weight(), bias)[:, :, None, None]
         source = self.layers[layer["inputs"][0]]["shape"]
         before, after = padding(window, source, layer["shape"])
         groups = source[2] if layer["kind"] == "depthwise" else 1

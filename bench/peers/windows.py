@@ -8,7 +8,9 @@ POINTWISE: Json = {"size": [1, 1], "stride": [1, 1], "dilation": 1, "padding": "
 
 
 def padding(window: Json, source: list[int], target: list[int]) -> tuple[list[int], list[int]]:
-    """Pixels before and after, for rows and columns, by TensorFlow's rule."""
+    """Pixels before and after, for rows and columns, by TensorFlow's rule unless the window has a border."""
+    if window["padding"] == "symmetric":
+        return window["border"], window["border"]
     before, after = [], []
     for axis in range(2):
         span = (window["size"][axis] - 1) * window["dilation"] + 1

@@ -147,13 +147,31 @@ TEST_CASE("convolutions, pools and batch norm agree with plain loops") {
   }
 }
 
+TEST_CASE("so do they with symmetric padding, from none to the widest") {
+  for (const Kind kind : kinds) {
+    for (int seed = 0; seed < cases(60); ++seed) {
+      Case c = draw_case(kind, seed);
+      const bool pool = kind == Kind::max_pool || kind == Kind::average_pool;
+      const int size = c.window.size.columns, reach = (size - 1) * c.window.dilation + 1;
+      const int border = seed % (pool ? size / 2 + 1 : reach);
+      c.window = Window::padded(size, c.window.stride.columns, border, c.window.dilation);
+      c.input = {c.input[0], std::max(c.input[1], reach - 2 * border),
+                 std::max(c.input[2], reach - 2 * border), c.input[3]};
+      c.norm_after = false;
+      check_against_reference(c, seed);
+    }
+  }
+}
+
 TEST_CASE("so does Winograd's method, on whole and on partial tiles") {
   int seed = 0;
-  for (const Shape& input : {Shape{3, 8, 7, 17}, {17, 7, 11, 13}, {2, 26, 17, 13}, {1, 4, 39, 14}}) {
+  for (const Shape& input :
+       {Shape{3, 8, 7, 17}, {17, 7, 11, 13}, {2, 26, 17, 13}, {1, 4, 39, 14}, {3, 10, 14, 17}}) {
     Case c = draw_case(Kind::dense, 1);
     c.input = input;
     c.outputs = 13 + 2 * (seed % 2);
     c.window = Window::square(3, 1, 1, seed == 2 ? Padding::valid : Padding::same);
+    if (seed == 4) c.window = Window::padded(3, 1, 2);
     c.activation = seed % 2 == 0 ? Activation::swish : Activation::none;
     c.norm_before = c.norm_after = seed != 3;
     REQUIRE(suits_winograd(c.window.over({input[1], input[2], input[3]}), input[3], c.outputs));

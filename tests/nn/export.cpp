@@ -63,7 +63,7 @@ void check_c(const Model& model) {
 }  // namespace
 
 TEST_CASE("generated C gives the runtime's logits: to the bit in int8" * doctest::skip(emulated())) {
-  for (const int number : {3, 4, 6, 7, 8, 10, 11, 12, 14}) {
+  for (const int number : {3, 4, 6, 7, 8, 10, 11, 12, 16, 18}) {
     CAPTURE(number);
     const Model model = numbered_model(number);
     check_c(model);
@@ -86,7 +86,9 @@ TEST_CASE("generated C multiplies whole maps" * doctest::skip(emulated())) {
             gate = net.activation(net.convolution(x, "gate", 6), Activation::sigmoid);
   const int gated = net.multiply(net.relu(net.convolution(x, "value", 6)), gate);
   net.graph.add_output(net.concatenate({gated, net.convolution(x, "beside", 2)}));
-  check_c(with_stand_ins(net.graph, Random(1)));
+  const Model model = with_stand_ins(net.graph, Random(1));
+  check_c(model);
+  check_c(quantised_on_noise(model));
 }
 
 TEST_CASE("generated C never offers <unk>, even as the likeliest word" * doctest::skip(emulated())) {

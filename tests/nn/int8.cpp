@@ -41,6 +41,14 @@ int plain_output(const Network& net, const Layer& layer, const std::vector<Bytes
     for (; c >= net.graph[*part].shape.channels; ++part) c -= net.graph[*part].shape.channels;
     return at(*part, y, x, c);
   }
+  if (layer.kind == LayerKind::flatten) return values[layer.inputs[0]][c];
+  if (layer.kind == LayerKind::multiply) {
+    const Layer& gate = net.graph[layer.inputs[1]];
+    const int factor =
+        at(layer.inputs[1], y % gate.shape.height, x % gate.shape.width, c) - gate.quantisation.zero;
+    return out.zero + scaled(Index{factor} * (at(layer.inputs[0], y, x, c) - in.zero),
+                             double{in.scale} * gate.quantisation.scale / out.scale);
+  }
   if (layer.kind == LayerKind::add) {
     const double unit = 2.0 * std::max(in.scale, net.graph[layer.inputs[1]].quantisation.scale);
     int sum = 0;
@@ -57,7 +65,10 @@ int plain_output(const Network& net, const Layer& layer, const std::vector<Bytes
       return out.zero + scaled(std::min(127L, std::lround(128 * std::tanh(real))), 1.0 / 128 / out.scale);
     if (layer.activation == Activation::sigmoid)
       return out.zero + scaled(std::lround(logistic), 1.0 / 256 / out.scale);
-    return out.zero + scaled(std::lround(logistic) * (byte - in.zero), in.scale / 256.0 / out.scale);
+    if (layer.activation == Activation::swish)
+      return out.zero + scaled(std::lround(logistic) * (byte - in.zero), in.scale / 256.0 / out.scale);
+    return activation_table(layer.activation, in,
+                            out)[byte + 128];  // check_exports.py holds these against TFLite Micro
   }
 
   kernels::Geometry g = layer.window.over(source.shape);

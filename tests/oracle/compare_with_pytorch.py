@@ -31,7 +31,12 @@ EVERY_ACTIVATION = """Genotype(
     recurrent=[('sigmoid', 0), ('relu', 1), ('identity', 1), ('tanh', 2), ('relu', 0)], concat=[1, 3, 4, 5])"""
 TEXT_SIZES = [(70, 300, 9, 35), (17, 50, 3, 4)]  # hidden, words, streams, steps
 COMPACT_SIZES = [(2, 6, 9, 16), (2, 5, 19, 7)]
-PICTURE_NETWORKS = [(EVERY_OPERATION, size) for size in SIZES] + [("compact", size) for size in COMPACT_SIZES]
+PORTED_SIZES = [(1, 6, 9, 24), (1, 5, 19, 17)]  # each seed draws another network
+PICTURE_NETWORKS = [
+    *((EVERY_OPERATION, size) for size in SIZES),
+    *(("compact", size) for size in COMPACT_SIZES),
+    *(("ported", size) for size in PORTED_SIZES),
+]
 NETWORKS = [
     *((network, size, variant) for network, size in PICTURE_NETWORKS for variant in ("smooth", "kinked")),
     *((network, size, "text") for network in (EVERY_ACTIVATION, "lstm") for size in TEXT_SIZES),

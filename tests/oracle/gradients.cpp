@@ -1,4 +1,4 @@
-// snug_gradients GENOTYPE|compact REPEATS FILTERS BATCH SIDE SEED OUT [smooth]
+// snug_gradients GENOTYPE|compact|ported REPEATS FILTERS BATCH SIDE SEED OUT [smooth]
 // snug_gradients GENOTYPE|lstm HIDDEN WORDS STREAMS STEPS SEED OUT
 // Writes a network's weights, a random batch, its loss and its gradients, for PyTorch to reproduce.
 #include <iostream>
@@ -13,6 +13,7 @@
 #include <snug/nn/runtime/timing.hpp>
 #include <snug/nn/train/forward.hpp>
 
+#include "../random_networks.hpp"
 #include "language_gradients.hpp"
 
 namespace snug {
@@ -52,8 +53,9 @@ void write_gradients(const std::vector<std::string>& arguments) {
   }
   const CellSize size{number(2), number(3)};
   const Task task{{side, side, 3}, 10};
-  Graph graph = arguments[1] == "compact"
-                    ? every_block(size, task)
+  Graph graph = arguments[1] == "compact" ? every_block(size, task)
+                : arguments[1] == "ported"
+                    ? test::ported_network(task, size.filters, Random(number(6)))
                     : build_cell_network(std::get<Genotype>(parse_genotype(arguments[1])), size, task,
                                          Purpose::training);
   if (arguments.back() == "smooth") graph = without_kinks(graph);
@@ -71,8 +73,13 @@ void write_gradients(const std::vector<std::string>& arguments) {
   file.metadata["labels"] = to_text(labels);
   file.tensors["images"] = Tensor::uniform({batch, side, side, 3}, 2, random.fork("images"));
 
-  const std::vector<Variable> logits =
-      forward(graph, store, Variable(file.tensors["images"]), {.mode = Mode::shared, .auxiliary = true});
+  const ForwardOptions options{.mode = Mode::shared, .auxiliary = true, .random = random.fork("dropout")};
+  for (int index = 0; index < graph.size(); ++index) {
+    if (graph[index].kind == LayerKind::dropout)
+      file.tensors["factors of " + std::to_string(index)] =
+          dropout_factors(graph[index], batch, options.random.fork(index));
+  }
+  const std::vector<Variable> logits = forward(graph, store, Variable(file.tensors["images"]), options);
   Variable loss = cross_entropy(logits[0], labels, 0.1F);
   if (logits.size() > 1) loss = loss + cross_entropy(logits[1], labels, 0.1F) * 0.4F;
   loss.backward();

@@ -1,6 +1,6 @@
 """Kinks: the places where a network's gradient jumps.
 
-A ReLU's input can lie within rounding of zero, and a max pool's two largest inputs within rounding of each other.
+An activation's input can lie within rounding of a corner, and a max pool's two largest inputs as near to each other.
 float32 and float64 may then take different sides, and both gradients are right. So the float64 network may be nudged
 across such a kink, and only such a one, to show that nothing else separates the two.
 """
@@ -14,6 +14,7 @@ from torch_graph import Network
 from windows import padding
 
 ROUNDING = 1e-5  # how far float32 can be off in an activation of about 1, after some tens of layers
+CORNERS = {"relu": [0], "relu6": [0, 6], "hard_sigmoid": [-3, 3], "hard_swish": [-3, 3]}
 
 
 class Kink(NamedTuple):
@@ -23,11 +24,11 @@ class Kink(NamedTuple):
     nudge: float  # what takes that element across
 
 
-def relu_kinks(x):
-    """The elements near zero, and their nudges."""
-    values = x.flatten()
-    elements = ((values != 0) & (values.abs() < ROUNDING)).nonzero().flatten()
-    return elements, -2 * values[elements]
+def activation_kinks(x, corners):
+    """The elements near a corner, and their nudges."""
+    offsets = x.flatten()[:, None] - torch.tensor(corners)
+    elements, corner = ((offsets != 0) & (offsets.abs() < ROUNDING)).nonzero().T
+    return elements, -2 * offsets[elements, corner]
 
 
 def max_pool_kinks(x, layer):
@@ -61,14 +62,15 @@ class NudgedNetwork(Network):
 
     def operation(self, layer):
         plain = super().operation(layer)
-        is_relu = layer.get("activation") == "relu"
-        if not is_relu and layer["kind"] != "max_pool":
+        corners = CORNERS.get(layer.get("activation"))
+        if not corners and layer["kind"] != "max_pool":
             return plain
-        index = next(i for i, other in enumerate(self.layers) if other is layer)
+        index = self.index_of(layer)
 
         def nudged(x):
             if not self.crossed:
-                elements, nudges = relu_kinks(x.detach()) if is_relu else max_pool_kinks(x.detach(), layer)
+                values = x.detach()
+                elements, nudges = activation_kinks(values, corners) if corners else max_pool_kinks(values, layer)
                 for element, nudge in zip(elements.tolist(), nudges.tolist(), strict=True):
                     self.found.add(Kink(abs(nudge) / 2, index, element, nudge))
             shift = torch.zeros(x.numel(), dtype=x.dtype)

@@ -1,6 +1,7 @@
 // The kernels on flat arrays, against plain loops. Those on feature maps are in autograd/feature_maps.cpp.
 #include <cmath>
 
+#include <snug/tensor/enumeration.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/matmul.hpp>
 
@@ -71,9 +72,9 @@ TEST_CASE("large products, in blocks") {
 
 TEST_CASE("activations and their derivatives") {
   on_every_isa([] {
-    for (const auto kind : {Activation::relu, Activation::sigmoid, Activation::tanh, Activation::swish}) {
+    for (const auto kind : all_values<Activation>()) {
       for (const int n : lengths) {
-        const float bound = n == 70 ? 200 : n == 64 ? 1e-3F : 4;
+        const float bound = n == 70 ? 200 : n == 64 ? 1e-3F : 8;
         const Tensor x = Tensor::uniform({n}, bound, Random(n)), g = Tensor::uniform({n}, 1, Random(n + 1));
         const Guarded y(n), dx(n);
         isa().activate(kind, x.data(), n, y.data());
