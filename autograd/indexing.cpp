@@ -49,6 +49,43 @@ Variable concatenate(const std::vector<Variable>& parts, int axis) {
   });
 }
 
+Variable flatten(const Variable& x, int first, int last) {
+  first = x.shape().require_axis("flatten", first);
+  last = x.shape().require_axis("flatten", last);
+  if (first > last) fail("flatten: axis ", first, " comes after axis ", last, " in ", x.shape());
+  Shape shape;
+  for (int axis = 0, merged = 1; axis < x.shape().rank(); ++axis) {
+    merged *= x.size(axis);
+    if (axis < first || axis >= last) shape.push_back(std::exchange(merged, 1));
+  }
+  return reshape(x, shape);
+}
+
+Variable squeeze(const Variable& x, int axis) {
+  axis = x.shape().require_axis("squeeze", axis);
+  if (x.size(axis) != 1) fail("squeeze: axis ", axis, " of ", x.shape(), " is not of size one");
+  Shape shape;
+  for (int other = 0; other < x.shape().rank(); ++other) {
+    if (other != axis) shape.push_back(x.size(other));
+  }
+  return reshape(x, shape);
+}
+
+Variable unsqueeze(const Variable& x, int axis) {
+  const int rank = x.shape().rank() + 1, position = axis < 0 ? axis + rank : axis;
+  if (position < 0 || position >= rank) fail("unsqueeze: cannot insert axis ", axis, " into ", x.shape());
+  Shape shape;
+  for (int i = 0; i < rank; ++i) shape.push_back(i == position ? 1 : x.size(i < position ? i : i - 1));
+  return reshape(x, shape);
+}
+
+Variable pad(const Variable& x, int axis, int before, int after, float value) {
+  axis = x.shape().require_axis("pad", axis);
+  if (before < 0 || after < 0) fail("pad: lengths cannot be negative, got ", before, " and ", after);
+  const auto border = [&](int length) { return Variable(Tensor::full(x.shape().with(axis, length), value)); };
+  return concatenate({border(before), x, border(after)}, axis);
+}
+
 Variable take(const Variable& x, std::vector<int> indices) {
   const Tensor table = x.value().contiguous();
   const Tensor taken = Tensor::uninitialised(x.shape().with(0, static_cast<int>(indices.size())));

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include <snug/autograd/gradient_mode.hpp>
 #include <snug/autograd/node.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -15,6 +16,9 @@ std::atomic<std::uint64_t> nodes_made = 0;
 NoGradient::NoGradient() : outer_(std::exchange(recording_off, true)) {}
 NoGradient::~NoGradient() { recording_off = outer_; }
 bool NoGradient::active() { return recording_off; }
+
+GradientMode::GradientMode(bool records) : was_off_(std::exchange(recording_off, !records)) {}
+GradientMode::~GradientMode() { recording_off = was_off_; }
 
 Node::Node(Nodes inputs) : inputs_(std::move(inputs)), age_(nodes_made++) {}
 

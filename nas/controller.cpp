@@ -12,8 +12,6 @@ namespace {
 
 constexpr float impossible = -1e4F;  // a logit whose probability is zero
 
-Variable flatten(const Variable& x) { return reshape(x, {static_cast<int>(x.value().count())}); }
-
 }  // namespace
 
 Controller::Numbering::Numbering(const SearchSpace& space) {
@@ -79,7 +77,7 @@ Variable Controller::log_probabilities(const Path& path, const Variable& hidden,
     }
   }
   const auto laid_out = [](float filler, const Variable& scores, std::vector<int>& layout) {
-    return take(concatenate({Variable(Tensor::full({1}, filler)), flatten(scores)}, 0), std::move(layout));
+    return take(concatenate({Variable(Tensor::full({1}, filler)), flatten(scores, 0)}, 0), std::move(layout));
   };
 
   const Variable current = narrow(hidden, 0, first_step, steps);
@@ -127,7 +125,7 @@ Controller::Score Controller::score(const Architecture& architecture) const {
       reshape(lstm_(inputs(path, 0), lstm_.zero_state(1)).hidden, {steps, settings_.units});
   const Variable log_p = log_probabilities(path, hidden, 0);
   for (int step = 0; step < steps; ++step) chosen[step] += step * log_p.size(1);
-  return {sum(take(flatten(log_p), std::move(chosen))),
+  return {sum(take(flatten(log_p, 0), std::move(chosen))),
           sum(exp(log_p) * log_p) * (settings_.mean_entropy ? -1 / static_cast<float>(steps) : -1)};
 }
 

@@ -4,7 +4,8 @@
 
 namespace snug {
 
-/// [m, k] x [k, n] -> [m, n], for any strides.
+/// The matrix product (GEMM): [..., m, k] x [..., k, n] -> [..., m, n], for any strides. The leading axes
+/// broadcast.
 Tensor matmul(const Tensor& a, const Tensor& b);
 
 }  // namespace snug

@@ -161,8 +161,7 @@ class Lowering {
         return batch_norm(map(layer.inputs[0]), normalisation(layer));
       case LayerKind::linear: {
         const auto [weight, bias] = weights(layer);
-        const Variable y = matmul(variable(layer.inputs[0]), transpose(weight));
-        return bias ? y + bias : y;
+        return linear(variable(layer.inputs[0]), weight, bias);
       }
       case LayerKind::activation: return activate(map(layer.inputs[0]), layer.activation);
       case LayerKind::max_pool:
