@@ -10,18 +10,20 @@ namespace snug {
 namespace {
 
 constexpr int widest_block = 128;  // bounds the work at about 1,000 multiplications for each weight
+/// Jordan et al. take five. Three cost less, and leave only the tiniest singular values short of one.
+constexpr int newton_schulz_steps = 3;
+constexpr float norm_epsilon = 1e-20F;  // so that a matrix of zeros can be divided by its norm
 
-/// Never quite zero.
-float length(const Tensor& tensor) {
-  return std::sqrt(isa().sum_of_squares(tensor.data(), tensor.count())) + 1e-20F;
+float frobenius_norm(const Tensor& tensor) {
+  return std::sqrt(isa().sum_of_squares(tensor.data(), tensor.count())) + norm_epsilon;
 }
 
 /// x (a + b G + c G^2), with G = x^T x, takes each singular value s of x to a s + b s^3 + c s^5. These
 /// coefficients of Jordan et al. raise small values quickly, and leave the others between 0.7 and 1.2.
 Tensor newton_schulz(const Tensor& tall) {
   constexpr float a = 3.4445F, b = -4.775F, c = 2.0315F;
-  Tensor x = tall * (1 / length(tall));
-  for (int step = 0; step < 3; ++step) {
+  Tensor x = tall * (1 / frobenius_norm(tall));
+  for (int step = 0; step < newton_schulz_steps; ++step) {
     const Tensor gram = small_product(x.transpose(), x), factor = small_product(gram, gram);
     for_each_element([](float& square, float g) { square = b * g + c * square; }, factor, gram);
     for (Index i = 0; i < factor.count(); i += factor.size(0) + 1) factor.data()[i] += a;
@@ -45,9 +47,9 @@ Tensor orthogonalised(const Tensor& matrix) {
 }
 
 void turn(const Tensor& weights, const Tensor& direction, float share) {
-  const float before = length(weights), step = share * before / length(direction);
+  const float before = frobenius_norm(weights), step = share * before / frobenius_norm(direction);
   for_each_element([step](float& weight, float d) { weight -= step * d; }, weights, direction);
-  for_each_element([scale = before / length(weights)](float& weight) { weight *= scale; }, weights);
+  for_each_element([scale = before / frobenius_norm(weights)](float& weight) { weight *= scale; }, weights);
 }
 
 }  // namespace snug

@@ -5,12 +5,13 @@
 
 namespace snug {
 
-/// About U V^T, for a contiguous `matrix` of U S V^T: all but its tiniest singular values end up near one. A
-/// large matrix is treated in blocks.
+/// Approximately U V^T, for a contiguous `matrix` whose singular value decomposition is U S V^T, by
+/// Newton-Schulz iteration. A large matrix is treated in blocks of columns.
 Tensor orthogonalised(const Tensor& matrix);
 
-/// Moves `weights` against `direction` by `share` of their length, and keeps that length. Under a batch norm
-/// only where they point matters, so this takes the place of weight decay. Both are contiguous.
+/// Muon's update: moves `weights` against `direction` by `share` of their norm, and then restores that norm.
+/// Under a batch norm only their direction matters, so this takes the place of weight decay. Both are
+/// contiguous.
 void turn(const Tensor& weights, const Tensor& direction, float share);
 
 }  // namespace snug

@@ -11,8 +11,9 @@
 namespace snug {
 namespace {
 
-constexpr Index longest_slice = 1 << 15;
-constexpr Index least_for_threads = 1 << 19;  // values; fewer are done before they could reach another core
+constexpr Index max_slice_values = 1 << 15;  // a slice of weights, gradient and moments stays in the L2 cache
+constexpr Index min_values_for_threads = 1 << 19;  // fewer are updated before they could reach another core
+constexpr float adam_epsilon = 1e-8F;              // as in Kingma and Ba (2015)
 
 /// Part of one parameter: the unit of work.
 struct Slice {
@@ -28,8 +29,8 @@ struct Matrix {
   Tensor gradient, weights, velocity;
 };
 
-/// Whether `weights` are a dense or pointwise convolution's, and point somewhere: zeros cannot be turned.
-bool can_turn(const Tensor& weights) {
+/// Whether `weights` are a dense or pointwise convolution's, and not all zero: Muon keeps their norm.
+bool suits_muon(const Tensor& weights) {
   if (weights.shape().rank() != 4 || weights.size(1) <= 1 || weights.count() == 0) return false;
   bool any = *weights.data() != 0;
   if (!any) for_each_element([&](float weight) { any = any || weight != 0; }, weights);
@@ -44,32 +45,39 @@ void for_each_part(std::vector<Part>& parts, bool worth_threads, const Body& bod
   });
 }
 
-kernels::Update update_for(const OptimiserSettings& settings, float rate, float gradient_scale,
+kernels::Update update_for(const OptimiserSettings& settings, float learning_rate, float gradient_scale,
                            const Slice& slice) {
   const int steps = slice.steps;
-  kernels::Update update{
-      rate, settings.decay, gradient_scale, settings.momentum, settings.second_momentum, 1, 1e-8F, 1, 0};
+  kernels::Update update{.rate = learning_rate,
+                         .decay = settings.decay,
+                         .gradient_scale = gradient_scale,
+                         .beta1 = settings.momentum,
+                         .beta2 = settings.second_momentum,
+                         .second_scale = 1,
+                         .epsilon = adam_epsilon,
+                         .keep = 1,
+                         .lead = 0};
   if (settings.spares_vectors && slice.gradient.shape().rank() == 1) update.decay = 0;
   if (settings.method == Method::momentum || settings.method == Method::nesterov) return update;
-  const auto corrected = [](float beta, int count) {
+  const auto bias_correction = [](float beta, int count) {
     return static_cast<float>(1 / (1 - std::pow(beta, count)));
   };
-  update.rate = rate * corrected(update.beta1, steps);
-  update.second_scale = corrected(update.beta2, steps);
+  update.rate = learning_rate * bias_correction(update.beta1, steps);
+  update.second_scale = bias_correction(update.beta2, steps);
   if (settings.method == Method::adamw) {
-    if (slice.gradient.shape().rank() > 1) update.keep = 1 - rate * update.decay;
+    if (slice.gradient.shape().rank() > 1) update.keep = 1 - learning_rate * update.decay;
     update.decay = 0;
   }
   if (settings.method == Method::nadam) {
     update.lead = update.rate * (1 - update.beta1);
-    update.rate = rate * update.beta1 * corrected(update.beta1, steps + 1);
+    update.rate = learning_rate * update.beta1 * bias_correction(update.beta1, steps + 1);
   }
   return update;
 }
 
 }  // namespace
 
-float Optimiser::step(const ParameterStore& parameters, float rate) {
+float Optimiser::step(const ParameterStore& parameters, float learning_rate) {
   const bool adam = settings_.method != Method::momentum && settings_.method != Method::nesterov;
   // The kernels take contiguous memory, so part of a wider parameter is updated in a copy.
   std::vector<std::pair<Tensor, Tensor>> copies;
@@ -84,37 +92,43 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
     if (!parameter.gradient()) continue;
     const Tensor gradient = parameter.gradient().contiguous();
     parameter.clear_gradient();
-    const bool turns = settings_.turn > 0 && can_turn(parameter.value()) && !parameters.is_unnormalised(name);
-    Memory& memory = memory_[name];
-    const bool remembers = adam || turns || settings_.momentum != 0;
-    ++memory.steps;
-    if (remembers && !memory.first) memory.first = Tensor::zeros(parameters.whole_shape(name));
-    if (adam && !turns && !memory.second) memory.second = Tensor::zeros(memory.first.shape());
+    const bool uses_muon =
+        settings_.turn > 0 && suits_muon(parameter.value()) && !parameters.is_unnormalised(name);
+    Moments& moments = moments_[name];
+    const bool has_momentum = adam || uses_muon || settings_.momentum != 0;
+    ++moments.steps;
+    if (has_momentum && !moments.first) moments.first = Tensor::zeros(parameters.whole_shape(name));
+    if (adam && !uses_muon && !moments.second) moments.second = Tensor::zeros(moments.first.shape());
     const Tensor weights = open(parameter.value()),
-                 first = remembers ? open(shared_part(memory.first, gradient.shape())) : Tensor();
-    if (turns) {
+                 first = has_momentum ? open(shared_part(moments.first, gradient.shape())) : Tensor();
+    if (uses_muon) {
       const Shape flat{gradient.size(0), static_cast<int>(gradient.count() / gradient.size(0))};
       matrices.push_back({gradient.reshape(flat), weights.reshape(flat), first.reshape(flat)});
       squares += isa().sum_of_squares(gradient.data(), gradient.count());
       continue;
     }
-    float* second = adam ? open(shared_part(memory.second, gradient.shape())).data() : nullptr;
-    for (Index start = 0; start < gradient.count(); start += longest_slice) {
-      slices.push_back({gradient, weights.data(), first.data(), second, start,
-                        std::min(longest_slice, gradient.count() - start), memory.steps});
+    float* second = adam ? open(shared_part(moments.second, gradient.shape())).data() : nullptr;
+    for (Index start = 0; start < gradient.count(); start += max_slice_values) {
+      slices.push_back({.gradient = gradient,
+                        .weights = weights.data(),
+                        .first = first.data(),
+                        .second = second,
+                        .start = start,
+                        .count = std::min(max_slice_values, gradient.count() - start),
+                        .steps = moments.steps});
     }
     values += gradient.count();
   }
 
-  for_each_part(slices, values >= least_for_threads,
+  for_each_part(slices, values >= min_values_for_threads,
                 [](Slice& s) { s.squares = isa().sum_of_squares(s.gradient.data() + s.start, s.count); });
   for (const Slice& slice : slices) squares += slice.squares;
   const auto norm = static_cast<float>(std::sqrt(squares));
   if (!std::isfinite(norm)) return norm;
 
   const float scale = settings_.clip > 0 && norm > settings_.clip ? settings_.clip / norm : 1;
-  for_each_part(slices, values >= least_for_threads, [&](const Slice& s) {
-    const kernels::Update update = update_for(settings_, rate, scale, s);
+  for_each_part(slices, values >= min_values_for_threads, [&](const Slice& s) {
+    const kernels::Update update = update_for(settings_, learning_rate, scale, s);
     const float* gradient = s.gradient.data() + s.start;
     if (adam)
       return isa().adam(update, s.count, gradient, s.weights + s.start, s.first + s.start,
@@ -127,18 +141,18 @@ float Optimiser::step(const ParameterStore& parameters, float rate) {
     const Tensor direction = Tensor::zeros(m.gradient.shape());
     isa().sgd({.rate = -1, .gradient_scale = scale, .beta1 = settings_.momentum}, true, direction.count(),
               m.gradient.data(), direction.data(), m.velocity.data());
-    turn(m.weights, orthogonalised(direction), settings_.turn * rate);
+    turn(m.weights, orthogonalised(direction), settings_.turn * learning_rate);
   });
   for (const auto& [part, copy] : copies) part.assign(copy);
   return norm;
 }
 
-void Optimiser::Memory::keep(const State& state) {
+void Optimiser::Moments::keep(const State& state) {
   state("first", first);
   state("second", second);
   state("steps", steps);
 }
 
-void Optimiser::keep(const State& state) { state("memory", memory_); }
+void Optimiser::keep(const State& state) { state("memory", moments_); }
 
 }  // namespace snug

@@ -7,10 +7,10 @@
 namespace snug {
 
 enum class Method {
-  momentum,
-  nesterov,
+  momentum,  // SGD with momentum
+  nesterov,  // SGD with Nesterov momentum
   adam,
-  adamw,  // its decay shrinks the matrices directly, by rate * decay, and spares vectors
+  adamw,  // Adam with decoupled weight decay, which applies to matrices and not to vectors
   nadam,  // Adam with Nesterov's look ahead (Dozat 2016), at a constant momentum
 };
 
@@ -18,12 +18,11 @@ struct OptimiserSettings {
   Method method = Method::nesterov;
   float momentum = 0.9F;           // Adam's beta 1
   float second_momentum = 0.999F;  // Adam's beta 2
-  float decay = 0;                 // L2, added to the gradient
-  float clip = 0;                  // the largest norm of all gradients together; 0 for no limit
-  bool spares_vectors = false;     // from the decay: biases and batch norm's gains
-  /// If not 0, the weights of dense and pointwise convolutions follow Muon (muon.hpp) instead, and turn by
-  /// this times the rate at each step. That keeps their length, so it spares those that no batch norm
-  /// follows.
+  float decay = 0;                 // weight decay: L2, added to the gradient
+  float clip = 0;                  // gradient clipping: the largest global norm; 0 for none
+  bool spares_vectors = false;     // no weight decay on biases and batch norm's gains
+  /// Muon's learning rate (muon.hpp), as a multiple of the step's; 0 for no Muon. It applies to the dense and
+  /// pointwise convolutions that a batch norm follows, in place of `method`.
   float turn = 0;
 };
 
@@ -35,19 +34,19 @@ class Optimiser {
   /// not sampled, neither decay nor coast on their momentum.
   ///
   /// Returns the gradients' norm before clipping. If that is not finite, no parameter changes.
-  float step(const ParameterStore& parameters, float rate);
+  float step(const ParameterStore& parameters, float learning_rate);
 
   void keep(const State& state);
 
  private:
-  struct Memory {
-    Tensor first, second;
+  struct Moments {
+    Tensor first, second;  // SGD's velocity, or Adam's running means of the gradient and of its square
     int steps = 0;
     void keep(const State& state);
   };
 
   OptimiserSettings settings_;
-  std::unordered_map<std::string, Memory> memory_;
+  std::unordered_map<std::string, Moments> moments_;
 };
 
 }  // namespace snug
