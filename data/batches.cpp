@@ -26,6 +26,7 @@ struct RowNormaliser {
   std::vector<float> scale, shift;
 };
 
+/// Cutout (DeVries and Taylor 2017): sets a random square to zero, which is the mean after normalisation.
 void cut_out(float* image, const MapShape& shape, int side, Random& random) {
   const int top = random.below(shape.height) - side / 2, left = random.below(shape.width) - side / 2;
   for (int y = std::max(top, 0); y < std::min(top + side, shape.height); ++y) {
@@ -35,10 +36,13 @@ void cut_out(float* image, const MapShape& shape, int side, Random& random) {
   }
 }
 
+/// Random erasing, with the ranges of Zhong et al. (2017): fills a random rectangle with noise.
 void erase(float* image, const MapShape& shape, const RowNormaliser& normalise, Random& random) {
-  for (int attempt = 0; attempt < 100; ++attempt) {
-    const float area = std::lerp(0.02F, 0.4F, random.uniform()) * static_cast<float>(shape.pixels());
-    const float aspect = std::lerp(0.3F, 3.33F, random.uniform());
+  constexpr float min_area = 0.02F, max_area = 0.4F, min_aspect = 0.3F, max_aspect = 3.33F;
+  constexpr int max_attempts = 100;  // to draw a rectangle that fits
+  for (int attempt = 0; attempt < max_attempts; ++attempt) {
+    const float area = std::lerp(min_area, max_area, random.uniform()) * static_cast<float>(shape.pixels());
+    const float aspect = std::lerp(min_aspect, max_aspect, random.uniform());
     const auto height = static_cast<int>(std::sqrt(area * aspect)),
                width = static_cast<int>(std::sqrt(area / aspect));
     if (height > shape.height || width > shape.width) continue;
@@ -52,6 +56,8 @@ void erase(float* image, const MapShape& shape, const RowNormaliser& normalise, 
   }
 }
 
+/// Writes one picture to `to`: shifted, zoomed and mirrored by nearest neighbour, normalised, and partly
+/// erased.
 void augment(const std::uint8_t* image, const MapShape& shape, const Augmentation& augmentation,
              Random random, const RowNormaliser& normalise, float* to) {
   const bool moves = random.fork("moves").chance(augmentation.moved);
@@ -102,8 +108,10 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
   if (random.chance(augmentation.erase)) erase(to, shape, normalise, random);
 }
 
-Batch gather(const Subset& pictures, const Normalisation& normalisation, const Augmentation& augmentation,
-             const Random& random, int first = 0) {
+}  // namespace
+
+Batch make_batch(const Subset& pictures, const Normalisation& normalisation, const Augmentation& augmentation,
+                 const Random& random, int first) {
   const ImageSet& set = *pictures.images;
   const RowNormaliser normalise(normalisation, set.shape);
   Batch batch{
@@ -116,13 +124,12 @@ Batch gather(const Subset& pictures, const Normalisation& normalisation, const A
   return batch;
 }
 
-}  // namespace
-
 Normalisation measure_normalisation(const Subset& pictures) {
   const MapShape& shape = pictures.images->shape;
   const int row_values = shape.width * shape.channels;
   std::vector<std::uint64_t> sums(row_values), squares(row_values);
-  const int step = divide_up(pictures.size(), 5000);  // that many give three digits
+  constexpr int max_sampled = 5000;  // pictures; that many give three digits
+  const int step = divide_up(pictures.size(), max_sampled);
   double count = 0;
   for (int i = 0; i < pictures.size(); i += step) {
     const std::uint8_t* value = pictures.images->image(pictures.indices[i]);
@@ -149,7 +156,7 @@ Normalisation measure_normalisation(const Subset& pictures) {
 }
 
 Batch make_batch(const Subset& pictures, const Normalisation& normalisation) {
-  return gather(pictures, normalisation, {}, Random(0));
+  return make_batch(pictures, normalisation, {}, Random(0));
 }
 
 BatchStream::BatchStream(Subset pictures, Normalisation normalisation, int batch, Augmentation augmentation,
@@ -178,8 +185,8 @@ Batch BatchStream::cut(const Subset& pictures, int step, int first, int count, S
   scaled.shift += static_cast<int>(std::lround(heavier * static_cast<float>(scaled.shift)));
   scaled.erase = std::max(scaled.erase, heavier / 2);
   scaled.shift = divide_up(scaled.shift * pictures.images->shape.height, pictures_.images->shape.height);
-  return gather(pictures.slice(first, count), normalisation_, scaled, random_.fork("augment").fork(step),
-                first);
+  return make_batch(pictures.slice(first, count), normalisation_, scaled, random_.fork("augment").fork(step),
+                    first);
 }
 
 }  // namespace snug

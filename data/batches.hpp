@@ -7,13 +7,15 @@
 
 namespace snug {
 
+/// The mean and the standard deviation of each channel.
 Normalisation measure_normalisation(const Subset& pictures);
 
 struct Augmentation {
   int shift = 0;      // pad with this many pixels, then crop at random
   bool flip = false;  // mirror half of the pictures
   int cutout = 0;     // the side of a square, centred on a random pixel, that is set to the mean
-  float erase = 0;    // the chance of noise over a rectangle of 2% to 40% of the picture (Zhong et al. 2017)
+  float erase = 0;    // random erasing: the probability of noise over a rectangle of 2% to 40% of the picture
+                      // (Zhong et al. 2017)
   float zoom = 0;     // scales each side by a factor within this share of 1
   /// Pads with the picture's own pixels, not with black: its reflection where it may be mirrored, or else its
   /// edge.
@@ -28,9 +30,12 @@ struct Batch {
 
 /// All of `pictures`, in order and unchanged.
 Batch make_batch(const Subset& pictures, const Normalisation& normalisation);
+/// All of `pictures`, augmented. Picture i draws from `random.fork(first + i)`.
+Batch make_batch(const Subset& pictures, const Normalisation& normalisation, const Augmentation& augmentation,
+                 const Random& random, int first = 0);
 
-/// An endless series of shuffled epochs. A batch depends only on the seed and its step, so there is no
-/// position to save.
+/// The trainer's data loader: an endless series of shuffled epochs. A batch depends only on the seed and its
+/// step, so there is no position to save.
 class BatchStream {
  public:
   /// The batch is cut down to the number of pictures if there are fewer.
@@ -38,7 +43,7 @@ class BatchStream {
               Random random);
 
   int batch() const { return batch_; }
-  /// Whole batches only: the pictures left over differ from epoch to epoch.
+  /// Counts whole batches only (drop_last): the pictures left over differ from epoch to epoch.
   int steps_per_epoch() const { return pictures_.size() / batch_; }
   /// The pictures of a step, at the size `shape`.
   Subset pictures_at(int step, const MapShape& shape);
@@ -47,7 +52,8 @@ class BatchStream {
     float heavier = 0;  // at 1 the shifts are twice as long, and half of the pictures are partly erased
     float moved = 1;    // multiplies `Augmentation::moved`
   };
-  /// `count` of those from `first` on, augmented. Threads may call this at the same time.
+  /// A micro-batch: `count` of a step's `pictures` from `first` on, augmented. Threads may call this at the
+  /// same time.
   Batch cut(const Subset& pictures, int step, int first, int count, Strength strength) const;
   Batch at(int step) { return cut(pictures_at(step, pictures_.images->shape), step, 0, batch_, {}); }
 

@@ -7,7 +7,7 @@
 namespace snug {
 namespace {
 
-/// Held as [inputs, outputs], so that one row of input multiplies it without a transposition.
+/// A weight of [inputs, outputs] that starts uniform within 1 / sqrt(fan-in).
 Variable matrix(ParameterStore& store, const std::string& name, int inputs, int outputs) {
   return store.get(name, {inputs, outputs}, 1 / std::sqrt(static_cast<float>(inputs)));
 }
@@ -18,7 +18,7 @@ Linear::Linear(ParameterStore& store, const std::string& name, int inputs, int o
     : weight_(matrix(store, name + ".weight", inputs, outputs)),
       bias_(store.get(name + ".bias", {outputs}, 0)) {}
 
-Variable Linear::operator()(const Variable& x) const { return matmul(x, weight_) + bias_; }
+Variable Linear::operator()(const Variable& x) const { return linear(x, transpose(weight_), bias_); }
 
 Embedding::Embedding(ParameterStore& store, const std::string& name, int entries, int width, float bound)
     : table_(store.get(name + ".table", {entries, width}, bound)) {}
@@ -33,6 +33,21 @@ Lstm::Lstm(ParameterStore& store, const std::string& name, int inputs, int units
 LstmState Lstm::zero_state(int batch) const {
   const Variable zeros(Tensor::zeros({batch, weights_.recurrent.size(0)}));
   return {zeros, zeros};
+}
+
+LstmWeights lstm_weights(const std::vector<Variable>& parameters) {
+  constexpr Index gates = lstm_gate_names.size();
+  const auto joined = [&](Index group) {
+    return concatenate({parameters.begin() + gates * group, parameters.begin() + gates * (group + 1)}, 0);
+  };
+  return {transpose(joined(0)), transpose(joined(1)), joined(2)};
+}
+
+HighwayWeights highway_weights(const std::vector<Variable>& parameters) {
+  HighwayWeights weights{{parameters[0], parameters[1]}};
+  for (std::size_t i = 2; i < parameters.size(); i += 2)
+    weights.nodes.push_back({parameters[i], parameters[i + 1]});
+  return weights;
 }
 
 }  // namespace snug

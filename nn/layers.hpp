@@ -1,4 +1,5 @@
-// Layers for eager code. Each takes its parameters from a store, under its name.
+// Layers that own nothing: each takes its parameters from a store, under its name, so that networks can share
+// them. The search's controller is built from these. For a network of your own, see nn/modules.hpp.
 #pragma once
 
 #include <snug/autograd/recurrent.hpp>
@@ -6,7 +7,8 @@
 
 namespace snug {
 
-/// [rows, inputs] -> [rows, outputs]
+/// x W + b: [rows, inputs] -> [rows, outputs]. W is stored as [inputs, outputs], so that the controller's
+/// single rows multiply it without a transposition, and checkpoints hold it that way.
 class Linear {
  public:
   Linear(ParameterStore& store, const std::string& name, int inputs, int outputs);
@@ -16,7 +18,7 @@ class Linear {
   Variable weight_, bias_;
 };
 
-/// Indices -> [indices, width]
+/// Looks up rows of a table: indices -> [indices, width]
 class Embedding {
  public:
   Embedding(ParameterStore& store, const std::string& name, int entries, int width, float bound = 0.1F);
@@ -27,7 +29,7 @@ class Embedding {
   Variable table_;
 };
 
-/// [steps, batch, inputs] -> [steps, batch, units]
+/// One LSTM layer: [steps, batch, inputs] -> [steps, batch, units]
 class Lstm {
  public:
   Lstm(ParameterStore& store, const std::string& name, int inputs, int units);
@@ -37,5 +39,9 @@ class Lstm {
  private:
   LstmWeights weights_;
 };
+
+/// A graph's cell parameters, in the order of `Graph::parameters`, as the fused cells take them.
+LstmWeights lstm_weights(const std::vector<Variable>& parameters);
+HighwayWeights highway_weights(const std::vector<Variable>& parameters);
 
 }  // namespace snug

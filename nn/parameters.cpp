@@ -8,6 +8,14 @@
 namespace snug {
 namespace {
 
+// For `Start::identity`. The weights are small because batch norm follows, under which small weights learn
+// faster.
+constexpr float identity_tap =
+    0.15F;  // the kernel's centre, from an input channel to the same output channel
+constexpr float identity_noise = 0.04F;  // the share of the usual random weights that breaks the symmetry
+constexpr float identity_bias = 0.5F;    // keeps about 70% of a normalised channel above ReLU's zero
+constexpr int max_picture_channels = 3;  // a wide kernel on no more inputs than this is a stem
+
 /// Whether `leaf` has no gradient and can get none, since nothing else holds its node.
 bool is_finished(const Variable& leaf) { return !leaf.gradient() && leaf.node().use_count() == 1; }
 
@@ -30,22 +38,28 @@ const Variable& ParameterStore::get(const std::string& name, const Shape& shape,
   return find_or_make(name, shape, [&] { return Tensor::uniform(shape, bound, random_.fork(name)); });
 }
 
-Tensor ParameterStore::first_value(const ParameterSpec& spec) const {
+void ParameterStore::insert(const std::string& name, const Variable& parameter, bool unnormalised) {
+  parameters_[name] = parameter;
+  if (unnormalised) unnormalised_.insert(name);
+}
+
+Tensor ParameterStore::initial_value(const ParameterSpec& spec) const {
   const Shape& shape = spec.shape;
   if (spec.role == Role::gain || spec.role == Role::running_variance)
     return Tensor::full(shape, spec.role == Role::gain ? spec.factor : 1);
   if (spec.role != Role::weight)
-    return Tensor::full(shape,
-                        spec.role == Role::bias && start_ == Start::identity && spec.factor == 1 ? 0.5F : 0);
+    return Tensor::full(
+        shape, spec.role == Role::bias && start_ == Start::identity && spec.factor == 1 ? identity_bias : 0);
 
-  const bool passes =
+  const bool is_identity =
       start_ == Start::identity &&
-      (spec.layer == LayerKind::depthwise ||
-       (spec.layer == LayerKind::convolution && (shape[2] * shape[3] == 1 || shape[1] > 3)));  // not a stem
-  const float bound = (passes ? 0.04F : 1) / std::sqrt(static_cast<float>(shape.with(0, 1).count()));
+      (spec.layer == LayerKind::depthwise || (spec.layer == LayerKind::convolution &&
+                                              (shape[2] * shape[3] == 1 || shape[1] > max_picture_channels)));
+  const float bound =
+      (is_identity ? identity_noise : 1) / std::sqrt(static_cast<float>(shape.with(0, 1).count()));
   Tensor weights = Tensor::uniform(shape, bound, random_.fork(spec.name));
-  for (int output = 0; passes && output < shape[0]; ++output) {
-    weights.at({output, output % shape[1], shape[2] / 2, shape[3] / 2}) += 0.15F;
+  for (int output = 0; is_identity && output < shape[0]; ++output) {
+    weights.at({output, output % shape[1], shape[2] / 2, shape[3] / 2}) += identity_tap;
   }
   return weights;
 }
@@ -53,16 +67,16 @@ Tensor ParameterStore::first_value(const ParameterSpec& spec) const {
 const Variable& ParameterStore::get(const ParameterSpec& spec) {
   const auto reserved = reserved_.find(spec.name);
   if (reserved == reserved_.end())
-    return find_or_make(spec.name, spec.shape, [&] { return first_value(spec); });
-  Tensor& whole = wholes_[spec.name];
-  if (!whole) whole = first_value({spec.name, reserved->second, spec.role, spec.layer, spec.factor});
+    return find_or_make(spec.name, spec.shape, [&] { return initial_value(spec); });
+  Tensor& whole = full_width_[spec.name];
+  if (!whole) whole = initial_value({spec.name, reserved->second, spec.role, spec.layer, spec.factor});
   const Variable& parameter = parameters_[spec.name];
   return parameter && parameter.shape() == spec.shape ? parameter : change_width(spec.name, spec.shape);
 }
 
 const Variable& ParameterStore::change_width(const std::string& name, const Shape& shape) const {
   Variable& parameter = parameters_.at(name);
-  Variable earlier = std::exchange(parameter, Variable::trainable(shared_part(wholes_.at(name), shape)));
+  Variable earlier = std::exchange(parameter, Variable::trainable(shared_part(full_width_.at(name), shape)));
   if (earlier && !is_finished(earlier)) {
     std::erase_if(other_widths_[name], is_finished);
     other_widths_[name].push_back(std::move(earlier));
@@ -117,7 +131,7 @@ void ParameterStore::note_normalisation(const Graph& graph) {
 }
 
 NamedTensors ParameterStore::wholes() const {
-  NamedTensors values = wholes_;
+  NamedTensors values = full_width_;
   for (const auto& [name, parameter] : parameters_) values.emplace(name, parameter.value());
   return values;
 }
@@ -127,19 +141,19 @@ void ParameterStore::adopt(const NamedTensors& wholes) {
     parameters_.erase(name);
     other_widths_.erase(name);
     reserved_[name] = value.shape();
-    wholes_[name] = value;
+    full_width_[name] = value;
   }
 }
 
 void ParameterStore::restore(const NamedTensors& wholes) {
-  wholes_.clear();
+  full_width_.clear();
   other_widths_.clear();
   std::erase_if(parameters_, [&](const auto& entry) {
     return !wholes.contains(entry.first) || reserved_.contains(entry.first);
   });
   for (const auto& [name, value] : wholes) {
     if (reserved_.contains(name)) {
-      wholes_[name] = value.clone();
+      full_width_[name] = value.clone();
     } else {
       find_or_make(name, value.shape(), [&shape = value.shape()] { return Tensor::uninitialised(shape); })
           .value()

@@ -36,7 +36,8 @@ foreach(source ${lessons})
 endforeach()
 
 # scripts/check-package builds and runs these as a project of their own. Here they meet the warnings and the linter.
-add_library(snug_examples OBJECT ../apps/examples/classify.cpp ../apps/examples/own_space.cpp)
+file(GLOB examples CONFIGURE_DEPENDS ../apps/examples/*.cpp)
+add_library(snug_examples OBJECT ${examples})
 target_link_libraries(snug_examples PRIVATE snug_nas snug_options)
 target_compile_options(snug_examples PRIVATE -O1)
 
@@ -55,10 +56,14 @@ endif()
 add_executable(snug_gradients oracle/gradients.cpp)
 target_link_libraries(snug_gradients PRIVATE snug_nas snug_options)
 
+# The same for each operation and module (oracle/compare_modules.py).
+add_executable(snug_module_gradients oracle/modules.cpp)
+target_link_libraries(snug_module_gradients PRIVATE snug_nas snug_options)
+
 # The models for oracle/check_exports.py.
 add_executable(snug_models oracle/models.cpp)
 target_link_libraries(snug_models PRIVATE snug_nas snug_options)
-foreach(oracle snug_gradients snug_models)
+foreach(oracle snug_gradients snug_module_gradients snug_models)
   target_compile_options(${oracle} PRIVATE -O1)
 endforeach()
 

@@ -43,6 +43,7 @@ class Simplifier {
       layer.epsilon = Layer{}.epsilon;
       return weighted(std::move(layer), nullptr, &original);
     }
+    if (layer.kind == LayerKind::scale && source_.states().empty()) return scale_as_depthwise(layer);
     if (layer.kind == LayerKind::activation) return shared_activation(layer);
     if (layer.kind == LayerKind::add) return pairwise_sum(std::move(layer));
 
@@ -51,6 +52,15 @@ class Simplifier {
       if (weights_) result_.weights[spec.name] = tensor(spec);
     }
     return result_.graph.append(std::move(layer));
+  }
+
+  /// In a picture model a constant factor becomes a depthwise 1x1 layer, which has an int8 form.
+  int scale_as_depthwise(const Layer& layer) {
+    const int index =
+        weighted({.kind = LayerKind::depthwise, .name = "#scale", .inputs = layer.inputs}, nullptr, nullptr);
+    if (weights_)
+      result_.weights.at(result_.graph[index].name + ".weight").assign(Tensor::full({}, layer.factor));
+    return index;
   }
 
   int shared_activation(const Layer& layer) {

@@ -5,6 +5,7 @@
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
 
+#include "module_networks.hpp"
 #include "random_models.hpp"
 #include "support.hpp"
 
@@ -69,6 +70,13 @@ TEST_CASE("generated C gives the runtime's logits: to the bit in int8" * doctest
     check_c(model);
     if (!model.graph.task().text) check_c(quantised_on_noise(model));
   }
+}
+
+TEST_CASE("generated C runs a model that was written with modules" * doctest::skip(emulated())) {
+  Wired net = every_layer(1, 3, false);
+  const Model model = nn::to_model(net, patterns(3, 12, 1), {{120}, {60}});
+  check_c(model);
+  check_c(quantised_on_noise(model));
 }
 
 TEST_CASE("labels stay text in C, and a changed weight fails the self-test" * doctest::skip(emulated())) {

@@ -101,13 +101,16 @@ def compare(isa, network, size, variant, seed, path):
     return (language_errors if variant == "text" else picture_errors)(tensors, metadata)
 
 
+def instruction_sets():
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return ["portable"] + [isa for isa, flag in (("avx2", "avx2"), ("avx512", "avx512dq")) if flag in flags]
+
+
 def main():
     torch.set_num_threads(1)  # these networks are too small to gain from more
-    flags = Path("/proc/cpuinfo").read_text().split()
-    isas = ["portable"] + [isa for isa, flag in (("avx2", "avx2"), ("avx512", "avx512dq")) if flag in flags]
     failed = False
     with tempfile.TemporaryDirectory() as folder:
-        for isa, (network, size, variant) in itertools.product(isas, NETWORKS):
+        for isa, (network, size, variant) in itertools.product(instruction_sets(), NETWORKS):
             results = [compare(isa, network, size, variant, seed, Path(folder) / "gradients") for seed in range(SEEDS)]
             loss, gradients, before_kinks, kinks = map(largest, zip(*results, strict=True))
             name = {EVERY_OPERATION: "cells", EVERY_ACTIVATION: "highway"}.get(network, network)
