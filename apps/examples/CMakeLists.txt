@@ -15,5 +15,8 @@ endif()
 add_executable(classify classify.cpp)
 target_link_libraries(classify PRIVATE snug::runtime)
 
+add_executable(own_network own_network.cpp)
+target_link_libraries(own_network PRIVATE snug::nn)
+
 add_executable(own_space own_space.cpp)
 target_link_libraries(own_space PRIVATE snug::nas)
