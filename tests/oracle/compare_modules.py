@@ -55,7 +55,7 @@ ALONG_AN_AXIS = {
     "unsqueeze": torch.unsqueeze,
     "flatten": torch.flatten,
     "narrow": lambda x, axis: torch.cat([x.narrow(axis, 1, 2), x], axis),
-    "argmax": lambda x, axis: x.sum() * x.argmax(axis).flatten(),
+    "argmax": lambda x, axis: x.flatten()[: x.numel() // x.size(axis)] + x.argmax(axis).flatten(),
 }
 for name, function in ALONG_AN_AXIS.items():
     for axis in range(-3, 3):

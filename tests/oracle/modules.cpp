@@ -100,7 +100,8 @@ void record_operations(Recorder& record) {
     along("narrow", [=](const Variable& x) { return concatenate({narrow(x, axis, 1, 2), x}, axis); });
     along("argmax", [=](const Variable& x) {
       const std::vector<int> indices = argmax(x, axis);
-      return sum(x) * Variable(Tensor({static_cast<int>(indices.size())}, {indices.begin(), indices.end()}));
+      const int count = static_cast<int>(indices.size());
+      return narrow(flatten(x, 0), 0, 0, count) + Variable(Tensor({count}, {indices.begin(), indices.end()}));
     });
   }
   const auto product = [](Inputs x) { return matmul(x[0], x[1]); };
