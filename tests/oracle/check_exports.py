@@ -103,7 +103,12 @@ def check(model, folder, cifar=None):
         error, same = np.abs(actual - expected).max(), (actual.argmax(1) == expected.argmax(1)).mean()
         print(f"{name} {error:.0e}" + (f", same class {same:.1%}" if cifar else ""), end="; ")
         # LiteRT rounds once where TFLite Micro and snug round twice, and made-up weights make much of one step.
-        passed &= error < 1e-4 if not int8 else same >= 0.99 if cifar else error < (0.2 if name == "LiteRT" else 0.01)
+        if not int8:
+            passed &= error < 1e-4
+        elif name == "LiteRT":
+            passed &= same >= 0.99 if cifar else error < 0.2
+        else:  # the same bytes, through another float32 softmax
+            passed &= np.allclose(actual, expected, rtol=2e-5, atol=1e-12)
     print()
     return passed
 
@@ -112,13 +117,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", help="trained on CIFAR-10 (default: made-up ones)")
     parser.add_argument("--cifar", type=Path)
-    parser.add_argument("--count", type=int, default=80)
+    parser.add_argument("--count", type=int, default=80, help="of made-up networks")
+    parser.add_argument("--activations", type=int, default=48, help="of models that are one activation")
     options = parser.parse_args()
     failed = []
-    for name in options.models or range(options.count):
+    made_up = [f"network {n}" for n in range(options.count)] + [f"activation {n}" for n in range(options.activations)]
+    for name in options.models or made_up:
         with tempfile.TemporaryDirectory() as folder:
             if not options.models:
-                subprocess.run([BUILD / "tests/snug_models", str(name), folder], check=True)
+                subprocess.run([BUILD / "tests/snug_models", *name.split(), folder], check=True)
             for model in [Path(name)] if options.models else sorted(Path(folder).glob("*.safetensors")):
                 print(name, model.stem, end=": ")
                 if not check(model, Path(folder), options.cifar):

@@ -1,4 +1,4 @@
-// snug_models NUMBER FOLDER
+// snug_models network|activation NUMBER FOLDER
 // Writes one of the numbered models as float32.safetensors and, if it takes pictures, as int8.safetensors.
 #include <iostream>
 
@@ -17,15 +17,35 @@ Model model_for(int number) {
   return with_stand_ins(random_stages(task, random), random);
 }
 
+/// Each activation in turn, on a random range of inputs. Every pixel is a class of its own, so that one wrong
+/// byte in an int8 table shows.
+Model activation_model(int number) {
+  Random random(number);
+  const std::vector<Activation> kinds = all_values<Activation>();
+  GraphBuilder net;
+  int x = net.convolution(net.input({24, 24, 1}), "range", 1, {}, {}, true);
+  // A second reader keeps the input's range whole, and TFLite from fusing the activation.
+  const int beside = random.chance(0.5F) ? net.global_average(x) : -1;
+  x = net.flatten(net.activation(x, kinds[number % kinds.size()]));
+  net.graph.add_output(beside < 0 ? x : net.concatenate({x, net.activation(beside, Activation::sigmoid)}));
+  Model model = with_stand_ins(net.graph, random);
+  const float spread = 0.2F * std::pow(50.0F, random.uniform());
+  model.weights.at("range.weight").data()[0] = spread;
+  model.weights.at("range.bias").data()[0] = spread * (3 * random.uniform() - 2);
+  return model;
+}
+
 }  // namespace
 }  // namespace snug::test
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv, argv + argc);
-  const snug::Model model = snug::test::model_for(std::stoi(arguments.at(1)));
-  save_model(model, arguments.at(2) + "/float32.safetensors");
+  const int number = std::stoi(arguments.at(2));
+  const snug::Model model =
+      arguments[1] == "activation" ? snug::test::activation_model(number) : snug::test::model_for(number);
+  save_model(model, arguments.at(3) + "/float32.safetensors");
   if (!model.graph.task().text)
-    save_model(snug::test::quantised_on_noise(model), arguments[2] + "/int8.safetensors");
+    save_model(snug::test::quantised_on_noise(model), arguments[3] + "/int8.safetensors");
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
