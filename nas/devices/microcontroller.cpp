@@ -27,7 +27,7 @@ const std::map<std::string, ByType>& instruction_weights() {
       {"average_taps", {9.113, 9.323}},
       {"averaged_values", {8.929, 8.963}},
       {"averages", {34.47, 19.99}},
-      {"clipped_activations", {18, 6.538}},
+      {"clipped_activations", {19.22, 6.538}},
       {"column_inputs", {8.201, 2.308}},
       {"copied_inputs", {3.949, 4.294}},
       {"copied_pixels", {41.44, 47.94}},
@@ -45,7 +45,7 @@ const std::map<std::string, ByType>& instruction_weights() {
       {"max_outputs", {13.4, 18.78}},
       {"max_taps", {8.927, 8.239}},
       {"middle_outputs", {11.93, 38.45}},
-      {"multiplied_values", {12.32, 45}},
+      {"multiplied_values", {14.5, 36.61}},
       {"padded_inputs", {2.289, 2.931}},
       {"pool_pixels", {70.06, 87.59}},
       {"pool_rows", {7.738, 7.106}},
@@ -74,7 +74,7 @@ constexpr ByType step_code(StepKind kind) {
     case StepKind::average_pool: return {368, 392};
     case StepKind::copy: return {168, 160};
     case StepKind::global_average: return {168, 244};
-    case StepKind::multiply: return {240, 300};
+    case StepKind::multiply: return {220, 324};
     case StepKind::lookup: return {400, 0};
   }
   return {};
@@ -84,6 +84,8 @@ constexpr ByType step_code(StepKind kind) {
 /// firmware.
 constexpr ByType product_code{696, 952}, depthwise_code{604, 628}, pixel_code{88, 84},
     common_code{1620, 1860};
+/// An activation without an exponential. The common code includes the others, and int8 has tables.
+constexpr ByType clipped_activation_code{68, 0};
 constexpr ByType step_entry_bytes{100, 132};
 
 /// Over all outputs along an axis: their taps that lie inside the map, and the outputs that have all of them
@@ -161,12 +163,18 @@ void count_step(const PlannedStep& step, bool int8, Terms& n) {
 
 double code_bytes(const Plan& plan) {
   std::set<StepKind> kinds;
-  for (const PlannedStep& step : plan.steps) kinds.insert(step.kind);
+  std::set<Activation> clipped;
+  for (const PlannedStep& step : plan.steps) {
+    kinds.insert(step.kind);
+    if (step.activation != Activation::none && !traits_of(step.activation).uses_exponential)
+      clipped.insert(step.activation);
+  }
   const auto any = [&](std::initializer_list<StepKind> wanted) {
     return std::ranges::any_of(wanted, [&](StepKind kind) { return kinds.contains(kind); });
   };
   using enum StepKind;
-  double bytes = common_code.of(plan);
+  double bytes =
+      common_code.of(plan) + static_cast<double>(clipped.size()) * clipped_activation_code.of(plan);
   for (const StepKind kind : kinds) bytes += step_code(kind).of(plan);
   if (any({pointwise, dense, separable})) bytes += product_code.of(plan);
   if (any({depthwise, separable})) bytes += depthwise_code.of(plan);
