@@ -31,7 +31,8 @@ Model activation_model(int number) {
   Model model = with_stand_ins(net.graph, random);
   const float spread = 0.2F * std::pow(50.0F, random.uniform());
   model.weights.at("range.weight").data()[0] = spread;
-  model.weights.at("range.bias").data()[0] = spread * (3 * random.uniform() - 2);
+  model.weights.at("range.bias").data()[0] =
+      spread * (number % 3 == 0 ? -3 : 3 * random.uniform() - 2);  // -3: all negative
   return model;
 }
 
