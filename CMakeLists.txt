@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(snug VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Finds, trains and exports the most accurate neural network that fits a small device")
 
