@@ -6,7 +6,7 @@
 #include <snug/apps/cli/team.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/nas/feasibility.hpp>
+#include <snug/nas/fit/settings.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {

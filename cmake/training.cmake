@@ -39,7 +39,7 @@ snug_embed(snug_export c ${c_kernels})
 add_library(snug_ranks OBJECT nn/ranks.cpp)
 target_link_libraries(snug_ranks PRIVATE snug_options)
 target_compile_definitions(snug_ranks PRIVATE SNUG_MPI=$<BOOL:${SNUG_MPI}>)
-snug_library(nn FOLDERS nn nn/modules nn/train nn/tasks EXCEPT nn/ranks.cpp WITH $<TARGET_OBJECTS:snug_ranks>)
+snug_library(nn FOLDERS nn nn/modules nn/train nn/tasks nn/reporting EXCEPT nn/ranks.cpp WITH $<TARGET_OBJECTS:snug_ranks>)
 target_link_libraries(snug_nn PUBLIC snug_autograd snug_data snug_runtime)
 if(SNUG_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
@@ -48,17 +48,23 @@ if(SNUG_MPI)
   target_link_libraries(snug_nn PRIVATE ${MPI_CXX_LIBRARIES})
 endif()
 
-snug_library(nas FOLDERS nas nas/spaces nas/devices)
+snug_library(nas FOLDERS nas nas/spaces nas/devices nas/fit)
 target_link_libraries(snug_nas PUBLIC snug_nn snug_export)
 set_property(SOURCE nas/devices/measurement.cpp apps/cli/command_line.cpp PROPERTY COMPILE_DEFINITIONS SNUG_VERSION="${PROJECT_VERSION}")
 
-snug_library(apps FOLDERS apps apps/cli apps/commands apps/report EXCEPT apps/main.cpp)
+snug_library(apps FOLDERS apps/cli apps/commands apps/report)
 target_link_libraries(snug_apps PUBLIC snug_nas PRIVATE CLI11::CLI11)
 snug_embed(snug_apps report ${PROJECT_SOURCE_DIR}/apps/report/style.css)
 target_compile_definitions(snug_apps PUBLIC FMT_HEADER_ONLY=1)
 foreach(target snug_apps snug_export)
   target_compile_options(${target} PRIVATE -O1)  # nothing there is hot, and it builds in half the time
 endforeach()
+
+# The library's sources that write messages and summaries. Nothing in them is hot either.
+file(GLOB wording_sources CONFIGURE_DEPENDS nn/reporting/*.cpp nas/fit/*.cpp)
+list(APPEND wording_sources nas/fit.cpp nn/tasks/metric.cpp nn/tasks/pictures.cpp nn/tasks/picture_data.cpp
+  nn/tasks/picture_score.cpp nn/tasks/text.cpp)
+set_source_files_properties(${wording_sources} PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY=1 COMPILE_OPTIONS -O1)
 
 add_executable(snug apps/main.cpp)
 target_link_libraries(snug PRIVATE snug_apps snug_options)

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include <snug/nas/assumed_limits.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 
 namespace snug {
 namespace {
@@ -11,8 +12,7 @@ constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 /// ResNet-8 has 160 MACs for each parameter, and MobileNet v1 at 32 pixels has 4 and at 224 pixels 135.
 constexpr double most_macs_per_parameter = 200, fewest_macs_per_parameter = 10;
-/// About what a few processor cores train within an hour.
-constexpr double most_picture_macs = 5e7, most_word_macs = 1e7, most_picture_parameters = 1e6;
+constexpr double most_parameters = 1e6;  // about what a few processor cores train within an hour
 /// Microcontrollers usually have about four times as much flash as RAM, and large ones this much of each.
 constexpr double flash_per_ram = 4, most_board_flash = 2 << 20, most_board_ram = 512 << 10;
 
@@ -36,25 +36,27 @@ std::vector<Limit> assumed_limits(const Objective& objective, const Graph& slim)
   const double ram = limit_on(objective, resources::ram()), macs = limit_on(objective, resources::macs()),
                parameters = limit_on(objective, resources::parameters());
   double flash = limit_on(objective, resources::flash());
-  const bool on_board = objective.device.is_microcontroller, text = slim.task().text;
+  const bool on_board = objective.device.is_microcontroller;
+  const TaskTraits& task = kind_of(slim.task()).traits();
   const bool size_is_open = flash == unlimited && parameters == unlimited;
 
   if (on_board && ram == unlimited) assume(resources::ram(), std::min(flash, most_board_ram));
   if (on_board && size_is_open)
     flash = assume(resources::flash(), std::min(flash_per_ram * ram, most_board_flash));
-  // A language model uses each parameter once for each word, so one limit serves for both.
-  if (text && macs == unlimited && parameters > most_word_macs) assume(resources::macs(), most_word_macs);
-  if (text) return assumed;
+  if (!task.reuses_weights) {  // each parameter then takes one MAC, so one limit serves for both
+    if (macs == unlimited && parameters > task.most_macs) assume(resources::macs(), task.most_macs);
+    return assumed;
+  }
 
   if (size_is_open)
-    assume(resources::parameters(), std::min(macs / fewest_macs_per_parameter, most_picture_parameters));
+    assume(resources::parameters(), std::min(macs / fewest_macs_per_parameter, most_parameters));
   if (macs == unlimited) {
     // Off a board, the weights are in RAM too. A latency limit bounds the work by itself.
     const double weight_bytes = on_board ? flash : std::min(flash, ram);
     const double weights = std::min(parameters, weight_bytes / (objective.device.int8 ? 1 : 4));
     const bool is_timed = limit_on(objective, resources::latency()) != unlimited;
     assume(resources::macs(),
-           is_timed ? most_picture_macs : std::min(most_macs_per_parameter * weights, most_picture_macs));
+           is_timed ? task.most_macs : std::min(most_macs_per_parameter * weights, task.most_macs));
   }
   return assumed;
 }

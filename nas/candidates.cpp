@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <snug/nas/candidates.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 #include <snug/nn/train/state.hpp>
 #include <snug/tensor/statistics.hpp>
 
@@ -27,7 +28,7 @@ void Candidate::keep(const State& state) {
   state.unless_empty("own", costs.own);
 }
 
-void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double constant,
+void hand_out_rewards(std::span<Candidate> group, const Problem& problem, std::optional<double> reward_scale,
                       std::optional<float> Candidate::*score, float earlier_reward) {
   const auto median_of = [&](const auto& value) {
     std::vector<double> values;
@@ -37,12 +38,12 @@ void hand_out_rewards(std::span<Candidate> group, const Problem& problem, double
     return values.empty() ? 0 : median(values);
   };
   const auto score_of = [&](const Candidate& candidate) { return double{(candidate.*score).value_or(0)}; };
-  if (constant == 0) constant = std::pow(median_of(score_of), 2);
+  const Metric& metric = metric_of(problem.task);
+  const double median_score = median_of(score_of);
   float lowest = std::min(0.0F, earlier_reward);
   for (Candidate& candidate : group) {
     if (!(candidate.*score)) continue;
-    const double merit =
-        problem.task.text ? constant / std::pow(score_of(candidate), 2) : score_of(candidate);
+    const double merit = metric.reward(score_of(candidate), median_score, reward_scale);
     candidate.reward = static_cast<float>(problem.objective.reward(candidate.costs, merit));
     lowest = std::min(lowest, candidate.reward);
   }
@@ -68,9 +69,9 @@ std::vector<Resource> costs_that_count(const Objective& objective) {
 std::vector<Candidate> pareto_front(std::vector<Candidate> group, const Problem& problem) {
   const std::vector<Resource> counted = costs_that_count(problem.objective);
   std::erase_if(group, [](const Candidate& candidate) { return !candidate.proxy_score; });
+  const float best_first = metric_of(problem.task).higher_is_better ? -1 : 1;
   std::ranges::stable_sort(group, {}, [&](const Candidate& c) {
-    return std::pair(c.proxy_score.value_or(0) * (problem.task.text ? 1.0F : -1.0F),
-                     counted[0].used(c.costs));
+    return std::pair(c.proxy_score.value_or(0) * best_first, counted[0].used(c.costs));
   });
   std::vector<Candidate> front;
   for (const Candidate& candidate : group) {

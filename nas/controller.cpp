@@ -142,7 +142,7 @@ void Controller::learn(std::span<const Episode> episodes) {
     if (settings_.entropy_weight != 0) gain = gain + entropy * settings_.entropy_weight;
     (gain * -share).backward();
   }
-  optimiser_.step(parameters_, settings_.rate);
+  optimiser_.step(parameters_, settings_.learning_rate);
   entropy_ = mean_entropy;
   baseline_ = std::lerp(mean_reward, baseline,
                         std::pow(settings_.baseline_decay, static_cast<float>(episodes.size())));

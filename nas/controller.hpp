@@ -10,10 +10,10 @@ namespace snug {
 
 struct ControllerSettings {
   int units = 64;
-  float rate = 3.5e-4F;          // Adam's
-  float baseline_decay = 0.95F;  // per episode
-  float entropy_weight = 0;      // of the entropy summed over an architecture's decisions
-  bool mean_entropy = false;     // or of its mean, which does not favour architectures with more of them
+  float learning_rate = 3.5e-4F;  // Adam's
+  float baseline_decay = 0.95F;   // per episode
+  float entropy_weight = 0;       // of the entropy summed over an architecture's decisions
+  bool mean_entropy = false;      // or of its mean, which does not favour architectures with more of them
 };
 
 /// The controller of ENAS: an LSTM that makes one decision a step, trained by REINFORCE.

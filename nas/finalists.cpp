@@ -2,6 +2,7 @@
 #include <set>
 
 #include <snug/nas/finalists.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/statistics.hpp>
 
@@ -70,7 +71,7 @@ int finalist_scores(bool with_regular_designs) {
 
 void choose_finalists(SearchResult& result, const Problem& problem, const Architecture& known,
                       const Random& random, const Assess& to_choose, const Assess& to_report,
-                      double perplexity_constant) {
+                      std::optional<double> reward_scale) {
   const std::set<Architecture> picked = pick_finalists(
       pick_regular(problem, random.fork("regular"), to_choose), result.candidates, problem, known, random);
   std::vector<Candidate> scored = to_choose({picked.begin(), picked.end()});
@@ -78,8 +79,8 @@ void choose_finalists(SearchResult& result, const Problem& problem, const Archit
       cheaper_than(std::ranges::max(scored, {}, &Candidate::reward).architecture, problem);
   std::erase_if(cheaper, [&](const Architecture& architecture) { return picked.contains(architecture); });
   std::ranges::move(to_choose({cheaper.begin(), cheaper.end()}), std::back_inserter(scored));
-  // A reward for text is relative to its group, and these were two.
-  if (problem.task.text) hand_out_rewards(scored, problem, perplexity_constant);
+  // These were scored as two groups, and a relative reward holds only within one.
+  if (metric_of(problem.task).reward_is_relative) hand_out_rewards(scored, problem, reward_scale);
   std::erase_if(scored, [](const Candidate& finalist) { return finalist.exploded; });
   std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
   result.pareto_front = pareto_front(scored, problem);

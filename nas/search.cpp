@@ -8,8 +8,8 @@
 #include <snug/nas/trials.hpp>
 #include <snug/nas/tuning.hpp>
 #include <snug/nn/ranks.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 #include <snug/nn/train/recovery.hpp>
-#include <snug/nn/train/training_plan.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -19,13 +19,18 @@ namespace {
 constexpr int most_explosions_in_a_row = 20;  // fewer can be the candidates' own fault
 constexpr double trial_step_cost = 0.7;  // in steps of the shared weights, which also draw and slice a path
 
-constexpr double most_closing_batches = 20;
+/// Uniform draws for a path that fits, before a random walk from the last one takes over. Each costs a graph.
+constexpr int draws_for_a_path = 10;
+/// A search on an earlier supernet trains nothing. Its strategy has this many samples in each round, and its
+/// finalists are scored on as many examples as after this many steps.
+constexpr int samples_without_training = 30, steps_assumed_without_training = 1000;
+constexpr double steps_per_closing_batch = 200, most_closing_batches = 20;
 /// A search has more rounds the longer its warm-up, so that the strategy keeps its turns, up to this share.
 constexpr double longest_planned_warm_up = 0.9;
 
 /// The batches on which each finalist is scored: more after a longer search.
 int closing_batches(double steps) {
-  return static_cast<int>(std::clamp(steps / 200, 1.0, most_closing_batches));
+  return static_cast<int>(std::clamp(steps / steps_per_closing_batch, 1.0, most_closing_batches));
 }
 
 class Search {
@@ -66,14 +71,14 @@ class Search {
     return std::move(result_);
   }
 
-  /// Spoils this search, by training its weights.
+  /// Times a few steps, which train the supernet, so this search must not be run afterwards.
   double least_seconds() {
     const Stopwatch clock;
     constexpr int samples = 4;
     std::vector<Graph> graphs;
     graphs.reserve(samples);
     for (int i = 0; i < samples; ++i)
-      graphs.push_back(proxy(sample_fitting(problem_, known_fit_, Random(i), 10)));
+      graphs.push_back(proxy(sample_fitting(problem_, known_fit_, Random(i), draws_for_a_path)));
     const double sampling = clock.seconds() / samples;
     const double step = quickest_step([&] { learner_->step(graphs[learner_->steps()], {}); }, samples);
     const int scores =
@@ -126,8 +131,8 @@ class Search {
 
   double episodes_per_step() const {
     if (tuning() > 0) return 1 / reward_in_steps();
-    if (settings_.episodes_per_epoch == 0) return 1.0 / settings_.scoring_batches / settings_.scoring_batches;
-    return static_cast<double>(settings_.episodes_per_epoch) / sizes_.steps_per_epoch;
+    if (!settings_.episodes_per_epoch) return 1.0 / settings_.scoring_batches / settings_.scoring_batches;
+    return static_cast<double>(*settings_.episodes_per_epoch) / sizes_.steps_per_epoch;
   }
 
   int scoring_examples() const {
@@ -148,7 +153,8 @@ class Search {
   Pace plan() const {
     const double reward = reward_in_steps();
     const auto trial_step = [this, trial = std::shared_ptr(new_learner())] {
-      trial->step(proxy(sample_fitting(problem_, known_fit_, random_.fork("trial").fork(trial->steps()), 10)),
+      trial->step(proxy(sample_fitting(problem_, known_fit_, random_.fork("trial").fork(trial->steps()),
+                                       draws_for_a_path)),
                   {});
     };
     const auto closing = [=, this](double steps) {
@@ -172,20 +178,21 @@ class Search {
 
   /// Weights that only serve what breaks a limit are not worth a step.
   Architecture from_strategy(const Random& random) const {
-    for (int attempt = 0; attempt < 10; ++attempt) {
+    for (int attempt = 0; attempt < draws_for_a_path; ++attempt) {
       if (Architecture drawn = fill_budget(problem_, strategy_->sample(random.fork(attempt)));
           problem_.objective.fits(problem_.costs(drawn)))
         return drawn;
     }
-    return sample_fitting(problem_, known_fit_, random, 10);
+    return sample_fitting(problem_, known_fit_, random, draws_for_a_path);
   }
 
-  /// One step, on one sampled path.
+  /// One step of the supernet, on one sampled path.
   void train_weights() {
     const Stopwatch clock;
     const Random random = random_.fork("path").fork(learner_->steps());
-    known_fit_ = warming_up() || settings_.trains_uniformly ? sample_fitting(problem_, known_fit_, random, 10)
-                                                            : from_strategy(random);
+    known_fit_ = warming_up() || settings_.trains_uniformly
+                     ? sample_fitting(problem_, known_fit_, random, draws_for_a_path)
+                     : from_strategy(random);
     Position position = pace_.position();
     const float loss = learner_->step(proxy(known_fit_), position);
     result_.exploded_steps += std::isnan(loss) ? 1 : 0;
@@ -196,16 +203,16 @@ class Search {
     if (observer_.on_progress) observer_.on_progress(position, learner_->steps());
   }
 
-  /// Of a round's time, for showing progress.
+  /// The supernet's share of a round's time, for showing progress.
   double weights_share() const { return 1 / (1 + reward_in_steps() * episodes_per_step()); }
 
   int updates_in_round() {
-    const double samples = trains() ? pace_.round_steps() * episodes_per_step() : 30;
+    const double samples = trains() ? pace_.round_steps() * episodes_per_step() : samples_without_training;
     return warming_up() ? 0
                         : std::max(1, static_cast<int>(std::lround(samples / settings_.episodes_per_update)));
   }
 
-  /// One of the round's `updates`.
+  /// One of the strategy's `updates` in this round.
   void train_strategy(int updates) {
     const Random random = random_.fork("turn").fork(pace_.round()).fork(update_);
     std::vector<int> examples = all_examples();
@@ -269,7 +276,7 @@ class Search {
     const auto latest =
         std::find_if(result_.candidates.rbegin(), result_.candidates.rend(),
                      [](const Candidate& earlier) { return earlier.proxy_score.has_value(); });
-    hand_out_rewards(group, problem_, settings_.perplexity_constant, &Candidate::proxy_score,
+    hand_out_rewards(group, problem_, settings_.reward_scale, &Candidate::proxy_score,
                      latest == result_.candidates.rend() ? 0 : latest->reward);
     return group;
   }
@@ -283,14 +290,14 @@ class Search {
 
   void choose_winner() {
     const std::vector<int> all = all_examples();
-    const int count = closing_examples(trains() ? learner_->steps() : 1000);
+    const int count = closing_examples(trains() ? learner_->steps() : steps_assumed_without_training);
     const auto on = [this](std::span<const int> examples) {
       return [=, this](const std::vector<Architecture>& group) {
         return assess(group, result_.candidates.back().round, examples);
       };
     };
     choose_finalists(result_, problem_, known_fit_, random_, on(std::span(all).first(count)),
-                     on(std::span(all).last(count)), settings_.perplexity_constant);
+                     on(std::span(all).last(count)), settings_.reward_scale);
   }
 
   const Problem& problem_;
@@ -318,14 +325,12 @@ void SearchRound::keep(const State& state) {
 }
 
 Graph largest_proxy(const Problem& problem) {
-  if (problem.task.text) return problem.space.envelope(problem.task).at(0);
+  const TaskKind& kind = kind_of(problem.task);
   const auto proxy = [&](const Architecture& architecture) {
     return problem.space.build(architecture, problem.task, Purpose::proxy);
   };
   const auto lightness = [&](const Architecture& architecture) {
-    const Graph graph = proxy(architecture);
-    const std::int64_t saved = TrainingPlan(graph, 1, std::numeric_limits<std::int64_t>::max()).saved_bytes;
-    return 1 / static_cast<double>(saved + peak_activations(graph));
+    return 1 / static_cast<double>(kind.memory_for_one(proxy(architecture)));
   };
   if (!problem.space.has_sizes()) return proxy(descend(problem.space, lightness));
   // Only what fits is trained, which there is a small part of the space.

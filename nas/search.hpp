@@ -1,4 +1,4 @@
-// The search: shared weights and a strategy take turns, as in ENAS.
+// The search: as in ENAS, a supernet, whose weights all candidates share, and a strategy take turns to learn.
 #pragma once
 
 #include <snug/nas/candidates.hpp>
@@ -10,9 +10,10 @@
 namespace snug {
 
 enum class StrategyKind { reinforce, random, evolution };
+inline constexpr std::array strategy_names{"reinforce", "random", "evolution"};
 
 struct SearchSettings {
-  Recipe recipe;  // for the shared weights
+  Recipe recipe;  // for the supernet
   Duration duration;
   StrategyKind strategy = StrategyKind::reinforce;
   ControllerSettings controller;
@@ -23,13 +24,13 @@ struct SearchSettings {
   /// The weights keep to such samples afterwards too. What a strategy favours would otherwise be trained
   /// more, and so score better.
   bool trains_uniformly = false;
-  int episodes_per_epoch = 0;  // 0: as many as the weights have steps
+  std::optional<int> episodes_per_epoch;  // by default, as many as the supernet has steps
   int episodes_per_update = 10;
   /// Lets the largest candidates of the paper's search run beside its data on a 1 GB board.
   std::int64_t activation_bytes = 320'000'000;
-  double perplexity_constant = 0;  // see `hand_out_rewards`
-  int scoring_batches = 1;         // in each reward
-  bool tunes = false;              // each candidate before its score, by `trial_recipe` (see tuning.hpp)
+  std::optional<double> reward_scale;  // the c of a reward c / perplexity^2; see Metric::reward
+  int scoring_batches = 1;             // in each reward
+  bool tunes = false;                  // each candidate before its score, by `trial_recipe` (see tuning.hpp)
   /// So many finalists are trained from scratch, at first for this share of the shared weights' steps (see
   /// trials.hpp).
   int trials = 0;

@@ -18,7 +18,7 @@ SearchSettings compact_search(const MapShape& shape, int pictures) {
   settings.recipe.optimiser = {
       .method = Method::adamw, .second_momentum = 0.99F, .decay = 0.02F, .clip = 5, .turn = 3};
   settings.recipe.schedule = {.peak = 0.005, .warm_up = 0.05};
-  settings.controller.rate = 2e-3F;  // it gets only tens of updates in a short search
+  settings.controller.learning_rate = 2e-3F;  // it gets only tens of updates in a short search
   return settings;
 }
 
@@ -28,7 +28,7 @@ SearchSettings short_search(const MapShape& shape, int pictures) {
   settings.recipe.schedule = {.peak = 0.1, .warm_up = 0.05};
   settings.recipe.augmentation = short_recipe(shape, pictures).augmentation;
 
-  settings.episodes_per_epoch = 0;
+  settings.episodes_per_epoch.reset();
   return settings;
 }
 
@@ -59,7 +59,7 @@ SearchSettings paper_rnn_search() {
                               .peak = 4};  // at ENAS's 20, cells that nothing normalises diverge
   settings.controller.entropy_weight = 1e-4F;
   settings.episodes_per_epoch = 2000;
-  settings.perplexity_constant = 80;
+  settings.reward_scale = 80;
   return settings;
 }
 

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 
 #include <snug/nas/space.hpp>
+#include <snug/nn/named_models.hpp>
 #include <snug/nn/train/state.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -14,8 +16,43 @@ int SearchSpace::declare(Decision decision) {
   if (decision.options.empty() || decision.needs >= index) {
     fail("decision '", decision.name, "' needs options, and can depend only on an earlier decision");
   }
+  index_by_name_.emplace(decision.name, index);
   decisions_.push_back(std::move(decision));
   return index;
+}
+
+int SearchSpace::chosen_index(const Architecture& architecture, const std::string& decision) const {
+  const auto found = index_by_name_.find(decision);
+  if (found == index_by_name_.end()) fail("this space has no decision '", decision, "'");
+  const int option = architecture.choices.at(found->second);
+  if (option == Architecture::not_made) fail("this architecture does not make the decision '", decision, "'");
+  return option;
+}
+
+const std::string& SearchSpace::chosen(const Architecture& architecture, const std::string& decision) const {
+  const int option = chosen_index(architecture, decision);
+  return decisions_[index_by_name_.at(decision)].options.at(option);
+}
+
+int SearchSpace::chosen_number(const Architecture& architecture, const std::string& decision) const {
+  const std::string& text = chosen(architecture, decision);
+  int number = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || *rest != '\0')
+    fail("decision '", decision, "' chose '", text, "', which is no whole number");
+  return number;
+}
+
+Baseline SearchSpace::baseline(const Graph& winner, const Task& task) const {
+  return kind_of(task).baseline(winner);
+}
+
+Blueprint SearchSpace::blueprint(const Architecture& architecture, const NetworkSize& size,
+                                 const std::optional<InputShape>& input) const {
+  size.require_none("a network of the space '" + registered_name() + "'");
+  return {.build = [this, architecture](const Task& task,
+                                        Purpose purpose) { return build(architecture, task, purpose); },
+          .input = input ? InputOptions::of(*input) : InputOptions{}};
 }
 
 Architecture SearchSpace::choose(const Chooser& chooser) const {

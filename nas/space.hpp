@@ -3,8 +3,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include <nlohmann/json_fwd.hpp>
 
 #include <snug/nn/models/cells.hpp>
 #include <snug/tensor/random.hpp>
@@ -12,6 +16,9 @@
 namespace snug {
 
 class State;
+struct Baseline;   // nn/tasks/task_kind.hpp
+struct Blueprint;  // nn/named_models.hpp
+struct NetworkSize;
 
 struct Decision {
   std::string name;  // stable: saved architectures use it
@@ -50,8 +57,8 @@ class SearchSpace {
 
   const std::vector<Decision>& decisions() const { return decisions_; }
   virtual Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const = 0;
-  /// If candidates share parts of wider parameters: graphs that between them have each of those at its full
-  /// size.
+  /// The supernet, if candidates share parts of wider parameters: graphs that between them have each of those
+  /// at its full size.
   virtual std::vector<Graph> envelope(const Task& /*task*/) const { return {}; }
   /// Architectures that a person would try first, each as large as still `fits`. Uniform samples are seldom
   /// so even.
@@ -61,6 +68,28 @@ class SearchSpace {
   }
   /// One line for people. By default, the options' names.
   virtual std::string describe(const Architecture& architecture) const;
+
+  /// The options that give `architecture` its size, such as "--hidden 64", if `describe` leaves that out.
+  virtual std::string describe_size(const Architecture& /*architecture*/) const { return ""; }
+  /// The input heights that candidates choose from, if they do.
+  virtual std::vector<int> resolutions() const { return {}; }
+  /// A published network to compare `winner` with. By default, that of the kind of task.
+  virtual Baseline baseline(const Graph& winner, const Task& task) const;
+
+  /// The name under which the space is registered (see spaces/registry.hpp). Without one it cannot be saved.
+  virtual std::string registered_name() const { return ""; }
+  /// Adds to `file` what `SpaceKind::read` needs to make this space again.
+  virtual void save_settings(nlohmann::ordered_json& /*file*/) const {}
+  /// `architecture` for training, at a user's `size`. `input` is what it was searched for, if that is known.
+  /// By default there is no size to set, and the result refers to this space.
+  virtual Blueprint blueprint(const Architecture& architecture, const NetworkSize& size,
+                              const std::optional<InputShape>& input) const;
+
+  /// What `architecture` chose for the decision of this name: the option's index, its text, or that as a
+  /// number. Throws if there is no such decision, or if it was not made.
+  int chosen_index(const Architecture& architecture, const std::string& decision) const;
+  const std::string& chosen(const Architecture& architecture, const std::string& decision) const;
+  int chosen_number(const Architecture& architecture, const std::string& decision) const;
 
   /// Whether any decision is ordered by size.
   bool has_sizes() const;
@@ -82,6 +111,7 @@ class SearchSpace {
 
  private:
   std::vector<Decision> decisions_;
+  std::map<std::string, int> index_by_name_;
 };
 
 }  // namespace snug

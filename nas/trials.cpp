@@ -37,11 +37,10 @@ void try_finalists(std::span<Candidate> finalists, const std::vector<Rung>& rung
       const std::span<Candidate> wave = left.first(std::min<std::size_t>(done ? 1 : ranks(), left.size()));
       const std::vector<float> scores = share_out(done ? 0 : static_cast<int>(wave.size()), [&](int i) {
         const Graph graph = problem.space.build(wave[i].architecture, problem.task, Purpose::inference);
-        const TrainingSettings training{settings.trial_recipe,
-                                        {.steps = {rung.steps}},
-                                        settings.seed,
-                                        0,
-                                        i == 0 ? settings.checkpoints : nullptr};
+        const TrainingSettings training{.recipe = settings.trial_recipe,
+                                        .duration = {.steps = {rung.steps}},
+                                        .seed = settings.seed,
+                                        .checkpoints = i == 0 ? settings.checkpoints : nullptr};
         return train(graph, data, training, {on_step, {}, observer.on_setback}).validation;
       });
       for (std::size_t i = 0; i < scores.size(); ++i) {
@@ -53,7 +52,7 @@ void try_finalists(std::span<Candidate> finalists, const std::vector<Rung>& rung
       left = left.subspan(wave.size());
     }
     if (finalists[0].trial_steps > rung.steps) continue;  // a resumed run is past this rung
-    hand_out_rewards(entrants(rung), problem, settings.perplexity_constant, &Candidate::trial_score);
+    hand_out_rewards(entrants(rung), problem, settings.reward_scale, &Candidate::trial_score);
     std::ranges::stable_sort(entrants(rung), std::greater(), &Candidate::reward);
   }
 }

@@ -5,13 +5,16 @@
 namespace snug {
 
 int tuning_steps(double shared_steps) {
-  const auto steps = static_cast<int>(std::min(shared_steps / 250, 32.0));
-  return steps >= 12 ? steps : 0;
+  // Fewer steps than these would only add noise to a score, and more would take the time of the search.
+  constexpr double shared_steps_for_one = 250, fewest = 12, most = 32;
+  const auto steps = static_cast<int>(std::min(shared_steps / shared_steps_for_one, most));
+  return steps >= fewest ? steps : 0;
 }
 
 float tuned_score(const Graph& graph, const NamedTensors& weights, const Dataset& data, Recipe recipe,
                   int steps, std::span<const int> examples, const std::function<void()>& pause) {
-  recipe.schedule.peak *= steps / 14.0;  // as high as so few steps can recover from
+  constexpr double steps_for_full_learning_rate = 14;  // it is as high as so few steps can recover from
+  recipe.schedule.peak *= steps / steps_for_full_learning_rate;
   const std::unique_ptr<Learner> learner = Learner::make(data, recipe, {Mode::shared}, Random(0));
   learner->parameters().restore(weights);
   learner->set_pause(pause);

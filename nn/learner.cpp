@@ -1,8 +1,7 @@
 #include <cmath>
 
 #include <snug/nn/ranks.hpp>
-#include <snug/nn/tasks/picture_learner.hpp>
-#include <snug/nn/tasks/text_learner.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 #include <snug/nn/train/state.hpp>
 #include <snug/tensor/elementwise.hpp>
 
@@ -10,9 +9,7 @@ namespace snug {
 
 std::unique_ptr<Learner> Learner::make(const Dataset& data, const Recipe& recipe,
                                        const ForwardOptions& options, Random random) {
-  if (const auto* pictures = std::get_if<TrainingData>(&data))
-    return std::make_unique<PictureLearner>(*pictures, recipe, options, random);
-  return std::make_unique<TextLearner>(std::get<1>(data), recipe, options, random);
+  return data.kind().learner(data, recipe, options, random);
 }
 
 Learner::Learner(const Recipe& recipe, const ForwardOptions& options, Random random)
@@ -30,7 +27,7 @@ float Learner::step(const Graph& graph, const Position& position) {
     for (const auto& [name, parameter] : parameters_.all()) parameter.clear_gradient();
     return NAN;
   }
-  if (!std::isfinite(optimiser_.step(parameters_, rate(position)))) return NAN;
+  if (!std::isfinite(optimiser_.step(parameters_, learning_rate(position)))) return NAN;
   if (average_) {
     const float share = 1 / static_cast<float>(++averaged_steps_);
     for (const auto& [name, mean] : average_->all()) {
@@ -76,7 +73,7 @@ void Learner::restart_from(const NamedTensors& weights, float factor) {
   parameters_.restore(weights);
   optimiser_ = Optimiser(recipe_.optimiser);
   average_.reset();
-  rate_factor_ *= factor;
+  learning_rate_factor_ *= factor;
 }
 
 void Learner::start_averaging() {
@@ -89,7 +86,7 @@ void Learner::keep(const State& state) {
   state("optimiser", optimiser_);
   state("steps", steps_);
   state("averaged_steps", averaged_steps_);
-  state("rate_factor", rate_factor_);
+  state("rate_factor", learning_rate_factor_);
   NamedTensors average = average_ ? average_->wholes() : NamedTensors();
   state("average", average);
   if (state.restores() && !average.empty()) average_.emplace(average);

@@ -1,21 +1,18 @@
-// One step of learning and one batch of scoring: what training and the search have in common, for pictures
-// and for text.
+// One step of learning and one batch of scoring: what training and the search have in common, for every
+// kind of task.
 #pragma once
 
 #include <memory>
-#include <variant>
 
 #include <snug/nn/graph/model.hpp>
 #include <snug/nn/recipe.hpp>
+#include <snug/nn/tasks/dataset.hpp>
 #include <snug/nn/train/forward.hpp>
 
 namespace snug {
 
-/// What to learn from and validate on. The pictures or the corpus must outlive it.
-using Dataset = std::variant<TrainingData, std::reference_wrapper<const Corpus>>;
-
-/// Weights and all that it takes to improve them. A score is an accuracy for pictures and a perplexity for
-/// text, where an exploding state makes it infinite.
+/// Weights and all that it takes to improve them. A score is in the metric of the task (see
+/// tasks/metric.hpp), and is not finite if a recurrent state explodes.
 class Learner {
  public:
   /// How much there is, in examples: pictures, or passages of text.
@@ -25,7 +22,7 @@ class Learner {
     double example_in_steps;                    // what scoring one costs, for planning time
   };
 
-  /// `options` gives the mode and the memory limit.
+  /// The learner of the kind of task that `data` is for. `options` gives the mode and the memory limit.
   static std::unique_ptr<Learner> make(const Dataset& data, const Recipe& recipe,
                                        const ForwardOptions& options, Random random);
   virtual ~Learner() = default;
@@ -34,17 +31,20 @@ class Learner {
   /// gradient is not finite, the weights stay as they were and the result is NaN.
   float step(const Graph& graph, const Position& position);
 
-  /// Takes these weights, forgets its momentum and its average, and multiplies all later rates by `factor`.
+  /// Takes these weights, forgets its momentum and its average, and multiplies all later learning rates by
+  /// `factor`.
   void restart_from(const NamedTensors& weights, float factor);
-  float rate(const Position& position) const { return rate_factor_ * recipe_.schedule.rate(position); }
+  float learning_rate(const Position& position) const {
+    return learning_rate_factor_ * recipe_.schedule.rate(position);
+  }
 
   /// From now on, scores and the model come from the mean of the weights after each step.
   void start_averaging();
   bool averages() const { return average_.has_value(); }
 
-  /// On these examples of the validation data, within the memory that a step takes.
+  /// The score on these examples of the validation data, within the memory that a step takes.
   virtual float score(const Graph& graph, std::span<const int> examples) = 0;
-  /// On all of it.
+  /// The score on all of the validation data.
   virtual float validate(const Graph& graph) = 0;
   virtual Model model(const Graph& graph) = 0;
   virtual Sizes sizes() const = 0;
@@ -77,7 +77,7 @@ class Learner {
   Optimiser optimiser_;
   std::optional<ParameterStore> average_;
   int steps_ = 0, averaged_steps_ = 0;
-  float rate_factor_ = 1;
+  float learning_rate_factor_ = 1;
 };
 
 }  // namespace snug

@@ -4,20 +4,44 @@
 
 namespace snug {
 
-Recipe short_recipe(const MapShape& shape, int pictures, int batch) {
-  const bool few = pictures < 10'000;
-  if (batch == 0) batch = few ? 32 : 128;
+namespace {
+
+/// Below this many pictures a network overfits within a short run, so it needs more regularisation.
+constexpr int small_data_set = 10'000;
+
+Augmentation short_augmentation(const MapShape& shape, bool is_small) {
+  constexpr int least_side_to_distort = 16;  // smaller pictures lose too much to erasing and zooming
   const int side = std::min(shape.height, shape.width);
-  Augmentation augmentation{.shift = side / 16, .extend = true};
-  if (few && side >= 16) augmentation = {.shift = side / 8, .erase = 0.5F, .zoom = 0.25F, .extend = true};
-  return {.batch = batch,
-          .side_by_side = few ? 16 : 32,
-          .optimiser = {.decay = few ? 1e-3F : 5e-4F, .clip = 5, .spares_vectors = true, .turn = 0.09F},
-          .schedule = {.peak = 0.15 * std::min(batch, 128) / 64, .warm_up = 0.05, .easing = 0.4},
-          .augmentation = augmentation,
-          .augmentation_onset = few ? 0.0 : 40.0,
-          .ends_unmoved = few,
-          .label_smoothing = 0.1F};
+  if (is_small && side >= least_side_to_distort)
+    return {.shift = side / 8, .erase = 0.5F, .zoom = 0.25F, .extend = true};
+  return {.shift = side / 16, .extend = true};
+}
+
+/// The linear scaling rule (Goyal et al. 2017): the learning rate grows with the batch, here up to 128.
+double peak_learning_rate(int batch) {
+  constexpr double at_usual_batch = 0.15;
+  constexpr int usual_batch = 64, largest_scaled_batch = 128;
+  return at_usual_batch * std::min(batch, largest_scaled_batch) / usual_batch;
+}
+
+}  // namespace
+
+Recipe short_recipe(const MapShape& shape, int pictures, std::optional<int> batch) {
+  const bool is_small = pictures < small_data_set;
+  Recipe recipe{.batch = batch.value_or(is_small ? 32 : 128)};
+  recipe.side_by_side = is_small ? 16 : 32;  // the ghost batch norm's size
+  // SGD with Nesterov momentum, and Muon for the convolutions' weights.
+  recipe.optimiser = {.decay = is_small ? 1e-3F : 5e-4F,  // weight decay
+                      .clip = 5,                          // of the gradient's norm
+                      .spares_vectors = true,             // no weight decay on biases and batch norm's gains
+                      .turn = 0.09F};  // Muon's learning rate, as a multiple of the schedule's
+  // A linear warm-up over the first 5% of the run, and a linear decay to zero.
+  recipe.schedule = {.peak = peak_learning_rate(recipe.batch), .warm_up = 0.05, .easing = 0.4};
+  recipe.augmentation = short_augmentation(shape, is_small);
+  recipe.augmentation_onset = is_small ? 0 : 40;  // a small set has heavy augmentation from the start
+  recipe.ends_unmoved = is_small;
+  recipe.label_smoothing = 0.1F;
+  return recipe;
 }
 
 Recipe darts_recipe() {
@@ -46,8 +70,8 @@ Recipe short_text_recipe() {
           .schedule = {.peak = 4e-3, .warm_up = 0.02},
           .dropout = {.words = 0.12F, .input = 0.55F, .hidden = 0.25F, .output = 0.5F},
           .dropout_onset = 12,
-          .slowness = 1,
-          .smallness = 2};
+          .slowness = 1,    // TAR
+          .smallness = 2};  // AR
 }
 
 Recipe darts_text_recipe() {
@@ -59,7 +83,7 @@ Recipe darts_text_recipe() {
                       .input = 0.8F,
                       .hidden = 0.25F,
                       .output = 0.75F},  // 0.2 and then 0.75 on the input
-          .slowness = 1e-3F,
+          .slowness = 1e-3F,             // TAR
           .averaging_patience = 5};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <snug/data/batches.hpp>
 #include <snug/nn/optimiser.hpp>
 #include <snug/nn/schedule.hpp>
@@ -13,12 +15,14 @@ struct Recipe {
   /// A larger batch is run in parts of at most this many, each with its own batch norm statistics, and their
   /// gradients are added. 0 for no limit.
   int micro_batch = 0;
-  /// If there is no such limit, the parts have at least this many and run side by side. Small layers are over
-  /// before a second thread could help with them. 0 for one part.
+  /// Ghost batch norm (Hoffer et al. 2017). Without a `micro_batch`, the batch is cut into parts of at least
+  /// this
+  /// many, each with its own batch norm statistics and on its own thread, since small layers are over before
+  /// a second thread could help with them. 0 for one part.
   int side_by_side = 0;
-  int epochs = 20;  // if the user names no duration
-  OptimiserSettings optimiser;
-  Schedule schedule;
+  int epochs = 20;              // if the user names no duration
+  OptimiserSettings optimiser;  // with the weight decay
+  Schedule schedule;            // of the learning rate
   Augmentation augmentation;
   /// If not 0, augmentation gets heavier (see `BatchStream::cut`) once the epochs so far times the parameters
   /// for each picture pass this, and is at its heaviest at ten times as much.
@@ -32,28 +36,29 @@ struct Recipe {
   bool keeps_best = false;  // delivers the weights with the best validation score, not the last
 
   // For text, where `batch` counts streams.
-  int sequence = 35;  // the words that a gradient goes back through
+  int sequence = 35;  // the words that a gradient goes back through (truncated backpropagation through time)
   Precision precision = Precision::fp32;
   Dropout dropout;
   /// If not 0, dropout grows from nothing. It is half of `dropout` when the epochs so far times the
   /// parameters for each word of training text come to this.
   double dropout_onset = 0;
-  float slowness = 0,
-        smallness = 0;  // the weights of the state's mean squared change, and of its mean square
-  /// If not 0, the weights are averaged once validation is no better than this many epochs before, and at the
-  /// latest over the last quarter of the run.
+  /// The weights in the loss of temporal activation regularisation (TAR), mean((h[t] - h[t-1])^2), and of
+  /// activation regularisation (AR), mean(h[t]^2), where h is the hidden state (Merity et al. 2018).
+  float slowness = 0, smallness = 0;
+  /// If not 0, the weights are averaged once validation is no better than this many epochs before,
+  /// and at the latest over the last quarter of the run.
   int averaging_patience = 0;
 };
 
 /// For runs of minutes on a processor. Fewer `pictures` get more augmentation and smaller batches; none is
-/// mirrored (see mirror_test.hpp). The rate grows with `batch`; 0 is the default batch.
-Recipe short_recipe(const MapShape& shape, int pictures, int batch = 0);
+/// mirrored (see mirror_test.hpp). The learning rate grows with `batch`.
+Recipe short_recipe(const MapShape& shape, int pictures, std::optional<int> batch = {});
 
 /// The final training of DARTS (Liu et al. 2019), at the batch and epochs that Cassimon et al. used.
 Recipe darts_recipe();
 
-/// Desai et al. (2020): Nadam at Keras's rate, and random erasing. They name no other augmentation; the
-/// shifts and flips are the usual ones of Keras on CIFAR-10.
+/// Desai et al. (2020): Nadam at Keras's learning rate, and random erasing. They name no other augmentation;
+/// the shifts and flips are the usual ones of Keras on CIFAR-10.
 Recipe mobilenet_recipe();
 
 /// For language models in runs of minutes. Its dropout suits the model's size and the length of the run.

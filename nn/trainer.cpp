@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <snug/nn/graph/compact.hpp>
 #include <snug/nn/graph/counts.hpp>
-#include <snug/nn/models/recurrent.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 #include <snug/nn/train/recovery.hpp>
 #include <snug/nn/trainer.hpp>
 
@@ -11,32 +10,14 @@ namespace snug {
 
 namespace {
 
-/// The lowest perplexity for text, and the highest accuracy for pictures.
-float best_score(std::span<const float> scores, bool text) {
-  return text ? std::ranges::min(scores) : std::ranges::max(scores);
-}
+/// Validation runs at the end of a round once this share of an epoch has passed, so about once an epoch.
+constexpr double epochs_between_validations = 0.8;
 
-/// Merity et al. (2018): the latest score is worse than the best from before the last `patience`.
-bool has_stalled(std::span<const float> scores, int patience, bool text) {
+/// The trigger of averaged SGD (Merity et al. 2018): the latest score is worse than the best from before the
+/// last `patience`.
+bool has_stalled(std::span<const float> scores, int patience, const Metric& metric) {
   if (std::ssize(scores) <= patience + 1) return false;
-  const float earlier = best_score(scores.first(scores.size() - 1 - patience), text);
-  return text ? scores.back() > earlier : scores.back() < earlier;
-}
-
-double time_training(bool text) {
-  const MapShape shape{16, 16, 3};
-  const ImageSet pictures{
-      shape, std::vector<std::uint8_t>(64 * shape.count()), std::vector<int>(64), {"0", "1"}};
-  const Corpus corpus{.vocabulary = std::vector<std::string>(1000), .train = std::vector<int>(5000)};
-  const Graph graph =
-      text ? lstm_model(64, 1000)
-           : build_compact({16, 24, 1, Activation::relu, true, {{BlockKind::separable, 3, 64}}}, {shape, 2});
-  const Recipe recipe = text ? short_text_recipe() : short_recipe(shape, 1 << 20);
-  const Dataset data =
-      text ? Dataset(std::cref(corpus)) : TrainingData{Subset::whole(pictures), Subset::whole(pictures)};
-  const std::unique_ptr<Learner> learner = Learner::make(data, recipe, {Mode::training}, Random(0));
-  const double quickest = quickest_step([&] { learner->step(graph, {}); }, 20);
-  return static_cast<double>(count(graph).macs) * recipe.batch * (text ? recipe.sequence : 1) / quickest;
+  return metric.is_better(metric.best(scores.first(scores.size() - 1 - patience)), scores.back());
 }
 
 /// The scoring after the last step, in steps.
@@ -69,13 +50,13 @@ class Training {
     }
     Model model = learner_->model(shipped_);
     if (!best_.empty()) model.weights = best_;
-    return {model,
-            best_.empty() ? scores_.back() : best_score(scores_, is_text()),
-            sizes_.batch,
-            pace_.steps_taken(),
-            pace_.step_ms(),
-            rounds_,
-            recovery_.setbacks()};
+    return {.model = model,
+            .validation = best_.empty() ? scores_.back() : metric().best(scores_),
+            .batch = sizes_.batch,
+            .round_steps = pace_.steps_taken(),
+            .step_ms = pace_.step_ms(),
+            .rounds = rounds_,
+            .setbacks = recovery_.setbacks()};
   }
 
  private:
@@ -91,16 +72,20 @@ class Training {
              .least_round_steps = least_timed_steps / Pace::least_rounds}};
   }
 
-  bool is_text() const { return !std::holds_alternative<TrainingData>(data_); }
+  const Metric& metric() const { return data_.kind().metric(); }
   bool is_last_round() const { return pace_.round() + 1 == pace_.rounds(); }
 
+  /// Weight averaging starts between two rounds: once validation has stalled, or for the last quarter of the
+  /// run.
+  bool is_time_to_average() const {
+    if (recipe_.averaging_patience == 0 || learner_->averages() || pace_.step() > 0 || learner_->steps() == 0)
+      return false;
+    return has_stalled(scores_, recipe_.averaging_patience, metric()) ||
+           4 * pace_.round() >= 3 * pace_.rounds();
+  }
+
   void step() {
-    if (recipe_.averaging_patience > 0 && pace_.step() == 0 && !learner_->averages() &&
-        learner_->steps() > 0 &&
-        (has_stalled(scores_, recipe_.averaging_patience, is_text()) ||
-         4 * pace_.round() >= 3 * pace_.rounds())) {
-      learner_->start_averaging();
-    }
+    if (is_time_to_average()) learner_->start_averaging();
     const Stopwatch clock;
     const Position position = pace_.position();
     const float loss = learner_->step(graph_, position);
@@ -111,16 +96,20 @@ class Training {
 
   void end_round() {
     std::optional<float> score;
-    if (is_last_round() || learner_->steps() - validated_at_ >= 0.8 * sizes_.steps_per_epoch) {
+    if (is_last_round() ||
+        learner_->steps() - validated_at_ >= epochs_between_validations * sizes_.steps_per_epoch) {
       while (!std::isfinite(score.emplace(learner_->validate(shipped_))))
         recovery_.go_back("validation score");
       scores_.push_back(*score);
       validated_at_ = learner_->steps();
-      if (recipe_.keeps_best && *score == best_score(scores_, is_text()))
+      if (recipe_.keeps_best && *score == metric().best(scores_))
         best_ = clone(learner_->model(shipped_).weights);
     }
-    rounds_.push_back({learner_->steps(), static_cast<double>(learner_->steps()) / sizes_.steps_per_epoch,
-                       learner_->rate(pace_.position()), recovery_.mean_loss(), score});
+    rounds_.push_back({.steps = learner_->steps(),
+                       .epochs = static_cast<double>(learner_->steps()) / sizes_.steps_per_epoch,
+                       .rate = learner_->learning_rate(pace_.position()),
+                       .loss = recovery_.mean_loss(),
+                       .validation = score});
     recovery_.after_round();
     if (observer_.on_round) observer_.on_round(rounds_);
   }
@@ -172,9 +161,11 @@ double least_training_seconds(const Graph& graph, const Dataset& data, const Tra
   return step * (least_timed_steps + closing_steps(learner->sizes(), settings));
 }
 
-double training_macs_per_second(bool text) {
-  static double known[2] = {};
-  return known[text] > 0 ? known[text] : known[text] = time_training(text);
+double macs_per_step_second(const Graph& graph, const Dataset& data, const Recipe& recipe) {
+  constexpr int most_steps = 20;
+  const auto learner = Learner::make(data, recipe, {Mode::training}, Random(0));
+  return static_cast<double>(count(graph).macs) /
+         quickest_step([&] { learner->step(graph, {}); }, most_steps);
 }
 
 }  // namespace snug

@@ -21,7 +21,7 @@ struct TrainingSettings {
 struct TrainingRound {
   int steps = 0;  // so far
   double epochs = 0;
-  float rate = 0, loss = 0;
+  float rate = 0, loss = 0;         // the learning rate at its end, and its mean loss
   std::optional<float> validation;  // the score, about once an epoch, and at the end
 
   void keep(const State& state);
@@ -35,7 +35,7 @@ struct TrainingObserver {
 
 struct TrainingResult {
   Model model;
-  float validation = 0;  // accuracy or perplexity
+  float validation = 0;  // in the task's metric
   int batch = 0;
   std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
   double step_ms = 0;            // the median, with data loading and the update
@@ -43,16 +43,17 @@ struct TrainingResult {
   int setbacks = 0;  // see Recovery
 };
 
-/// Trains `graph` from scratch. Throws if the loss stops being finite, and lower rates do not help.
+/// Trains `graph` from scratch. Throws if the loss stops being finite, and lower learning rates do not help.
 TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer = {});
 
 /// Fewer steps leave a network as good as untrained, so a run by the clock takes these even if it overruns.
 constexpr int least_timed_steps = 60;
-/// The time for those and for the scoring after them, from timing a few.
+/// The time for `least_timed_steps` and for the scoring after them, from timing a few.
 double least_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings);
 
-/// The forward MACs of a small network that this machine trains on in a second, timed once over a few steps.
-double training_macs_per_second(bool text);
+/// The forward MACs of `graph` for one input, divided by the seconds of a training step. It times a few
+/// steps.
+double macs_per_step_second(const Graph& graph, const Dataset& data, const Recipe& recipe);
 
 }  // namespace snug

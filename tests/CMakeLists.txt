@@ -41,6 +41,13 @@ add_library(snug_examples OBJECT ${examples})
 target_link_libraries(snug_examples PRIVATE snug_nas snug_options)
 target_compile_options(snug_examples PRIVATE -O1)
 
+# The tests hold this example's files against the command's.
+add_executable(example_fit ../apps/examples/fit.cpp)
+target_link_libraries(example_fit PRIVATE snug_nas snug_options)
+target_compile_options(example_fit PRIVATE -O1)
+add_dependencies(snug_tests example_fit)
+set_property(SOURCE apps/library.cpp PROPERTY COMPILE_DEFINITIONS SNUG_FIT_EXAMPLE="${emulator} '$<TARGET_FILE:example_fit>'")
+
 if(SNUG_MPI)
   add_executable(snug_rank_tests ranks/gradients.cpp support.cpp)
   target_include_directories(snug_rank_tests PRIVATE .)

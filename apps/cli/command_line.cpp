@@ -19,26 +19,47 @@ namespace {
 
 constexpr const char* config_option = "--config";
 
+/// In the order of `Group`.
+constexpr std::array group_titles{
+    "Budget", "Data", "Network", "Run", "Options", "Training", "Timing on the device", "Search", "Research"};
+
+const char* title(Group group) { return group_titles.at(static_cast<std::size_t>(group)); }
+
 void declare(CLI::App& app, const Option& option) {
   if (option.value_name.empty()) {
-    app.add_flag(option.name, option.help);
+    app.add_flag(option.name, option.help)->group(title(option.group));
     return;
   }
-  CLI::Option* added =
-      app.add_option(option.name)->description(option.help + (option.required ? " (required)" : ""));
+  const std::string help = option.help + (option.required ? " (required)" : "") +
+                           (option.short_name.empty() ? "" : " (also " + option.short_name + ")");
+  CLI::Option* added = app.add_option(option.name)->description(help)->group(title(option.group));
   added->type_name(option.name.starts_with("--") ? option.value_name : "");
   if (option.repeats) added->expected(1, -1)->allow_extra_args();
+  if (!option.short_name.empty()) app.add_option(option.short_name)->group("");  // no group hides it
 }
 
-/// The command line wins over the config file.
+/// The help lists groups in the order in which their first options were declared.
+void declare_all(CLI::App& app, std::vector<Option> options) {
+  options.push_back({config_option, "FILE", "A TOML file of options, such as: seed = 1"});
+  std::ranges::stable_sort(options, {}, &Option::group);
+  app.set_help_flag();
+  for (const Option& option : options) declare(app, option);
+  app.set_help_flag("-h,--help", "Print this help message and exit")->group(title(Group::general));
+}
+
+/// By the spellings that were used. The command line wins over the config file.
 Given collect(const CLI::App& app, const std::vector<Option>& options) {
   Given given;
   if (const CLI::Option* config = app.get_option(config_option); config->count() > 0) {
     given = read_config(config->results().back(), options);
   }
   for (const Option& option : options) {
-    const CLI::Option* parsed = app.get_option(option.name);
-    if (parsed->count() > 0) given[option.name] = parsed->results();
+    Given typed;
+    for (const std::string& spelling : {option.name, option.short_name}) {
+      if (!spelling.empty() && app.count(spelling) > 0) typed[spelling] = app.get_option(spelling)->results();
+    }
+    if (!typed.empty()) std::erase_if(given, [&](const auto& entry) { return option.is_spelt(entry.first); });
+    given.merge(typed);
     if (option.required && !given.contains(option.name)) {
       fail<InputError>(option.name, " is required; see 'snug ", app.get_name(), " --help'");
     }
@@ -46,13 +67,23 @@ Given collect(const CLI::App& app, const std::vector<Option>& options) {
   return given;
 }
 
-void set_values(const Option& option, const std::vector<std::string>& values) {
+/// Calls the option's setter, and leaves its values in `given` under its short name, if it has one.
+void set_values(const Option& option, Given& given) {
+  const std::string& spelling = given.contains(option.name) ? option.name : option.short_name;
+  if (!given.contains(spelling)) return;
+  const std::vector<std::string> values = std::move(given.extract(spelling).mapped());
   try {
-    if (values.size() > 1 && !option.repeats) fail<InputError>("given more than once");
+    if ((values.size() > 1 && !option.repeats) || given.contains(option.short_name))
+      fail<InputError>("given more than once");
     std::ranges::for_each(values, option.set);
   } catch (const InputError& error) {
-    fail<InputError>(option.name, ": ", error.what());
+    fail<InputError>(spelling, ": ", error.what());
   }
+  given[option.short_name.empty() ? option.name : option.short_name] = values;
+}
+
+auto whole_within(int min, int max) {
+  return [=](const std::string& text) { return parse_whole(text, min, max); };
 }
 
 }  // namespace
@@ -69,9 +100,7 @@ void dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, c
       "Print the version, the instruction set and the threads");
   for (const auto& command : commands) {
     const auto [name, summary, example] = command->about();
-    CLI::App& sub = *app.add_subcommand(name, summary)->footer("Example:\n  " + example);
-    for (const Option& option : command->options()) declare(sub, option);
-    declare(sub, {config_option, "FILE", "A TOML file of options, such as: seed = 1"});
+    declare_all(*app.add_subcommand(name, summary)->footer("Example:\n  " + example), command->options());
   }
   try {
     app.parse(argc, argv);
@@ -86,10 +115,8 @@ void dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, c
     const CLI::App& sub = *app.get_subcommand(command->about().name);
     if (!sub.parsed()) continue;
     const std::vector<Option> options = command->options();
-    const Given given = collect(sub, options);
-    for (const Option& option : options) {
-      if (given.contains(option.name)) set_values(option, given.at(option.name));
-    }
+    Given given = collect(sub, options);
+    for (const Option& option : options) set_values(option, given);
     return command->run(given);
   }
   std::cerr << app.help();
@@ -106,18 +133,29 @@ Option required_text(const char* name, const char* value_name, std::string& targ
   return result;
 }
 
-Option choice_option(const char* name, const std::vector<std::string>& choices, std::string& target,
-                     const char* help) {
-  const auto parse = [choices](const std::string& text) {
-    if (std::ranges::find(choices, text) != choices.end()) return text;
+int parse_choice(const std::vector<std::string>& choices, const std::string& text) {
+  const auto found = std::ranges::find(choices, text);
+  if (found == choices.end())
     fail<InputError>("expected ", fmt::format("{}", fmt::join(choices, " or ")), ", got '", text, "'");
-  };
-  return option(name, fmt::format("{}", fmt::join(choices, "|")).c_str(), target, parse, help);
+  return static_cast<int>(found - choices.begin());
 }
 
-Option whole_option(const char* name, int& target, int least, int most, const char* help) {
-  return option(
-      name, "N", target, [=](const std::string& text) { return parse_whole(text, least, most); }, help);
+std::string choice_list(const std::vector<std::string>& choices) {
+  return fmt::format("{}", fmt::join(choices, "|"));
+}
+
+Option choice_option(const char* name, const std::vector<std::string>& choices, std::string& target,
+                     const char* help) {
+  const auto parse = [choices](const std::string& text) { return choices[parse_choice(choices, text)]; };
+  return option(name, choice_list(choices).c_str(), target, parse, help);
+}
+
+Option whole_option(const char* name, int& target, int min, int max, const char* help) {
+  return option(name, "N", target, whole_within(min, max), help);
+}
+
+Option whole_option(const char* name, std::optional<int>& target, int min, int max, const char* help) {
+  return option(name, "N", target, whole_within(min, max), help);
 }
 
 Option flag(const char* name, bool& target, const char* help) {
@@ -127,6 +165,11 @@ Option flag(const char* name, bool& target, const char* help) {
     fail<InputError>("expected true or false, got '", text, "'");
   };
   return option(name, "", target, parse, help);
+}
+
+std::vector<Option> in_group(Group group, std::vector<Option> options) {
+  for (Option& option : options) option.group = group;
+  return options;
 }
 
 std::vector<Option> join(std::initializer_list<std::vector<Option>> lists) {

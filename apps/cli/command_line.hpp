@@ -4,10 +4,14 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace snug {
+
+/// The sections of a command's help, in their order there.
+enum class Group { budget, data, network, run, general, training, timing, search, research };
 
 struct Option {
   std::string name;        // "--batch", or "ARCH" for a positional argument
@@ -16,6 +20,11 @@ struct Option {
   std::function<void(const std::string&)> set;  // called once for each value
   bool required = false;
   bool repeats = false;
+  Group group = Group::general;
+  /// A second spelling, if it has one. `Given`, and so a run's record, always has this one.
+  std::string short_name;
+
+  bool is_spelt(const std::string& text) const { return text == name || text == short_name; }
 };
 
 /// The values that were given, on the command line or in a config file, by option name.
@@ -47,9 +56,25 @@ Option required_text(const char* name, const char* value_name, std::string& targ
 Option text_option(const char* name, const char* value_name, std::string& target, const char* help);
 Option choice_option(const char* name, const std::vector<std::string>& choices, std::string& target,
                      const char* help);
-Option whole_option(const char* name, int& target, int least, int most, const char* help);
+/// The index of `text` among `choices`. Throws an InputError that lists them.
+int parse_choice(const std::vector<std::string>& choices, const std::string& text);
+std::string choice_list(const std::vector<std::string>& choices);
+
+/// An option that stores the value of `Enum` whose number is the index of its text among `names`.
+template <class Enum, class Target, class Names>
+Option enum_option(const char* name, const Names& names, Target& target, const char* help) {
+  const std::vector<std::string> choices(std::begin(names), std::end(names));
+  const auto parse = [choices](const std::string& text) {
+    return static_cast<Enum>(parse_choice(choices, text));
+  };
+  return option(name, choice_list(choices).c_str(), target, parse, help);
+}
+
+Option whole_option(const char* name, int& target, int min, int max, const char* help);
+Option whole_option(const char* name, std::optional<int>& target, int min, int max, const char* help);
 Option flag(const char* name, bool& target, const char* help);
 
+std::vector<Option> in_group(Group group, std::vector<Option> options);
 std::vector<Option> join(std::initializer_list<std::vector<Option>> lists);
 
 }  // namespace snug

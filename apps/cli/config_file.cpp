@@ -34,7 +34,7 @@ Given read_config(const std::string& path, const std::vector<Option>& options) {
     for (const auto& [key, node] : table) {
       std::string name = "--" + std::string(key.str());
       std::ranges::replace(name, '_', '-');
-      if (std::ranges::find(options, name, &Option::name) == options.end()) {
+      if (std::ranges::none_of(options, [&](const Option& option) { return option.is_spelt(name); })) {
         fail<InputError>("line ", key.source().begin.line, ": this command has no option '", key.str(), "'");
       }
       given[name].push_back(as_text(key.str(), node));

@@ -1,16 +1,9 @@
 // Ctrl-C, and its like from a closing terminal or pipe, or a service manager.
 #pragma once
 
-#include <stdexcept>
-
 namespace snug {
 
 constexpr int interrupted_status = 130;
-
-class Interrupted : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// From now on such a signal only makes `interrupted` true, which leaves time to save. The process ends by
 /// itself 1.5 seconds later, or at a second signal.

@@ -8,7 +8,7 @@
 #include <utf8proc.h>
 
 #include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
+#include <snug/tensor/stopwatch.hpp>
 
 namespace snug {
 namespace {
@@ -23,6 +23,62 @@ void erase_bar() {
 std::size_t terminal_width() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+/// The progress of one stage.
+class ProgressBar {
+ public:
+  void update(const Progress& progress);
+
+ private:
+  struct Point {
+    double seconds, fraction;
+    int units;
+  };
+
+  std::optional<Point> first_;
+  bool interactive_ = isatty(STDERR_FILENO) != 0;
+  Stopwatch clock_;
+  double shown_at_ = 0;
+};
+
+void ProgressBar::update(const Progress& progress) {
+  constexpr double seconds_between_bars = 0.1, seconds_between_lines = 30;
+  double fraction = progress.fraction;
+  const double now = clock_.seconds();
+  if (!first_) first_ = {now, fraction, progress.units_done};  // a resumed run does not start from nothing
+  if (now - std::max(shown_at_, first_->seconds) <
+      (interactive_ ? seconds_between_bars : seconds_between_lines))
+    return;
+  const double elapsed = now - first_->seconds, speed = (progress.units_done - first_->units) / elapsed;
+  const bool by_clock = progress.seconds && first_->fraction < 0.01;
+  if (!by_clock && fraction <= first_->fraction) return;
+  const double left = by_clock ? std::max(*progress.seconds - now, 0.0)
+                               : elapsed * (1 - fraction) / (fraction - first_->fraction);
+  if (by_clock) fraction = std::min(now / *progress.seconds, 1.0);
+  shown_at_ = now;
+  const std::string figures =
+      fmt::format("{:3.0f}%  {} left{}  {:.{}f} {}/s", 100 * fraction, format_clock(left), progress.detail,
+                  speed, speed < 100 ? 1 : 0, progress.unit);
+  if (!interactive_) return say(progress.stage + " " + figures);
+  constexpr int width = 16;
+  const std::string line =
+      fmt::format("{} [{:<{}}] {}", progress.stage,
+                  std::string(static_cast<std::size_t>(fraction * width), '#'), width, figures);
+  std::cerr << '\r' + line.substr(0, terminal_width() - 1) + "\033[K";
+  bar_is_drawn = true;
+}
+
+void show_progress(const Progress& progress) {
+  static std::optional<ProgressBar> bar;
+  if (progress.has_ended) {
+    bar.reset();
+    erase_bar();
+  } else if (bar) {
+    bar->update(progress);
+  } else {
+    bar.emplace();
+  }
 }
 
 }  // namespace
@@ -45,14 +101,6 @@ std::string printable(const std::string& text) {
   return shown;
 }
 
-std::string shell_quoted(const std::string& text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
-  };
-  if (!text.empty() && std::ranges::all_of(text, plain)) return text;
-  return fmt::format("'{}'", fmt::join(split(text, '\''), "'\\''"));
-}
-
 void say(const std::string& line) {
   erase_bar();
   std::cerr << printable(line) + '\n';
@@ -66,33 +114,9 @@ void warn(const std::string& line) {
 
 const std::vector<std::string>& warnings() { return given_warnings; }
 
-Progress::Progress(std::string label, std::string unit, double seconds)
-    : label_(std::move(label)),
-      unit_(std::move(unit)),
-      interactive_(isatty(STDERR_FILENO) != 0),
-      seconds_(seconds) {}
-
-Progress::~Progress() { erase_bar(); }
-
-void Progress::update(double fraction, int units_done, const std::string& detail) {
-  const double now = clock_.seconds();
-  if (!first_) first_ = {now, fraction, units_done};  // a resumed run does not start from nothing
-  if (now - std::max(shown_at_, first_->seconds) < (interactive_ ? 0.1 : 30)) return;
-  const double elapsed = now - first_->seconds, rate = (units_done - first_->units) / elapsed;
-  const bool by_clock = seconds_ > 0 && first_->fraction < 0.01;
-  if (!by_clock && fraction <= first_->fraction) return;
-  const double left =
-      by_clock ? std::max(seconds_ - now, 0.0) : elapsed * (1 - fraction) / (fraction - first_->fraction);
-  if (by_clock) fraction = std::min(now / seconds_, 1.0);
-  shown_at_ = now;
-  const std::string figures = fmt::format("{:3.0f}%  {} left{}  {:.{}f} {}/s", 100 * fraction,
-                                          format_clock(left), detail, rate, rate < 100 ? 1 : 0, unit_);
-  if (!interactive_) return say(label_ + " " + figures);
-  constexpr int width = 16;
-  const std::string line = fmt::format(
-      "{} [{:<{}}] {}", label_, std::string(static_cast<std::size_t>(fraction * width), '#'), width, figures);
-  std::cerr << '\r' + line.substr(0, terminal_width() - 1) + "\033[K";
-  bar_is_drawn = true;
+const Observer& terminal() {
+  static const Observer observer{say, warn, show_progress};
+  return observer;
 }
 
 }  // namespace snug

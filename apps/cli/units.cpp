@@ -3,8 +3,6 @@
 #include <charconv>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include <snug/apps/cli/units.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -92,32 +90,6 @@ std::vector<std::string> split(const std::string& text, char separator) {
     }
   }
   return parts;
-}
-
-std::string with_commas(std::int64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
-
-std::string format_amount(double amount, Unit unit) {
-  if (unit == Unit::count) return with_commas(std::llround(amount));
-  if (unit == Unit::milliseconds && amount < 1) return fmt::format("{:.4g} us", 1000 * amount);
-  if (unit == Unit::milliseconds)
-    return amount < 1000 ? fmt::format("{:.4g} ms", amount) : fmt::format("{:.0f} ms", amount);
-  if (amount >= 1e9) return fmt::format("{:.4g} GB", amount / 1e9);
-  return amount < 1e6 ? fmt::format("{:.4g} kB", amount / 1e3) : fmt::format("{:.4g} MB", amount / 1e6);
-}
-
-std::string format_amount(double amount, const Resource& resource, const Device& device) {
-  const bool in_kib = (resource.name == resources::flash().name && device.flash_in_kib) ||
-                      (resource.name == resources::ram().name && device.ram_in_kib);
-  if (!in_kib) return format_amount(amount, resource.unit);
-  return amount < 0x1p20   ? fmt::format("{:.4g} KiB", amount / 0x1p10)
-         : amount < 0x1p30 ? fmt::format("{:.4g} MiB", amount / 0x1p20)
-                           : fmt::format("{:.4g} GiB", amount / 0x1p30);
-}
-
-std::string format_clock(double seconds) {
-  const long long whole = std::llround(seconds);
-  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
 }  // namespace snug

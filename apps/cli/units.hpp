@@ -1,11 +1,11 @@
-// Numbers as people write and read them. Parsers throw an InputError that shows the expected form.
+// Numbers as people write them. Parsers throw an InputError that shows the expected form.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include <snug/nas/objective.hpp>
+#include <snug/nas/fit/amounts.hpp>
 
 namespace snug {
 
@@ -20,15 +20,7 @@ int parse_whole(const std::string& text, int least, int most);
 std::uint64_t parse_seed(const std::string& text);
 std::vector<std::string> split(const std::string& text, char separator);
 
-/// 4,394,710
-std::string with_commas(std::int64_t number);
-/// 943.5 ms, 4.012 MB, or a count in full.
-std::string format_amount(double amount, Unit unit);
-/// The same, but bytes as 31.5 KiB or 2 MiB if `device` has `resource` in such units.
-std::string format_amount(double amount, const Resource& resource, const Device& device);
 /// Whether a size that `parse_bytes` takes is in KiB, MiB or GiB.
 bool is_in_kib(const std::string& size);
-/// 1:05 or 2:01:05
-std::string format_clock(double seconds);
 
 }  // namespace snug

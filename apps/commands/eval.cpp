@@ -1,8 +1,11 @@
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/output.hpp>
+#include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/apps/test_score.hpp>
-#include <snug/apps/text_data.hpp>
+#include <snug/nn/tasks/task_data.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 #include <snug/tensor/isa.hpp>
+#include <snug/tensor/stopwatch.hpp>
 
 namespace snug {
 namespace {
@@ -16,26 +19,22 @@ class Eval final : public Command {
 
   std::vector<Option> options() override {
     return join({{required_text("MODEL", "MODEL", model_, "A .safetensors file from 'snug train'")},
-                 data_.options(true, false),
+                 data_options(data_, true),
                  {threads_option(), json_option(json_)}});
   }
 
   void run(const Given& /*given*/) override {
     const Stopwatch clock;
     Summary summary;
-    if (const Model model = load_model(model_); model.graph.task().text) {
-      data_.require_text();
-      add_unseen_perplexity(summary, model, data_.path, data_.text.encoding);
-    } else {
-      add_accuracy(summary, model, read_unseen_pictures(data_, model).test, data_.path, 0);
-    }
+    const Model model = load_model(model_);
+    kind_of(model.graph.task()).load_unseen(data_, model, terminal())->add_test_score(summary, model, 0);
     summary.json.update({{"seconds", clock.seconds()}, {"isa", isa().name}});
-    summary.print(json_);
+    print(summary, json_);
   }
 
  private:
   std::string model_;
-  DataOptions data_;
+  DataSource data_;
   bool json_ = false;
 };
 

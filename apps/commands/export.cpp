@@ -1,36 +1,19 @@
 #include <fmt/format.h>
 
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/output.hpp>
 #include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/apps/new_files.hpp>
-#include <snug/data/io/text_file.hpp>
-#include <snug/data/picture_file.hpp>
-#include <snug/data/text/tokens.hpp>
 #include <snug/nas/devices/deployment.hpp>
 #include <snug/nas/devices/microcontroller.hpp>
+#include <snug/nas/fit/cost_rows.hpp>
 #include <snug/nn/export/export.hpp>
-#include <snug/nn/io/files.hpp>
+#include <snug/nn/io/new_files.hpp>
+#include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
-
-/// What the example firmware reads: pixels, or tokens with a space after each.
-std::string example_input(const Model& model, const std::string& example) {
-  if (!model.graph.task().text) {
-    const Picture picture = parse_file(
-        example, [&](const std::string& bytes) { return decode_for(bytes, model.graph.task().input); },
-        largest_data_file);
-    return {picture.pixels.begin(), picture.pixels.end()};
-  }
-  std::string line;
-  tokenise_words(decode_text(example, ""), model.tokens,
-                 [&](std::string_view token) { (line += token) += ' '; });
-  if (line.empty() || line.size() > 128)
-    fail<InputError>("--example: the firmware takes a few words, of at most 128 bytes");
-  return line;
-}
 
 class Export final : public Command {
  public:
@@ -75,7 +58,7 @@ class Export final : public Command {
                                        format_amount(static_cast<double>(contents.size()), Unit::bytes)));
     }
     if (!example_.empty()) summary.row("next", "scripts/firmware " + shell_quoted(out_));
-    summary.print(json_);
+    print(summary, json_);
   }
 
  private:
@@ -96,7 +79,7 @@ class Export final : public Command {
     const TfLite file = to_tflite(model);
     Objective micro{with_tflite_micro({.name = "microcontroller"})};
     micro.device.flash_source = "exact: the TFLite file, without the interpreter's code";
-    summary.add_costs({count(model.graph), std::ssize(file.bytes), file.arena.promised}, micro);
+    add_costs(summary, {count(model.graph), std::ssize(file.bytes), file.arena.promised}, micro);
     if (const std::int64_t bytes = file.arena.with_cmsis_nn; bytes > file.arena.promised) {
       summary.json["cmsis_nn_peak_ram_bytes"] = bytes;
       warn(fmt::format("With CMSIS-NN's kernels, this model needs a larger arena: {} bytes.",
@@ -111,10 +94,11 @@ class Export final : public Command {
     const CSource c = to_c(model);
     const std::filesystem::path folder = out_;
     NewFiles files{{folder / "model.h", c.header}, {folder / "model.c", c.source}};
-    if (!example_.empty()) files.emplace_back(folder / "input.bin", example_input(model, example_));
+    if (!example_.empty())
+      files.emplace_back(folder / "input.bin", kind_of(model.graph.task()).firmware_input(model, example_));
     Objective board{board_device("rt1060", {})};
     board.device.know_labels(model.labels);
-    summary.add_costs(cost(model.graph, board.device), board);
+    add_costs(summary, cost(model.graph, board.device), board);
     return files;
   }
 

@@ -1,13 +1,16 @@
 #include <fmt/format.h>
 
-#include <snug/apps/cli/budget_options.hpp>
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/output.hpp>
+#include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/apps/export_costs.hpp>
-#include <snug/apps/network.hpp>
-#include <snug/apps/new_files.hpp>
 #include <snug/apps/report/networks.hpp>
+#include <snug/nas/fit/budget.hpp>
+#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/export_costs.hpp>
+#include <snug/nas/fit/network.hpp>
+#include <snug/nn/io/new_files.hpp>
 #include <snug/nn/models/genotype.hpp>
 #include <snug/nn/models/recurrent.hpp>
 
@@ -53,37 +56,38 @@ class Inspect final : public Command {
   }
 
   std::vector<Option> options() override {
-    return join({network_.options(true),
-                 data_.options(false),
-                 budget_.options(),
+    return join({network_options(network_, true),
+                 data_options(data_, false),
+                 input_options(data_),
+                 budget_options(budget_),
                  {text_option("--svg", "FILE", svg_, "Also draw the network"), json_option(json_)}});
   }
 
   void run(const Given& /*given*/) override {
-    const Model model = network_.load(data_);
+    const Model model = network_.load(data_, terminal());
     const Graph& graph = model.graph;
-    const Objective objective = budget_.objective(model.labels);
+    const Objective objective = budget_.objective(model.labels, terminal());
     Summary summary;
     add_layers(summary, graph);
     if (!model.weights.empty() && (graph.is_int8() || !objective.device.int8)) {
       add_costs_and_exports(summary, model, model, objective);
     } else {
-      summary.add_costs(cost(graph, objective.device), objective);
+      add_costs(summary, cost(graph, objective.device), objective);
       add_exports(summary, graph, objective);
     }
-    if (graph.task().text) add_cell(summary, graph, objective.device);
+    if (recurrent_cell(graph)) add_cell(summary, graph, objective.device);
     if (!svg_.empty()) {
       write_new_files({{svg_, draw_network(graph)}});
       summary.json["svg"] = svg_;
       summary.row("drawing", svg_);
     }
-    summary.print(json_);
+    print(summary, json_);
   }
 
  private:
-  NetworkOptions network_;
-  BudgetOptions budget_;
-  DataOptions data_;
+  NetworkChoice network_;
+  Budget budget_;
+  DataSource data_;
   std::string svg_;
   bool json_ = false;
 };

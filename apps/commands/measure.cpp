@@ -1,9 +1,12 @@
 #include <iostream>
 
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/output.hpp>
+#include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/apps/network.hpp>
+#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/network.hpp>
 #include <snug/nn/graph/simplify.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
@@ -18,11 +21,12 @@ class Measure final : public Command {
   }
 
   std::vector<Option> options() override {
-    std::vector<Option> network = network_.options(true);
+    std::vector<Option> network = network_options(network_, true);
     network[0].required = false;  // with --serve
     return join(
         {network,
-         data_.options(false),
+         data_options(data_, false),
+         input_options(data_),
          {option("--time", "T", seconds_, parse_seconds, "To warm up and time for (default: 1s)"),
           whole_option("--threads", threads_, 1, 1024, "Threads to use (default: 1)"),
           flag("--int8", int8_, "Time it as it is once quantised"), json_option(json_),
@@ -37,7 +41,7 @@ class Measure final : public Command {
       return;
     }
     if (network_.name.empty()) fail<InputError>("ARCH is required; see 'snug measure --help'");
-    Model model = network_.load(data_);
+    Model model = network_.load(data_, terminal());
     if (int8_ && !model.graph.is_int8()) model = {as_int8(model.graph)};
     if (model.weights.empty()) model.weights = stand_in_weights(model.graph);
     set_threads(threads_);
@@ -46,15 +50,15 @@ class Measure final : public Command {
     Costs costs = cost(model.graph, host_device());
     costs.peak_ram_bytes = measurement.peak_ram_bytes;  // more threads have more scratch
     Summary summary;
-    summary.add_measurement(measurement);
-    summary.add_costs(costs, {host_device()});
+    add_measurement(summary, measurement);
+    add_costs(summary, costs, {host_device()});
     summary.json["threads"] = threads_;
-    summary.print(json_);
+    print(summary, json_);
   }
 
  private:
-  NetworkOptions network_;
-  DataOptions data_;
+  NetworkChoice network_;
+  DataSource data_;
   double seconds_ = 1;
   int threads_ = 1;
   bool json_ = false, serve_ = false, int8_ = false;

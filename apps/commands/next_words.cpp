@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <snug/apps/cli/summary.hpp>
+#include <snug/apps/cli/output.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/commands/next_words.hpp>
 #include <snug/data/io/text_file.hpp>
@@ -106,7 +106,7 @@ void predict_words(const Model& model, const std::optional<std::string>& text, i
   Summary all{{{"predictions", Json::array()}}};
   const auto give = [&](const Summary& prediction) {
     if (as_json) return all.json["predictions"].push_back(prediction.json);
-    prediction.print(false);
+    print(prediction, false);
   };
   if (text) {
     int tokens = 0;
@@ -125,7 +125,7 @@ void predict_words(const Model& model, const std::optional<std::string>& text, i
     });
   }
   all.json.update({{"seconds", clock.seconds()}, {"isa", isa().name}});
-  all.print(as_json);
+  print(all, as_json);
 }
 
 }  // namespace snug

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/output.hpp>
 #include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/commands/commands.hpp>
 #include <snug/apps/commands/next_words.hpp>
@@ -13,6 +14,7 @@
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
 #include <snug/tensor/isa.hpp>
+#include <snug/tensor/stopwatch.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -144,7 +146,7 @@ class Predict final : public Command {
       ++i;
     }
     summary.json.update({{"seconds", clock.seconds()}, {"isa", isa().name}});
-    if (!summary.lines.empty()) summary.print(json_);
+    if (!summary.lines.empty()) print(summary, json_);
     for (std::size_t i = 0; i + 1 < errors.size(); ++i) say("snug: " + errors[i]);
     if (!errors.empty()) throw InputError(errors.back());
   }

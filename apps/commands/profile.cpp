@@ -1,14 +1,17 @@
 #include <fmt/format.h>
 
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/output.hpp>
 #include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/apps/devices.hpp>
-#include <snug/apps/new_files.hpp>
 #include <snug/nas/devices/microcontroller.hpp>
 #include <snug/nas/devices/profiler.hpp>
+#include <snug/nas/devices/registry.hpp>
+#include <snug/nn/graph/model.hpp>
+#include <snug/nn/io/new_files.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/stopwatch.hpp>
 
 namespace snug {
 namespace {
@@ -42,7 +45,7 @@ class ProfileCommand final : public Command {
     const Stopwatch clock;
     if (!out_.empty()) require_replaceable(out_);
     const std::string path = out_.empty() ? cached_profile_path().string() : out_;
-    const Profile profile = profile_to(path, seconds_);
+    const Profile profile = profile_to(path, seconds_, terminal());
 
     Summary summary{profile_to_json(profile)};
     summary.json.update({{"profile", path}, {"seconds", clock.seconds()}});
@@ -64,7 +67,7 @@ class ProfileCommand final : public Command {
                   "the processor was held back; cool it or check its power supply, and run this again");
     summary.row("next", "snug search --device " + (out_.empty() ? "host" : shell_quoted(path)) +
                             " --latency T --data PATH");
-    summary.print(json_);
+    print(summary, json_);
   }
 
  private:
@@ -83,7 +86,7 @@ class ProfileCommand final : public Command {
     summary.row("board", fmt::format("{:.3g} ns an instruction, {:.3g} ns a byte from flash",
                                      board.instruction_ns, board.fetched_byte_ns));
     summary.row("next", "snug inspect MODEL --device " + shell_quoted(out_));
-    summary.print(json_);
+    print(summary, json_);
   }
 
   std::vector<std::pair<Graph, double>> timings_;

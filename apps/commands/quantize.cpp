@@ -1,16 +1,17 @@
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/output.hpp>
 #include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/apps/new_files.hpp>
-#include <snug/apps/test_score.hpp>
+#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nn/io/new_files.hpp>
 #include <snug/nn/quantise.hpp>
+#include <snug/nn/tasks/task_data.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
+#include <snug/tensor/stopwatch.hpp>
 
 namespace snug {
 namespace {
-
-constexpr int fewest_to_calibrate = 16;
 
 class Quantize final : public Command {
  public:
@@ -36,31 +37,26 @@ class Quantize final : public Command {
     if (!out_.ends_with(".safetensors"))
       fail<InputError>("--out: a model's name ends in .safetensors, got '", out_, "'");
     const Model model = load_model(model_);
-    if (model.graph.task().text || model.graph.is_int8())
+    const TaskKind& kind = kind_of(model.graph.task());
+    if (!kind.traits().has_int8 || model.graph.is_int8())
       fail<InputError>(model_, ": only a float32 picture model can be quantised");
-    const PictureData data = read_unseen_pictures(data_, model);
+    const std::unique_ptr<TestData> data = kind.load_unseen(data_, model, terminal());
     Summary summary;
-    add_float_accuracy(summary, model, data.test, data_.path, 0);
-
-    // Calibration looks at no label, so pictures that are scored can serve where there are too few others.
-    const bool on_seen = data.train.size() >= std::min(fewest_to_calibrate, data.test.size());
-    if (!on_seen)
-      say("These pictures are new to the model, so they serve both to calibrate it and to score it.");
+    summary.add_float_score(kind.metric(), data->test_score(model, 0));
     settings_.recover = !plain_;
-    const Model small =
-        quantise(model, Subset::whole(on_seen ? data.train : data.test).balanced(), settings_);
+    const Model small = data->quantised(model, settings_);
     write_new_files({{out_, model_to_bytes(small)}});
-    add_accuracy(summary, small, data.test, data_.path, 0);
+    data->add_test_score(summary, small, 0);
     const Objective host{host_device()};
-    summary.add_costs(cost(small.graph, host.device), host);
+    add_costs(summary, cost(small.graph, host.device), host);
     summary.json.update({{"model", out_}, {"seconds", clock.seconds()}, {"isa", integer_isa().name}});
     summary.row("next", "snug export " + shell_quoted(out_) + " --format c --out DIR");
-    summary.print(json_);
+    print(summary, json_);
   }
 
  private:
   std::string model_, out_;
-  DataOptions data_;
+  DataSource data_;
   QuantiseSettings settings_;
   bool plain_ = false, json_ = false;
 };

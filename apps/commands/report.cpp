@@ -1,7 +1,8 @@
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/output.hpp>
 #include <snug/apps/commands/commands.hpp>
 #include <snug/apps/report/page.hpp>
-#include <snug/apps/run_files.hpp>
+#include <snug/nas/fit/run_files.hpp>
 #include <snug/nn/io/files.hpp>
 
 namespace snug {
@@ -25,7 +26,7 @@ class Report final : public Command {
     Summary summary{{{"report", path.string()}}};
     summary.row("report", path);
     summary.row("next", "open it in a browser; it needs no network");
-    summary.print(json_);
+    print(summary, json_);
   }
 
  private:

@@ -20,3 +20,6 @@ target_link_libraries(own_network PRIVATE snug::nn)
 
 add_executable(own_space own_space.cpp)
 target_link_libraries(own_space PRIVATE snug::nas)
+
+add_executable(fit fit.cpp)
+target_link_libraries(fit PRIVATE snug::nas)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <set>
@@ -10,11 +11,11 @@
 #include <snug/apps/report/markup.hpp>
 #include <snug/apps/report/page.hpp>
 #include <snug/apps/report/sections.hpp>
-#include <snug/apps/run_files.hpp>
 #include <snug/embedded/report.hpp>
+#include <snug/nas/fit/run_files.hpp>
 #include <snug/nn/graph/model.hpp>
 #include <snug/nn/io/files.hpp>
-#include <snug/nn/models/recurrent.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 
 namespace snug {
 namespace {
@@ -84,13 +85,15 @@ RunFiles read_run(const fs::path& folder, const Json& record) {
 }
 
 std::string headline(const Json& result) {
-  if (result.contains("accuracy"))
-    return fmt::format("{:.2f}% accuracy on the test split{}", 100 * number_at(result, "accuracy"),
-                       std::abs(number_at(result, "accuracy") - number_at(result, "overall_accuracy")) > 1e-5
-                           ? ", as the mean by class"
-                           : "");
-  if (result.contains("perplexity"))
-    return fmt::format("Perplexity {:.2f} on the test split", number_at(result, "perplexity"));
+  for (const TaskKind* kind : task_kinds()) {
+    const Metric& metric = kind->metric();
+    if (!result.contains(metric.name)) continue;
+    const double score = number_at(result, metric.name);
+    std::string text = metric.format(score) + (metric.is_percentage ? " " + metric.name : "");
+    text[0] = static_cast<char>(std::toupper(text[0]));
+    const bool by_class = std::abs(score - number_at(result, "overall_" + metric.name)) > 1e-5;
+    return text + " on the test split" + (by_class ? ", as the mean by class" : "");
+  }
   return result.empty() ? "This run has not finished" : "An architecture, not trained yet";
 }
 
@@ -135,23 +138,22 @@ std::string answer_cards(const RunFiles& run) {
 
 }  // namespace
 
-bool RunFiles::is_text() const {
-  if (graph) return recurrent_cell(*graph) != nullptr;
-  return finalists.value("result", Json::object()).contains("exploded") ||
-         std::ranges::any_of(metrics, [](const Json& row) { return row.contains("validation_perplexity"); });
+const Metric& RunFiles::metric() const {
+  // An unfinished run has no graph yet, and the winner of a search may be a recurrent cell alone.
+  const bool counts_explosions = finalists.value("result", Json::object()).contains("exploded");
+  for (const TaskKind* kind : task_kinds()) {
+    const auto has_score = [&](const Json& row) {
+      return row.contains(kind->metric().key(ScoredSplit::validation));
+    };
+    if (std::ranges::any_of(metrics, has_score) || (counts_explosions && kind->traits().can_explode))
+      return kind->metric();
+  }
+  return metric_of(graph ? graph->task() : Task{});
 }
 
 double number_at(const Json& object, const std::string& key) {
   const auto found = object.find(key);
   return found != object.end() && found->is_number() ? found->get<double>() : NAN;
-}
-
-Json read_record(const fs::path& folder) {
-  return parse_file(folder / record_file, [](const std::string& text) {
-    Json record = parse_json(text);
-    require_format(record, run_format, run_version);
-    return record;
-  });
 }
 
 std::string report_page(const fs::path& folder, const Json& record) try {

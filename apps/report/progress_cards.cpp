@@ -18,7 +18,10 @@ std::vector<Point> points(const Rows& rows, const std::string& x, const std::str
   return all;
 }
 
-/// Those with a limit, or else MACs and parameters.
+std::string axis_title(const Metric& metric) { return metric.name + (metric.is_percentage ? ", %" : ""); }
+double axis_factor(const Metric& metric) { return metric.is_percentage ? 100 : 1; }
+
+/// The costs with a limit, or else MACs and parameters.
 std::vector<std::pair<std::string, Axis>> costs_to_draw(const RunFiles& run) {
   std::vector<std::pair<std::string, Axis>> costs;
   for (const Json& cost : run.details.value("costs", Json::array())) {
@@ -40,8 +43,8 @@ std::string search_cards(const RunFiles& run) {
       0.75 * number_at(run.candidates.back(), "round") + 0.25 * number_at(run.candidates[0], "round");
   const auto late =
       std::ranges::find_if(run.candidates, [&](const Json& c) { return number_at(c, "round") >= latest; });
-  const double percent = run.is_text() ? 1 : 100;
-  const Axis score{run.is_text() ? "proxy perplexity" : "proxy accuracy, %"},
+  const double percent = axis_factor(run.metric());
+  const Axis score{"proxy " + axis_title(run.metric())},
       steps{rounds.empty() ? "round" : "steps of the shared weights", {}, true};
 
   std::string cards;
@@ -81,14 +84,14 @@ std::string search_cards(const RunFiles& run) {
 
 std::string training_cards(const RunFiles& run) {
   if (run.metrics.empty()) return "";
-  const bool text = run.is_text();
-  const auto curve = [&](const char* title, const char* key, double factor, bool from_zero = false) {
+  const Metric& metric = run.metric();
+  const auto curve = [&](const std::string& title, const std::string& key, double factor,
+                         bool from_zero = false) {
     return draw_chart({"epochs", {}, true}, {title, {}, from_zero},
                       {{"", line, colour::main, points(run.metrics, "epochs", key, factor)}});
   };
   return card("Validation",
-              text ? curve("perplexity", "validation_perplexity", 1)
-                   : curve("accuracy, %", "validation_accuracy", 100),
+              curve(axis_title(metric), metric.key(ScoredSplit::validation), axis_factor(metric)),
               "On data that was held out of training, about once an epoch.") +
          card("Training loss", curve("loss", "loss", 1),
               "The mean of each round, with augmentation or dropout.") +

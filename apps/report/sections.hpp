@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <snug/nn/io/json.hpp>
+#include <snug/nn/tasks/metric.hpp>
 
 namespace snug {
 
@@ -14,7 +15,8 @@ struct RunFiles {
   std::optional<Graph> graph;  // the model's, or else the winner's
 
   Json result() const { return record.value("result", Json::object()); }
-  bool is_text() const;
+  /// The metric of the run's scores.
+  const Metric& metric() const;
 };
 
 /// NaN where it is missing or no number, which charts leave out.

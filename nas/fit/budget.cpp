@@ -1,8 +1,6 @@
-#include <snug/apps/cli/budget_options.hpp>
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/devices.hpp>
 #include <snug/nas/devices/deployment.hpp>
+#include <snug/nas/devices/registry.hpp>
+#include <snug/nas/fit/budget.hpp>
 
 namespace snug {
 namespace {
@@ -11,60 +9,37 @@ namespace {
 /// has more.
 constexpr double most_microcontroller_bytes = 2 << 20;
 
-Option size_option(const char* name, std::optional<double>& bytes, bool& in_kib, const char* help) {
-  return {name, "SIZE", help, [&](const std::string& text) {
-            bytes = parse_bytes(text);
-            in_kib = is_in_kib(text);
-          }};
-}
-
 }  // namespace
 
-std::vector<Option> BudgetOptions::options() {
-  return {
-      text_option("--device", "D", device,
-                  "What to cost for: host, pi3b-paper, rt1060 or a profile file (default: by the limits)"),
-      choice_option("--runtime", {"c", "tflite-micro"}, runtime,
-                    "The export that --ram and --flash bind (default: by the device)"),
-      flag("--int8", int8, "Cost the network as it is once quantised"),
-      option("--latency", "T", latency, parse_milliseconds, "Limit on the time for one input, such as 20ms"),
-      size_option("--ram", ram, ram_in_kib, "Limit on peak RAM, such as 256KiB"),
-      size_option("--flash", flash, flash_in_kib, "Limit on the stored model, such as 1MB"),
-      option("--params", "N", parameters, parse_count, "Limit on trainable parameters, such as 80k"),
-      option("--macs", "N", macs, parse_count, "Limit on multiply-accumulates, such as 12.5M"),
-      option("--margin", "SHARE", margin, parse_share, "Of the latency limit to keep free (default: 10%)"),
-      option("--memory-margin", "SHARE", memory_margin, parse_share,
-             "Of the RAM and flash limits (default: 0)")};
-}
-
-bool BudgetOptions::implies_microcontroller() const {
+bool Budget::implies_microcontroller() const {
   // RAM decides where both are given, since a small chip can have a large flash beside it.
   const std::optional<double> size = ram ? ram : flash;
-  return device.empty() && (runtime == "tflite-micro" || (size && *size <= most_microcontroller_bytes));
+  return device.empty() &&
+         (runtime == ExportRuntime::tflite_micro || (size && *size <= most_microcontroller_bytes));
 }
 
-Device BudgetOptions::chosen_device() const {
+Device Budget::chosen_device(const Observer& observer) const {
   const bool timed = latency || needs_latency;
   // There is no latency model of TFLite Micro, so none is shown unless one is asked for.
-  if (runtime == "tflite-micro" && device.empty() && !timed)
+  if (runtime == ExportRuntime::tflite_micro && device.empty() && !timed)
     return with_tflite_micro({.name = "microcontroller", .is_microcontroller = true});
-  const Device base = !device.empty()             ? device_named(device)
+  const Device base = !device.empty()             ? device_named(device, observer)
                       : implies_microcontroller() ? device_named("rt1060")
-                      : timed                     ? device_named("host")
+                      : timed                     ? device_named("host", observer)
                                                   : host_device();
-  if (runtime == "tflite-micro") return with_tflite_micro(base);
-  if (runtime == "c") return with_generated_c(base);
+  if (runtime == ExportRuntime::tflite_micro) return with_tflite_micro(base);
+  if (runtime == ExportRuntime::c) return with_generated_c(base);
   return device.empty() && !base.is_microcontroller && (ram || flash) ? also_with_generated_c(base) : base;
 }
 
-Objective BudgetOptions::objective(const std::vector<std::string>& labels) const {
-  Objective result{chosen_device()};
+Objective Budget::objective(const std::vector<std::string>& labels, const Observer& observer) const {
+  Objective result{chosen_device(observer)};
   result.device.int8 = int8;
   result.device.flash_in_kib = flash_in_kib;
   result.device.ram_in_kib = ram_in_kib;
-  if (latency && runtime == "tflite-micro")
-    warn("--latency is held for snug's own kernels on " + result.device.name +
-         ". TFLite Micro's time is not estimated, and may be longer.");
+  if (latency && runtime == ExportRuntime::tflite_micro)
+    observer.warn("--latency is held for snug's own kernels on " + result.device.name +
+                  ". TFLite Micro's time is not estimated, and may be longer.");
   if (!labels.empty()) result.device.know_labels(labels);
   if (latency) result.hard.push_back({resources::latency(), *latency, margin});
   if (ram) result.hard.push_back({resources::ram(), *ram, memory_margin});

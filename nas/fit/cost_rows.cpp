@@ -1,10 +1,7 @@
-#include <iostream>
-
 #include <fmt/format.h>
 
-#include <snug/apps/cli/summary.hpp>
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
+#include <snug/nas/fit/amounts.hpp>
+#include <snug/nas/fit/cost_rows.hpp>
 
 namespace snug {
 
@@ -20,15 +17,27 @@ Json costs_to_json(const Costs& costs) {
   return json;
 }
 
-void Summary::row(const std::string& label, const std::string& text) {
-  lines.push_back(fmt::format("{:<12} {}", label, text));
+Costs costs_from_json(const Json& json) {
+  const auto whole = [&](const char* key) { return json.value(key, std::int64_t{0}); };
+  const auto if_known = [&](const char* key) {
+    return json.contains(key) ? std::optional(json[key].get<double>()) : std::nullopt;
+  };
+  Costs costs{Counts{.parameters = whole("parameters"),
+                     .stored_values = whole("stored_values"),
+                     .macs = whole("macs"),
+                     .weight_bytes = whole("weight_bytes")}};
+  costs.flash_bytes = whole("flash_bytes");
+  costs.peak_ram_bytes = whole("peak_ram_bytes");
+  costs.latency_ms = if_known("latency_ms");
+  costs.instructions = if_known("instructions");
+  return costs;
 }
 
-void Summary::add_costs(const Costs& costs, const Objective& objective) {
+void add_costs(Summary& summary, const Costs& costs, const Objective& objective) {
   const Device& device = objective.device;
-  json.update(costs_to_json(costs));
-  json["device"] = device.name;
-  Json& shown = details["costs"] = Json::array();
+  summary.json.update(costs_to_json(costs));
+  summary.json["device"] = device.name;
+  Json& shown = summary.details["costs"] = Json::array();
   const auto show = [&](const Resource& resource, const char* key, const std::string& source) {
     std::string text = format_amount(resource.used(costs), resource, device);
     Json entry{{"name", resource.name}, {"key", key}, {"used", resource.used(costs)}, {"source", source}};
@@ -39,7 +48,7 @@ void Summary::add_costs(const Costs& costs, const Objective& objective) {
       if (!limit.holds(costs)) text += ": over the limit";
       entry["allowed"] = limit.allowed();
     }
-    row(resource.name, text + " (" + source + ")");
+    summary.row(resource.name, text + " (" + source + ")");
     entry["text"] = text;
     shown.push_back(entry);
   };
@@ -48,59 +57,32 @@ void Summary::add_costs(const Costs& costs, const Objective& objective) {
   show(resources::flash(), "flash_bytes", device.flash_source);
   show(resources::ram(), "peak_ram_bytes", device.ram_source);
   if (costs.instructions)
-    row("instructions", format_amount(*costs.instructions, Unit::count) + " (estimated)");
+    summary.row("instructions", format_amount(*costs.instructions, Unit::count) + " (estimated)");
   if (costs.latency_ms) {
-    json["latency_source"] = "estimated";
+    summary.json["latency_source"] = "estimated";
     show(resources::latency(), "latency_ms",
          "estimated for " + device.name +
              (device.deployment == Deployment::tflite_micro ? ", with snug's kernels and not TFLite Micro's"
                                                             : ""));
   }
-  if (!objective.hard.empty()) json["fits"] = objective.fits(costs);
+  if (!objective.hard.empty()) summary.json["fits"] = objective.fits(costs);
 }
 
-void Summary::add_measurement(const Measurement& measurement) {
+void add_measurement(Summary& summary, const Measurement& measurement) {
   const auto time = [](double milliseconds) { return format_amount(milliseconds, Unit::milliseconds); };
   const Timing& timing = measurement.timing;
-  json.update(measurement_to_json(measurement));
-  row("measured", fmt::format("median {}, p95 {}, spread {:.1f}% over {} runs", time(timing.median_ms),
-                              time(timing.p95_ms), 100 * timing.spread, with_commas(timing.runs)));
-  row("on", measurement.processor + " (" + measurement.isa + ")");
+  summary.json.update(measurement_to_json(measurement));
+  summary.row("measured",
+              fmt::format("median {}, p95 {}, spread {:.1f}% over {} runs", time(timing.median_ms),
+                          time(timing.p95_ms), 100 * timing.spread, with_commas(timing.runs)));
+  summary.row("on", measurement.processor + " (" + measurement.isa + ")");
   if (measurement.sensors.throttled)
-    row("throttled", "the processor was held back, so these times are too long");
+    summary.row("throttled", "the processor was held back, so these times are too long");
 }
 
-void Summary::add_setbacks(int count) {
-  if (count == 0) return;
-  json["setbacks"] = count;
-  row("setbacks", fmt::format("{}, each for a loss that was not finite; the rate was lowered", count));
-}
-
-void BestScore::add(std::optional<float> score) {
-  if (score && (!best_ || (task_.text ? *score < *best_ : *score > *best_))) best_ = score;
-}
-
-std::string score_key(Summary::Part part, const Task& task) {
-  return std::string(part == Summary::test ? "" : "validation_") + (task.text ? "perplexity" : "accuracy");
-}
-
-std::string format_score(const Task& task, double score) {
-  return task.text ? fmt::format("perplexity {:.2f}", score) : fmt::format("{:.2f}%", 100 * score);
-}
-
-void Summary::add_score(Part part, const Task& task, float score) {
-  json[score_key(part, task)] = std::round(static_cast<double>(score) * 1e6) / 1e6;
-  row(part == test ? "test" : "validation", format_score(task, score));
-}
-
-void Summary::print(bool as_json) const {
-  if (as_json) {
-    Json result = json;
-    if (!result.contains("warnings")) result["warnings"] = warnings();  // a finished run has its own
-    std::cout << to_text(result) << '\n';
-  }
-  for (std::size_t i = 0; !as_json && i < lines.size(); ++i) std::cout << printable(lines[i]) << '\n';
-  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+void add_baseline(Summary& summary, const Baseline& baseline, const Device& device) {
+  summary.details["baseline"] = costs_to_json(cost(baseline.graph, device));
+  summary.details["baseline"]["name"] = baseline.name;
 }
 
 }  // namespace snug

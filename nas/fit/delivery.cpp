@@ -1,8 +1,8 @@
-#include <snug/apps/delivery.hpp>
-#include <snug/apps/export_costs.hpp>
-#include <snug/apps/new_files.hpp>
-#include <snug/apps/run_files.hpp>
+#include <snug/nas/fit/delivery.hpp>
+#include <snug/nas/fit/export_costs.hpp>
+#include <snug/nas/fit/run_files.hpp>
 #include <snug/nn/export/export.hpp>
+#include <snug/nn/io/new_files.hpp>
 
 namespace snug {
 
@@ -10,7 +10,8 @@ std::vector<std::string> write_exports(const Model& in_float, const Model& deliv
                                        const std::filesystem::path& folder) {
   const CSource c = to_c(delivered);
   NewFiles files{{c_header, c.header}, {c_source, c.source}, {onnx_file, to_onnx(in_float)}};
-  if (!delivered.graph.task().text) files.emplace_back(tflite_file, to_tflite(delivered).bytes);
+  if (kind_of(delivered.graph.task()).traits().has_tflite)
+    files.emplace_back(tflite_file, to_tflite(delivered).bytes);
   std::vector<std::string> names{model_file};
   for (auto& [path, contents] : files) {
     names.push_back(path);
@@ -29,7 +30,7 @@ void check_limits(Summary& summary, const Model& in_float, const Model& delivere
     if (!limit.holds(costs)) broken.push_back({limit, limit.resource.used(costs)});
   }
   if (const std::optional<Measurement> measurement = measuring.time_model(delivered, objective)) {
-    summary.add_measurement(*measurement);
+    add_measurement(summary, *measurement);
     if (const Limit* limit = objective.latency_limit(); limit && measurement->timing.p95_ms > limit->limit)
       broken.push_back({{limit->resource, limit->limit}, measurement->timing.p95_ms});
   }

@@ -1,8 +1,8 @@
-// The end of `snug fit`: the exports, and the last check of the limits.
+// The end of `fit`: the exports, and the last check of the limits.
 #pragma once
 
-#include <snug/apps/cli/summary.hpp>
-#include <snug/apps/devices.hpp>
+#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/measuring.hpp>
 
 namespace snug {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/export_costs.hpp>
 #include <snug/nas/devices/deployment.hpp>
 #include <snug/nas/devices/microcontroller.hpp>
+#include <snug/nas/fit/amounts.hpp>
+#include <snug/nas/fit/export_costs.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
@@ -107,7 +107,7 @@ Costs add_costs_and_exports(Summary& summary, const Model& in_float, const Model
   Costs costs = cost(delivered.graph, objective.device);
   if (tflite && objective.device.deployment == Deployment::tflite_micro)
     costs.flash_bytes = tflite->flash_bytes;
-  summary.add_costs(costs, objective);
+  add_costs(summary, costs, objective);
   add_export(summary, c_costs(delivered.graph, objective.device), costs, objective);
   add_export(summary, tflite, costs, objective);
   add_export(summary, onnx, costs, objective);

@@ -1,60 +1,63 @@
-// Groups of options that several commands take.
+// One search or training under way: its settings, its clock, its ranks, and who is told about it.
 #pragma once
 
-#include <optional>
-
-#include <snug/apps/cli/command_line.hpp>
-#include <snug/apps/cli/summary.hpp>
-#include <snug/apps/data.hpp>
-#include <snug/nas/objective.hpp>
-#include <snug/nn/recipe.hpp>
-#include <snug/nn/train/pace.hpp>
+#include <snug/nas/fit/settings.hpp>
+#include <snug/nn/ranks.hpp>
+#include <snug/nn/tasks/task_data.hpp>
 
 namespace snug {
 
-Option json_option(bool& target);
-Option threads_option();
+inline bool is_unset(const Duration& duration) {
+  return duration.seconds == 0 && duration.steps.empty() && duration.epochs == 0;
+}
 
-class RunFolder;
+inline std::optional<double> time_limit_of(const Duration& duration) {
+  return duration.seconds > 0 ? std::optional(duration.seconds) : std::nullopt;
+}
 
-/// For commands that learn and leave a run folder.
-struct RunOptions {
-  DataOptions data;
-  std::string out, precision, optimiser;
-  Duration duration;
-  std::uint64_t seed = 0;
-  int batch = 0, micro_batch = 0;
-  std::optional<double> memory;
-  std::optional<double> rate, dropout;
-  std::optional<bool> flip, shift, erase;
-  bool json = false;
-  double checkpoint_seconds = 30;
-  Stopwatch clock;
-  double forgiven_seconds = 0;  // taken off the clock
+class Run {
+ public:
+  Run(DataSource source, RunSettings wanted, const FitObserver& listener);
+  Run(const Run&) = delete;  // `observer` refers to it
+  Run& operator=(const Run&) = delete;
 
-  std::vector<Option> options();
-  /// Leaves out of `augmentation` what would change the labels of these pictures, unless the options decide.
-  /// The tests run once for a run folder.
-  void keep_labels(Augmentation& augmentation, const Data& pictures, RunFolder& folder);
-  /// Takes `seconds` off the clock that the time limit goes by.
-  void forgive(double seconds);
+  /// The run fills in what it decides or finds in its folder, such as the input's size and whether to mirror.
+  DataSource data;
+  RunSettings settings;
+  FitObserver observer;  // passes each warning on once, and keeps it
+  Stopwatch clock;       // that a time limit goes by
+
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  /// Returns only on the leader, which works alone from then on. The other ranks throw Dismissed.
+  void dismiss_other_ranks();
+
+  std::optional<double> time_limit() const { return time_limit_of(settings.duration); }
+  /// All the time so far, with what `forgive` took off the clock.
+  double seconds() const { return clock.seconds() + forgiven_seconds_; }
+  /// Takes `excess` seconds off the clock that the time limit goes by.
+  void forgive(double excess);
   /// Call once the data is read. If that took over a tenth of the time limit, the rest does not count.
   void forgive_loading();
-  /// `recipe` with what the user set.
-  Recipe adjust(Recipe recipe, const Task& task) const;
-  /// The micro-batch with which training `largest` stays within the memory, or 0 for the whole batch. Says so
-  /// if it is smaller than was wanted.
-  int micro_batch_within_memory(const Recipe& recipe, const Graph& largest, int examples,
-                                std::int64_t activation_bytes) const;
-  /// What is left of the time limit, or else the steps or epochs, or else `default_epochs`.
-  Duration remaining(int default_epochs) const;
-  /// The same, but never less than training's share of the time limit.
+  /// What is left of the time limit, or else the steps or epochs. It is empty if none of them is set.
+  Duration remaining() const;
+  /// The same, but never less than training's share of the time limit, and `default_epochs` if nothing is
+  /// set.
   Duration for_training(int default_epochs) const;
-  /// Throws an InputError that asks for a time limit of `seconds`.
-  [[noreturn]] void refuse_time(double seconds, const Task& task) const;
+  /// Throws an InputError that asks for a time limit of `needed` seconds.
+  [[noreturn]] void refuse_time(double needed, const Task& task) const;
+
+  /// The `Recipe::micro_batch` with which training `largest` on `examples` stays within the memory.
+  int micro_batch_within_memory(const Recipe& recipe, const Graph& largest, const TaskData& examples,
+                                std::int64_t activation_bytes) const;
   /// Adds the steps, the times, and how to repeat a run that went by the clock.
   void describe(Summary& summary, const Recipe& recipe, const std::vector<int>& round_steps,
                 double step_ms) const;
+
+ private:
+  std::vector<std::string> warnings_;
+  double forgiven_seconds_ = 0;
+  int ranks_ = ranks();  // at the start
+  std::optional<Alone> alone_;
 };
 
 }  // namespace snug

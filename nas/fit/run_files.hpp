@@ -1,6 +1,10 @@
 // What a run folder holds. docs/formats.md describes the files.
 #pragma once
 
+#include <filesystem>
+
+#include <snug/nn/io/json.hpp>
+
 namespace snug {
 
 constexpr const char* run_format = "snug-run";
@@ -13,5 +17,8 @@ constexpr const char *architecture_file = "architecture.json", *candidates_file 
                      *finalists_file = "finalists.json", *shared_weights_file = "shared-weights.safetensors";
 constexpr const char *model_file = "model.safetensors", *metrics_file = "metrics.jsonl",
                      *float_file = "model-float32.safetensors";
+
+/// A folder's run.json. Refuses another format, or a newer version.
+Json read_record(const std::filesystem::path& folder);
 
 }  // namespace snug

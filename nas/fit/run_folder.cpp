@@ -5,15 +5,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <snug/apps/cli/interrupt.hpp>
-#include <snug/apps/cli/team.hpp>
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/new_files.hpp>
-#include <snug/apps/report/page.hpp>
-#include <snug/apps/run_files.hpp>
-#include <snug/apps/run_folder.hpp>
+#include <snug/nas/fit/run_files.hpp>
+#include <snug/nas/fit/run_folder.hpp>
 #include <snug/nn/io/files.hpp>
+#include <snug/nn/io/new_files.hpp>
+#include <snug/nn/reporting/formatting.hpp>
+#include <snug/nn/train/broadcast.hpp>
 
 namespace snug {
 namespace {
@@ -21,12 +18,12 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The options that shape the result, or those that name its inputs. The latter count by their contents.
-Json options_to_json(const Given& given, bool inputs) {
+Json options_to_json(const CommandLine& given, bool inputs) {
   Json options = Json::object();
-  for (const auto& [name, values] : given) {
+  for (const auto& [name, value] : given) {
     const bool idle = name == "--out" || name == "--json" || name == "--threads" ||
                       name == "--checkpoint-every" || name.starts_with("--measure-");
-    if (!idle && inputs == (name == "--data" || name == "ARCH")) options[name] = values.back();
+    if (!idle && inputs == (name == "--data" || name == "ARCH")) options[name] = value;
   }
   return options;
 }
@@ -36,6 +33,14 @@ bool same(const Json& a, const Json& b, const char* key) {
 }
 
 }  // namespace
+
+Json read_record(const fs::path& folder) {
+  return parse_file(folder / record_file, [](const std::string& text) {
+    Json record = parse_json(text);
+    require_format(record, run_format, run_version);
+    return record;
+  });
+}
 
 bool FolderLock::take(const fs::path& folder) {
   release();
@@ -48,24 +53,24 @@ void FolderLock::release() {
   if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
 }
 
-RunFolder::RunFolder(const std::string& command, const Given& given, RunOptions& run)
+RunFolder::RunFolder(const std::string& command, const CommandLine& options, Run& run)
     : run_(run),
       record_{{"format", run_format},
               {"version", run_version},
               {"command", command},
-              {"options", options_to_json(given, false)},
-              {"sources", options_to_json(given, true)},
+              {"options", options_to_json(options, false)},
+              {"sources", options_to_json(options, true)},
               {"inputs", nullptr},
               {"recorded", Json::object()}},
       checkpoints_(
           run.clock,
           [this] {
-            return claimed_ && (interrupted() || since_checkpoint_.seconds() >= run_.checkpoint_seconds);
+            return claimed_ &&
+                   (should_stop() || since_checkpoint_.seconds() >= run_.settings.checkpoint_seconds);
           },
           [this](const TensorFile& file) { write_checkpoint(file); }) {
-  join_team();
   const Json begun = json_from_leader([&] {
-    run.out.empty() ? choose_folder(true) : open(run.out);
+    run.settings.out.empty() ? choose_folder(true) : open(run.settings.out);
     return is_same_command() ? Json{{"version", earlier_["version"]},
                                     {"recorded", earlier_.value("recorded", Json::object())}}
                              : Json::object();
@@ -73,7 +78,7 @@ RunFolder::RunFolder(const std::string& command, const Given& given, RunOptions&
   has_begun_ = !begun.empty();
   record_.update(begun);
   if (is_of_first_version()) run.data.keep_first_defaults();
-  if (run.duration.seconds > 0) ignore_suspensions();
+  if (run.time_limit()) ignore_suspensions();
 }
 
 void RunFolder::open(const fs::path& path) {
@@ -107,13 +112,13 @@ void RunFolder::claim(const Json& inputs, const std::vector<std::string>& files)
   });
   if (to_text(taken["inputs"]) != to_text(inputs))
     fail<InputError>("this machine's data or network is not the same as rank 0's");
-  if (taken["finished"]) return dismiss_others();
+  if (taken["finished"]) return run_.dismiss_other_ranks();
   record_["recorded"] = taken["recorded"];
   run_.forgive_loading();
   claimed_ = is_leader();
   if (claimed_) write_record();
   since_checkpoint_ = {};
-  delay_interrupts();
+  if (run_.observer.on_start) run_.observer.on_start();
 }
 
 std::string RunFolder::changed_inputs() const {
@@ -134,12 +139,12 @@ void RunFolder::take(const Json& inputs, std::vector<std::string> files) {
   // The first version recorded too little to tell changed data from data that is now split or read better.
   const bool read_anew = !change.empty() && is_of_first_version() && !earlier_["inputs"].contains("contents");
   const auto is_same_run = [&] { return is_same_command() && (read_anew || changed_inputs().empty()); };
-  if (run_.out.empty() && !is_same_run()) {
+  if (run_.settings.out.empty() && !is_same_run()) {
     const fs::path stopped = path_;
     choose_folder(false);
     if (!change.empty())
-      warn("The stopped run in " + stopped.string() + " cannot go on, since " + change +
-           ". It stays as it is, and this one starts afresh in " + path_.string() + ".");
+      run_.observer.warn("The stopped run in " + stopped.string() + " cannot go on, since " + change +
+                         ". It stays as it is, and this one starts afresh in " + path_.string() + ".");
   }
   make_folder(path_);
   open(path_);
@@ -154,8 +159,8 @@ void RunFolder::take(const Json& inputs, std::vector<std::string> files) {
                        ". Put that back to go on, or choose another --out");
     }
     if (!change.empty() && is_same_command())
-      warn("Since the run in " + path_.string() + " began, " + change +
-           ". It had saved nothing, and starts afresh.");
+      run_.observer.warn("Since the run in " + path_.string() + " began, " + change +
+                         ". It had saved nothing, and starts afresh.");
     // Of what another run recorded, only this has had a part in the inputs.
     Json& recorded = record_["recorded"];
     recorded = recorded.contains(training_speed_key)
@@ -163,9 +168,9 @@ void RunFolder::take(const Json& inputs, std::vector<std::string> files) {
                    : Json::object();
   } else if (earlier_.contains("result") && exists(path_ / files.at(0))) {
     finished_ = {earlier_["result"], earlier_.at("summary")};
-    say(path_.string() + " holds the finished results of this command.");
+    run_.observer.note(path_.string() + " holds the finished results of this command.");
     if (read_anew)
-      warn(
+      run_.observer.warn(
           "The data has changed, or is split differently by this release. These results are for the data as "
           "it was; choose another --out for new ones.");
   } else if (read_anew) {
@@ -174,11 +179,11 @@ void RunFolder::take(const Json& inputs, std::vector<std::string> files) {
 }
 
 void RunFolder::set_progress_aside(const std::string& reason) {
-  warn("The " +
-       std::string(exists(path_ / finalists_file)
-                       ? "search in " + path_.string() + " is kept, but its training"
-                       : "run in " + path_.string()) +
-       " starts again, since " + reason + ".");
+  run_.observer.warn("The " +
+                     std::string(exists(path_ / finalists_file)
+                                     ? "search in " + path_.string() + " is kept, but its training"
+                                     : "run in " + path_.string()) +
+                     " starts again, since " + reason + ".");
   record_["recorded"].erase("training");
   if (!is_leader()) return;
   for (const char* file : {checkpoint_file, model_file, float_file}) {
@@ -186,9 +191,9 @@ void RunFolder::set_progress_aside(const std::string& reason) {
   }
 }
 
-void RunFolder::print_again() const {
-  if (!exists(path_ / report_file)) write_file(path_ / report_file, report_page(path_, earlier_));
-  if (finished_) finished_->print(run_.json);
+void RunFolder::restore_report() const {
+  if (run_.observer.draw_report && !exists(path_ / report_file))
+    write_file(path_ / report_file, run_.observer.draw_report(path_, earlier_));
 }
 
 void RunFolder::resume() {
@@ -203,8 +208,8 @@ void RunFolder::resume() {
     fail<InputError>((path_ / checkpoint_file).string(), ": ", cause_of(damage),
                      ". Without that file, the run starts its search or its training again");
   }
-  say("Going on from the checkpoint in " + path_.string() + ", made after " +
-      format_clock(run_.clock.seconds() - before) + ".");
+  run_.observer.note("Going on from the checkpoint in " + path_.string() + ", made after " +
+                     format_clock(run_.clock.seconds() - before) + ".");
 }
 
 bool RunFolder::has(const std::string& file) const {
@@ -216,6 +221,16 @@ Json RunFolder::once(const std::string& name, const std::function<Json()>& find)
   return record_["recorded"][name];
 }
 
+RecordedAnswer RunFolder::recorded_answers() {
+  return [this](const char* name, const std::function<std::optional<bool>()>& find) {
+    const Json answer = once(name, [&] {
+      const std::optional<bool> found = find();
+      return found ? Json(*found) : Json();
+    });
+    return answer.is_null() ? std::nullopt : std::optional(answer == true);
+  };
+}
+
 void RunFolder::record(const std::string& name, const Json& value) {
   record_["recorded"][name] = value;
   if (claimed_) write_record();
@@ -224,7 +239,7 @@ void RunFolder::record(const std::string& name, const Json& value) {
 void RunFolder::write_record() const { write_file(path_ / record_file, to_text(record_, 2) + '\n'); }
 
 void RunFolder::write_checkpoint(const TensorFile& file) {
-  if (interrupted()) wait_for_saving();
+  if (should_stop() && run_.observer.on_stopping) run_.observer.on_stopping();
   try {
     write_safetensors(path_ / checkpoint_file, file);
   } catch (const std::runtime_error& error) {
@@ -232,23 +247,26 @@ void RunFolder::write_checkpoint(const TensorFile& file) {
                              ". Once that is mended, the same command goes on from the last checkpoint");
   }
   since_checkpoint_ = {};
-  if (interrupted())
+  if (should_stop())
     fail<Interrupted>("stopped, and saved in ", path_.string(), "; the same command goes on from there");
 }
 
-void RunFolder::finish(Summary summary, const std::string& next) {
-  summary.json["report"] = (path_ / report_file).string();
-  summary.row("report", path_ / report_file);
+Summary RunFolder::finish(Summary summary, const std::string& next) {
+  const auto& draw_report = run_.observer.draw_report;
+  if (draw_report) {
+    summary.json["report"] = (path_ / report_file).string();
+    summary.row("report", path_ / report_file);
+  }
   summary.row("next", next);
-  summary.json["warnings"] = warnings();
+  summary.json["warnings"] = run_.warnings();
   record_["result"] = summary.json;
   record_["summary"] = summary.lines;
   write_file(path_ / details_file, to_text(summary.details) + '\n');
-  write_file(path_ / report_file, report_page(path_, parse_json(to_text(record_))));
+  if (draw_report) write_file(path_ / report_file, draw_report(path_, parse_json(to_text(record_))));
   write_record();
   fs::remove(path_ / checkpoint_file);
   fs::remove((path_ / checkpoint_file) += ".partial");  // of a process that was killed as it wrote
-  summary.print(run_.json);
+  return summary;
 }
 
 }  // namespace snug

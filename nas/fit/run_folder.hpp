@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include <snug/apps/cli/options.hpp>
+#include <snug/nas/fit/run.hpp>
 #include <snug/nn/train/checkpoints.hpp>
 
 namespace snug {
@@ -29,8 +29,9 @@ class FolderLock {
 /// others.
 class RunFolder {
  public:
-  /// Looks at --out, or without that for an unfinished run of this command under runs/. Makes nothing yet.
-  RunFolder(const std::string& command, const Given& given, RunOptions& run);
+  /// Looks at `RunSettings::out`, or without that for an unfinished run of this command under runs/. Makes
+  /// nothing yet.
+  RunFolder(const std::string& command, const CommandLine& options, Run& run);
 
   /// `inputs` identifies what the command read. Refuses a folder where another command, this one on other
   /// inputs, or someone else has left any of `files`. The first of them is the result: without it, the run
@@ -51,8 +52,8 @@ class RunFolder {
   std::filesystem::path operator/(const std::string& file) const { return path_ / file; }
   /// The result, if this same command has finished here before.
   const std::optional<Summary>& finished() const { return finished_; }
-  /// Prints that, and draws the report again if it is gone.
-  void print_again() const;
+  /// Draws the report of a finished run again if it is gone.
+  void restore_report() const;
   Checkpoints* checkpoints() { return &checkpoints_; }
 
   /// For what comes from the clock or the machine: `find` is called only if this run has not recorded it yet.
@@ -60,8 +61,11 @@ class RunFolder {
   void record(const std::string& name, const Json& value);
   bool has_recorded(const std::string& name) const { return record_.at("recorded").contains(name); }
 
-  /// Writes the report and the result, and prints that with `next`, the command to run next.
-  void finish(Summary summary, const std::string& next);
+  /// `once` for the tests of augmentation.
+  RecordedAnswer recorded_answers();
+
+  /// Writes the report and the result, and returns that with `next`, the command to run next.
+  Summary finish(Summary summary, const std::string& next);
 
  private:
   void open(const std::filesystem::path& path);
@@ -70,10 +74,11 @@ class RunFolder {
   std::string changed_inputs() const;
   void choose_folder(bool may_resume);
   bool is_same_command() const;
+  bool should_stop() const { return run_.observer.should_stop && run_.observer.should_stop(); }
   void write_record() const;
   void write_checkpoint(const TensorFile& file);
 
-  RunOptions& run_;
+  Run& run_;
   std::filesystem::path path_;
   FolderLock lock_;
   Json record_, earlier_;

@@ -2,219 +2,155 @@
 
 #include <fmt/format.h>
 
-#include <snug/apps/cli/search_options.hpp>
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
 #include <snug/nas/assumed_limits.hpp>
-#include <snug/nas/spaces/cell_space.hpp>
-#include <snug/nas/spaces/compact_space.hpp>
-#include <snug/nas/spaces/recurrent_space.hpp>
-#include <snug/nn/models/recurrent.hpp>
+#include <snug/nas/fit/amounts.hpp>
+#include <snug/nas/fit/search_policy.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/statistics.hpp>
 
 namespace snug {
 namespace {
 
-/// "3-5", or "4" for exactly that many.
-auto range_within(int least, int most) {
-  return [=](const std::string& text) {
-    const std::vector<std::string> ends = split(text, '-');
-    if (ends.size() > 2) fail<InputError>("expected a range such as 2-7, got '", text, "'");
-    const int fewest = parse_whole(ends.front(), least, most);
-    return std::pair(fewest, parse_whole(ends.back(), fewest, most));
-  };
+constexpr double paper_cache_weight = 1e-13;
+/// Of `capacity_for`, beside the score: enough to decide between candidates whose scores are within their
+/// noise.
+constexpr double capacity_weight = 0.025;
+constexpr double longest_warm_up = 0.9;  // the strategy needs the rest
+
+/// What Cassimon et al. searched, and within which limits.
+struct Experiment {
+  const char* space;
+  double latency_ms, ram_bytes;
+  SearchSettings (*settings)();
+};
+
+Experiment experiment(Preset preset) {
+  if (preset == Preset::paper_cnn)
+    return {.space = "cells", .latency_ms = 1000, .ram_bytes = 5e6, .settings = paper_cnn_search};
+  return {.space = "recurrent", .latency_ms = 330, .ram_bytes = 500e6, .settings = paper_rnn_search};
 }
 
-std::pair<Resource, double> parse_preference(const std::string& text) {
-  const std::map<std::string, Resource> known{{"latency", resources::latency()},
-                                              {"ram", resources::ram()},
-                                              {"flash", resources::flash()},
-                                              {"params", resources::parameters()},
-                                              {"macs", resources::macs()}};
-  const std::vector<std::string> parts = split(text, '=');
-  if (parts.size() != 2 || !known.contains(parts[0]))
-    fail<InputError>("expected latency, ram, flash, params or macs and a weight, such as macs=0.1; got '",
-                     text, "'");
-  return {known.at(parts[0]), parse_positive(parts[1])};
+/// The space that the options or their preset name, or null.
+const SpaceKind* named_space(const SearchOptions& options) {
+  const std::string name = options.preset ? experiment(*options.preset).space : options.space;
+  if (options.preset && !options.space.empty() && options.space != name)
+    fail<InputError>("--preset ", preset_names[static_cast<int>(*options.preset)],
+                     " does not search --space ", options.space);
+  if (name.empty()) return nullptr;
+  const SpaceKind* space = find_space(name);
+  if (!space) fail<InputError>("there is no search space '", name, "'; expected ", space_list());
+  return space;
 }
 
-/// The cheapest cell of so many nodes: a chain of ReLUs.
-HighwayCell chain_cell(int nodes) {
-  HighwayCell cell{{HighwayNode{}}};
-  while (cell.size() < nodes) cell.nodes.push_back({Activation::relu, cell.size() - 1});
-  cell.outputs = cell.loose_ends();
-  return cell;
-}
-
-/// Five sizes, from the widest at which the smallest cell fits down to about half of that.
-std::vector<int> hidden_sizes(const Task& task, const Objective& objective, int nodes) {
-  const HighwayCell cell = chain_cell(nodes);
-  const int widest = objective.hard.empty() ? 256 : 1024;
-  std::vector<int> sizes;
-  for (int hidden = 4; hidden <= widest; hidden += hidden < 32    ? 4
-                                                   : hidden < 64  ? 8
-                                                   : hidden < 128 ? 16
-                                                   : hidden < 384 ? 32
-                                                                  : 64) {
-    if (!sizes.empty() && !objective.fits(cost(highway_model(cell, hidden, task.classes), objective.device)))
-      break;
-    sizes.push_back(hidden);
+/// The median use of `resource` over a few uniform samples.
+double typical_use(const Resource& resource, const SearchSpace& space, const Task& task,
+                   const Device& device) {
+  constexpr int samples = 15;
+  std::vector<double> used(samples);
+  for (int i = 0; double& amount : used) {
+    const Graph graph = space.build(space.uniform(Random(i++)), task, Purpose::inference);
+    amount = resource.measure ? resource.measure(graph) : resource.used(cost(graph, device));
   }
-  return {sizes.end() - std::min<Index>(5, std::ssize(sizes)), sizes.end()};
+  return median(used);
 }
 
 }  // namespace
 
-std::vector<Option> SearchOptions::options(bool with_presets) {
-  const auto prefer = [this](const std::string& list) {
-    for (const std::string& item : split(list, ',')) preferences.push_back(parse_preference(item));
-  };
-  std::vector<Option> all = join(
-      {budget.options(),
-       size.options(),
-       {choice_option("--space", {"compact", "cells", "recurrent"}, space_name,
-                      "What to search (default: by the data)"),
-        choice_option("--preset", {"paper-cnn", "paper-rnn"}, preset,
-                      "The budget, sizes and recipe of Cassimon et al."),
-        choice_option("--strategy", {"reinforce", "random", "evolution"}, strategy,
-                      "Who samples (default: reinforce)"),
-        flag("--no-limits", no_limits, "Drop the preset's constraints, and reward the score alone"),
-        option("--blocks", "A-B", blocks, range_within(1, most_blocks),
-               "Blocks in a convolutional cell (default: 1-7)"),
-        option("--nodes", "A-B", nodes, range_within(2, HighwayCell::most_nodes),
-               "Nodes in a recurrent cell (default: 2-12; preset: 2-24)"),
-        option("--warm-up", "SHARE", warm_up, parse_share,
-               "Of the rounds that train uniform samples first (default: half; cells and text: a third)"),
-        option("--accuracy-weight", "X", accuracy_weight, parse_number, "Of the proxy score (default: 1)"),
-        option("--cache-weight", "X", cache_weight, parse_number,
-               "Of the cache room (default: 0; presets: 1e-13)"),
-        option("--entropy-weight", "X", entropy_weight, parse_number,
-               "Of the controller's entropy (default: 0; paper-rnn: 1e-4)"),
-        choice_option("--entropy", {"sum", "mean"}, entropy,
-                      "Over an architecture's decisions (default: sum)"),
-        {"--prefer-less", "COST=WEIGHT,...", "Soft objectives, such as latency=0.1,flash=0.05", prefer},
-        choice_option("--combine", {"linear", "chebyshev"}, combine, "The soft objectives (default: linear)"),
-        text_option("--shared-weights", "RUN", shared_weights,
-                    "Search an earlier run's space on its weights, in seconds")}});
-  if (!with_presets)
-    std::erase_if(
-        all, [](const Option& option) { return option.name == "--preset" || option.name == "--no-limits"; });
-  return all;
+const TaskKind& requested_task(const SearchOptions& options, const DataSource& data) {
+  const SpaceKind* space = named_space(options);
+  return space ? *space->task : kind_of(data);
 }
 
-bool SearchOptions::is_compact() const {
-  return space_name == "compact" ||
-         (space_name.empty() && preset.empty() && !blocks && size.repeats == 0 && size.filters == 0);
-}
-
-bool SearchOptions::is_for_text(const DataOptions& data) const {
-  if (!preset.empty() && !space_name.empty() && space_name != (preset == "paper-rnn" ? "recurrent" : "cells"))
-    fail<InputError>("--preset ", preset, " does not search --space ", space_name);
-  if (preset.empty() && space_name.empty()) return data.looks_like_text();
-  return preset == "paper-rnn" || space_name == "recurrent";
-}
-
-Objective SearchOptions::objective(const std::vector<std::string>& labels, bool text) const {
-  BudgetOptions wanted = budget;
-  if (!preset.empty() && wanted.device.empty()) wanted.device = "pi3b-paper";
-  if (no_limits && wanted.has_limit()) fail<InputError>("--no-limits cannot go with a limit");
-  const bool constrained = !preset.empty() && !no_limits;
-  if (constrained) {
-    wanted.latency = wanted.latency.value_or(preset == "paper-rnn" ? 330 : 1000);
-    wanted.ram = wanted.ram.value_or(preset == "paper-rnn" ? 500e6 : 5e6);
+const SpaceKind& requested_space(const SearchOptions& options, const TaskKind& task) {
+  if (const SpaceKind* space = named_space(options)) return *space;
+  for (const SpaceKind& space : space_kinds()) {
+    if (space.task == &task && space.is_default_for && space.is_default_for(options.shape)) return space;
   }
-  if (!wanted.has_limit() && preset.empty() && (is_part_of_fit || (!text && is_compact()))) {
-    wanted.parameters = text ? 2e6 : 1e5;
-    if (!text) wanted.macs = 1e7;
-  }
-  if (text && wanted.runtime == "tflite-micro")
-    fail<InputError>("--runtime tflite-micro: a language model has no TFLite export; choose --runtime c");
-  wanted.needs_latency =
-      std::ranges::any_of(preferences, [](const auto& p) { return p.first.unit == Unit::milliseconds; });
-  Objective result = wanted.objective(labels);
-  result.chebyshev = combine == "chebyshev";
-  result.soft = {performance(accuracy_weight),
-                 cache_room(cache_weight.value_or(constrained ? 1e-13 : 0), result.device)};
-  return result;
+  fail<InputError>("no search space is the default for ", task.traits().model_noun, "; name one");
 }
 
-void SearchOptions::assume_limits(Objective& objective, const Task& task,
-                                  const std::vector<int>& resolutions) const {
-  if (!preset.empty()) return;
-  if (budget.implies_microcontroller() && budget.runtime.empty())
-    say("These limits are a microcontroller's, so the costs are those of the generated C on an rt1060. "
+Objective objective_for(const FitSettings& settings, const TaskKind& task,
+                        const std::vector<std::string>& labels, bool will_train, const Observer& observer) {
+  const SearchOptions& options = settings.search;
+  const TaskTraits& traits = task.traits();
+  Budget budget = settings.budget;
+  if (options.no_limits && budget.has_limit()) fail<InputError>("--no-limits cannot go with a limit");
+  const bool has_preset_limits = options.preset && !options.no_limits;
+  if (options.preset) {
+    if (budget.device.empty()) budget.device = "pi3b-paper";
+    if (has_preset_limits) {
+      budget.latency = budget.latency.value_or(experiment(*options.preset).latency_ms);
+      budget.ram = budget.ram.value_or(experiment(*options.preset).ram_bytes);
+    }
+  } else if (!budget.has_limit() && (will_train || requested_space(options, task).needs_budget)) {
+    budget.parameters = traits.default_parameters;
+    budget.macs = traits.default_macs;
+  }
+  if (budget.runtime == ExportRuntime::tflite_micro && !traits.has_tflite)
+    fail<InputError>("--runtime tflite-micro: ", traits.model_noun,
+                     " has no TFLite export; choose --runtime c");
+  budget.needs_latency = std::ranges::any_of(
+      options.preferences, [](const Preference& p) { return p.resource.unit == Unit::milliseconds; });
+
+  Objective objective = budget.objective(labels, observer);
+  objective.chebyshev = options.chebyshev;
+  objective.soft = {performance(options.accuracy_weight),
+                    cache_room(options.cache_weight.value_or(has_preset_limits ? paper_cache_weight : 0),
+                               objective.device)};
+  return objective;
+}
+
+std::vector<Limit> limits_to_assume(const Budget& budget, const SpaceKind& space, const SpaceRequest& request,
+                                    const Observer& observer) {
+  if (request.as_in_paper) return {};
+  if (budget.implies_microcontroller() && !budget.runtime)
+    observer.note(
+        "These limits are a microcontroller's, so the costs are those of the generated C on an rt1060. "
         "--device and --runtime choose otherwise.");
-  if (task.text ? size.hidden_units(0) > 0 : !is_compact()) return;
+  const std::optional<Graph> slim = space.slim_network ? space.slim_network(request) : std::nullopt;
+  if (!slim) return {};
 
-  constexpr int slim_hidden = 8;
-  const Graph slim = task.text
-                         ? highway_model(chain_cell(nodes ? nodes->first : 2), slim_hidden, task.classes)
-                         : slim_compact_network(task, std::ranges::min(resolutions));
+  std::vector<Limit> assumed = assumed_limits(request.objective, *slim);
   std::vector<std::string> figures;
-  for (const Limit& limit : assumed_limits(objective, slim)) {
-    objective.hard.push_back(limit);
+  figures.reserve(assumed.size());
+  for (const Limit& limit : assumed)
     figures.push_back(limit.resource.name + " " +
-                      format_amount(limit.limit, limit.resource, objective.device));
-  }
+                      format_amount(limit.limit, limit.resource, request.objective.device));
   if (!figures.empty())
-    say(
+    observer.note(
         fmt::format("To keep the network in proportion, the search also assumes at most: {}. A limit of your "
                     "own replaces each.",
                     fmt::join(figures, "; ")));
+  return assumed;
 }
 
-std::unique_ptr<SearchSpace> SearchOptions::space(const Task& task, const Objective& objective,
-                                                  const std::vector<int>& resolutions) const {
-  const bool paper = !preset.empty();
-  if (task.text ? blocks : nodes)
-    fail<InputError>("--blocks is for the cells space, and --nodes for the recurrent one");
-  if (task.text) {
-    const auto [fewest, most] = nodes.value_or(std::pair(2, paper ? 24 : 12));
-    const int hidden = size.hidden_units(paper ? 1000 : 0);
-    return std::make_unique<RecurrentSpace>(RecurrentSpaceSettings{
-        fewest, most, hidden > 0 ? std::vector{hidden} : hidden_sizes(task, objective, fewest), paper});
-  }
-  if (is_compact()) {
-    size.require_none("the compact space");
-    if (blocks) fail<InputError>("--blocks is for the cells space");
-    return std::make_unique<CompactSpace>(compact_space_around(objective, task, resolutions));
-  }
-  const auto [fewest, most] = blocks.value_or(std::pair(1, 7));
-  const CellSize cells = size.cells(paper ? CellSize{6, 36} : CellSize{1, 16});
-  return std::make_unique<CellSpace>(CellSpaceSettings{fewest, most, usual_proxy(cells), cells});
-}
-
-void SearchOptions::add_preferences(Objective& objective, const SearchSpace& space, const Task& task,
-                                    int examples) const {
-  if (preferences.empty() && space.has_sizes() && !task.text)
-    objective.soft.push_back(capacity_for(examples, 0.025 * accuracy_weight));
-  for (const auto& [resource, weight] : preferences) {
-    std::vector<double> used(15);
-    for (int i = 0; double& amount : used)
-      amount = resource.used(
-          cost(space.build(space.uniform(Random(i++)), task, Purpose::inference), objective.device));
+void add_preferences(Objective& objective, const SearchOptions& options, const SearchSpace& space,
+                     const Task& task, int examples) {
+  if (options.preferences.empty() && space.has_sizes())
+    objective.soft.push_back(capacity_for(examples, capacity_weight * options.accuracy_weight));
+  for (const auto& [resource, weight] : options.preferences) {
     const auto limit =
         std::ranges::find(objective.hard, resource.name, [](const Limit& l) { return l.resource.name; });
-    objective.soft.push_back(
-        less_of(resource, weight, limit != objective.hard.end() ? limit->limit : median(used)));
+    const double scale =
+        limit != objective.hard.end() ? limit->limit : typical_use(resource, space, task, objective.device);
+    objective.soft.push_back(less_of(resource, weight, scale));
   }
 }
 
-SearchSettings SearchOptions::settings(const SearchSpace& space, const Task& task, int examples) const {
-  SearchSettings result = preset == "paper-cnn"   ? paper_cnn_search()
-                          : preset == "paper-rnn" ? paper_rnn_search()
-                          : task.text             ? short_text_search()
-                          : space.has_sizes()     ? compact_search(task.input, examples)
-                                                  : short_search(task.input, examples);
-  result.strategy = strategy == "random"      ? StrategyKind::random
-                    : strategy == "evolution" ? StrategyKind::evolution
-                                              : StrategyKind::reinforce;
-  if (entropy_weight) result.controller.entropy_weight = static_cast<float>(*entropy_weight);
-  result.controller.mean_entropy = entropy == "mean";
-  result.warm_up = warm_up.value_or(result.warm_up);
-  if (result.warm_up > 0.9) fail<InputError>("--warm-up: at most 90%");
-  return result;
+SearchSettings settings_for(const SearchOptions& options, const SearchSpace& space, const Task& task,
+                            int examples) {
+  const SpaceKind& kind = kind_of(space);
+  SearchSettings settings = options.preset         ? experiment(*options.preset).settings()
+                            : kind.search_settings ? kind.search_settings(task, examples)
+                            : space.has_sizes()    ? compact_search(task.input, examples)
+                                                   : short_search(task.input, examples);
+  settings.strategy = options.strategy;
+  if (options.entropy_weight)
+    settings.controller.entropy_weight = static_cast<float>(*options.entropy_weight);
+  settings.controller.mean_entropy = options.mean_entropy;
+  settings.warm_up = options.warm_up.value_or(settings.warm_up);
+  if (settings.warm_up > longest_warm_up) fail<InputError>("--warm-up: at most ", 100 * longest_warm_up, "%");
+  return settings;
 }
 
 }  // namespace snug

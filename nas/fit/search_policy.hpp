@@ -1,40 +1,32 @@
-// From the options of a search to its space, its objective and its settings.
+// From what a user asked for to a search's space, its objective and its settings.
 #pragma once
 
-#include <snug/apps/cli/budget_options.hpp>
-#include <snug/apps/cli/options.hpp>
-#include <snug/apps/network.hpp>
-#include <snug/nas/search.hpp>
+#include <snug/nas/fit/settings.hpp>
 
 namespace snug {
 
-struct SearchOptions {
-  BudgetOptions budget;
-  SizeOptions size;
-  std::string space_name, preset, strategy, entropy, combine, shared_weights;
-  std::vector<std::pair<Resource, double>> preferences;  // costs to keep low, and their weights
-  bool is_part_of_fit = false;  // which takes a default budget even where the space needs none
-  bool no_limits = false;
-  std::optional<std::pair<int, int>> blocks, nodes;
-  double accuracy_weight = 1;
-  std::optional<double> cache_weight, entropy_weight, warm_up;
+/// The kind of task: by the preset or the space if one is named, otherwise by the data.
+const TaskKind& requested_task(const SearchOptions& options, const DataSource& data);
+/// The space that is named, or else the default one for `task` and these options.
+const SpaceKind& requested_space(const SearchOptions& options, const TaskKind& task);
 
-  std::vector<Option> options(bool with_presets);
-  /// By the space or the preset if one is named, otherwise by the data.
-  bool is_for_text(const DataOptions& data) const;
-  /// For pictures: unless something names the cells or sizes them.
-  bool is_compact() const;
-  /// Profiles this machine if that is needed and has not been done.
-  Objective objective(const std::vector<std::string>& labels, bool text) const;
-  /// Adds limits on what `objective` leaves open, where the space has sizes that could grow, and says what
-  /// was assumed. `resolutions` are the heights that the search may pick.
-  void assume_limits(Objective& objective, const Task& task, const std::vector<int>& resolutions) const;
-  std::unique_ptr<SearchSpace> space(const Task& task, const Objective& objective,
-                                     const std::vector<int>& resolutions) const;
-  /// Each counts against its limit, or else against what a typical candidate uses.
-  void add_preferences(Objective& objective, const SearchSpace& space, const Task& task, int examples) const;
-  /// Without a duration.
-  SearchSettings settings(const SearchSpace& space, const Task& task, int examples) const;
-};
+/// The user's limits, or else those of the preset, or the task's default budget where one is needed: always
+/// if `will_train`. Profiles this machine if that is needed and has not been done.
+Objective objective_for(const FitSettings& settings, const TaskKind& task,
+                        const std::vector<std::string>& labels, bool will_train, const Observer& observer);
+
+/// Limits on what the objective of `request` leaves open, where `space` has sizes that could grow. It notes
+/// what was assumed.
+std::vector<Limit> limits_to_assume(const Budget& budget, const SpaceKind& space, const SpaceRequest& request,
+                                    const Observer& observer);
+
+/// Adds the costs to keep low. Each counts against its limit, or else against what a typical candidate uses.
+/// Without any, a space with sizes gets a small reward for capacity.
+void add_preferences(Objective& objective, const SearchOptions& options, const SearchSpace& space,
+                     const Task& task, int examples);
+
+/// Without a duration.
+SearchSettings settings_for(const SearchOptions& options, const SearchSpace& space, const Task& task,
+                            int examples);
 
 }  // namespace snug

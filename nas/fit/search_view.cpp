@@ -2,54 +2,58 @@
 
 #include <fmt/format.h>
 
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/search_view.hpp>
+#include <snug/nas/fit/amounts.hpp>
+#include <snug/nas/fit/run.hpp>
+#include <snug/nas/fit/search_view.hpp>
 
 namespace snug {
 namespace {
 
-std::string describe_turn(const Task& task, std::span<const Candidate> candidates) {
+std::string describe_turn(const Metric& metric, std::span<const Candidate> candidates) {
   const auto fitting = static_cast<double>(std::ranges::count(candidates, true, &Candidate::fits));
   std::string line = fmt::format("{:3.0f}% of {} samples fit",
                                  100 * fitting / static_cast<double>(candidates.size()), candidates.size());
   if (const auto exploded = std::ranges::count(candidates, true, &Candidate::exploded))
     line += fmt::format(", {} exploded", exploded);
-  BestScore best(task);
+  BestScore best(metric);
   for (const Candidate& candidate : candidates) best.add(candidate.proxy_score);
   return line + best.text("best proxy score");
 }
 
 }  // namespace
 
-std::string format_proxy(const Task& task, double score) {
-  return task.text ? fmt::format("perplexity {:.1f}", score) : format_score(task, score);
-}
-
-SearchResult search_in_view(const Problem& problem, const Dataset& data, const SearchSettings& settings) {
-  std::optional<Progress> progress(std::in_place, "searching", "steps", settings.duration.seconds);
-  BestScore best_proxy(problem.task), best_trial(problem.task);
+SearchResult search_and_report(const Problem& problem, const Dataset& data, const SearchSettings& settings,
+                               const Observer& observer) {
+  const Metric& metric = metric_of(problem.task);
+  std::optional<StageProgress> progress(std::in_place, observer, "searching", "steps",
+                                        time_limit_of(settings.duration));
+  BestScore best_proxy(metric), best_trial(metric);
   bool trying = false;
   const auto on_progress = [&](const Position& at, int steps) {
     progress->update(at.fraction(), steps, best_proxy.text("best proxy"));
   };
   const auto on_round = [&](int round, float loss, std::span<const Candidate> candidates) {
     for (const Candidate& candidate : candidates) best_proxy.add(candidate.proxy_score);
-    say(fmt::format("round {:3}  loss {}  {}", round + 1,
-                    std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
-                    candidates.empty() ? "warming up" : describe_turn(problem.task, candidates)));
+    observer.note(fmt::format("round {:3}  loss {}  {}", round + 1,
+                              std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
+                              candidates.empty() ? "warming up" : describe_turn(metric, candidates)));
   };
   const auto on_trial_step = [&](double fraction, int steps) {
-    if (!std::exchange(trying, true)) progress.emplace("finalists", "steps");
+    if (!std::exchange(trying, true)) progress.emplace(observer, "finalists", "steps");
     progress->update(fraction, steps, best_trial.text("best"));
   };
   const auto on_trial = [&](const Candidate& finalist) {
     best_trial.add(finalist.trial_score);
-    say(fmt::format("{} steps of training give {}: {}", with_commas(finalist.trial_steps.value_or(0)),
-                    format_score(problem.task, finalist.trial_score.value_or(NAN)),
-                    problem.space.describe(finalist.architecture)));
+    observer.note(fmt::format(
+        "{} steps of training give {}: {}", with_commas(finalist.trial_steps.value_or(0)),
+        metric.format(finalist.trial_score.value_or(NAN)), problem.space.describe(finalist.architecture)));
   };
-  return search(problem, data, settings, {on_progress, on_round, on_trial_step, on_trial, warn});
+  return search(problem, data, settings,
+                {.on_progress = on_progress,
+                 .on_round = on_round,
+                 .on_trial_step = on_trial_step,
+                 .on_trial = on_trial,
+                 .on_setback = observer.on_warning});
 }
 
 Json candidate_to_json(const SearchSpace& space, const Candidate& candidate) {
@@ -68,14 +72,15 @@ void describe_search(Summary& summary, const Problem& problem, const SearchResul
                        {"pareto_front", Json::array()}});
   for (const char* label = "Pareto front"; const Candidate& candidate : result.pareto_front) {
     summary.json["pareto_front"].push_back(candidate_to_json(problem.space, candidate));
-    std::string text = "proxy score " + format_proxy(problem.task, candidate.proxy_score.value_or(0));
+    std::string text =
+        "proxy score " + metric_of(problem.task).format_proxy(candidate.proxy_score.value_or(0));
     for (const Resource& resource : costs_that_count(problem.objective))
       if (resource.name != resources::trainable_macs().name)
         text += fmt::format(", {} {}", resource.name,
                             format_amount(resource.used(candidate.costs), resource.unit));
     summary.row(std::exchange(label, ""), text);
   }
-  if (!problem.task.text) return;
+  if (!kind_of(problem.task).traits().can_explode) return;
   const auto exploded = std::ranges::count(result.candidates, true, &Candidate::exploded);
   summary.json.update({{"exploded", exploded}, {"exploded_steps", result.exploded_steps}});
   summary.row("exploded", fmt::format("{} of {} samples, and {} training steps, which were left out",

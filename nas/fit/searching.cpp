@@ -2,64 +2,43 @@
 
 #include <fmt/format.h>
 
-#include <snug/apps/cli/team.hpp>
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/details.hpp>
-#include <snug/apps/export_costs.hpp>
-#include <snug/apps/search_view.hpp>
-#include <snug/apps/searching.hpp>
 #include <snug/nas/first_guesses.hpp>
+#include <snug/nas/fit/export_costs.hpp>
+#include <snug/nas/fit/run_files.hpp>
+#include <snug/nas/fit/search_policy.hpp>
+#include <snug/nas/fit/search_view.hpp>
+#include <snug/nas/fit/searching.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
-#include <snug/nas/spaces/cell_space.hpp>
-#include <snug/nas/spaces/compact_space.hpp>
-#include <snug/nas/spaces/recurrent_space.hpp>
 #include <snug/nn/io/files.hpp>
-#include <snug/nn/trainer.hpp>
+#include <snug/nn/train/broadcast.hpp>
 
 namespace snug {
 namespace {
 
 constexpr const char* weights_format = "snug-shared-weights";
 
-/// The options that give the winner its size, where it has any.
-std::string size_of(const SearchSpace& space, const Architecture& winner) {
-  if (const auto* recurrent = dynamic_cast<const RecurrentSpace*>(&space))
-    return fmt::format("--hidden {}{}", recurrent->hidden(winner),
-                       recurrent->settings().costs_cell_alone ? "; the costs are the cell's alone" : "");
-  const auto* cells = dynamic_cast<const CellSpace*>(&space);
-  return cells ? fmt::format("--repeats {} --filters {}", cells->settings().size.repeats,
-                             cells->settings().size.filters)
-               : "";
-}
+/// An earlier run's space is of use only if it can fill this share of the budget.
+constexpr double least_fullness = 0.25;
 
 }  // namespace
 
-Searching::Searching(const SearchOptions& options, RunOptions& run, const Measuring& measuring,
-                     RunFolder& folder, double training_seconds)
-    : options_(options),
-      run_(run),
-      measuring_(measuring),
-      folder_(folder),
-      training_seconds_(training_seconds) {
+Searching::Searching(const FitSettings& settings, Run& run, RunFolder& folder, bool will_train)
+    : settings_(settings), options_(settings.search), run_(run), folder_(folder), will_train_(will_train) {
   Json earlier_data;
-  if (!options.shared_weights.empty()) {
-    std::tie(earlier_weights_, earlier_data) = adopt_space(options.shared_weights);
+  if (!options_.shared_weights.empty()) {
+    std::tie(earlier_weights_, earlier_data) = adopt_space(options_.shared_weights);
   } else if (folder.is_of_first_version() && folder.has(finalists_file)) {
     adopt_space(folder / "");  // the same options may make another space now
   }
   load_data();
   if (!earlier_data.is_null() && earlier_data != data_->checksum())
-    fail<InputError>("--shared-weights: ", options.shared_weights, " was searched on other data");
-  if (!space_) {
-    options.assume_limits(searched_, data_->task(), data_->resolutions());
-    space_ = options.space(data_->task(), searched_, data_->resolutions());
-  }
-  options.add_preferences(searched_, *space_, data_->task(), data_->size());
+    fail<InputError>("--shared-weights: ", options_.shared_weights, " was searched on other data");
+  if (!space_) make_space();
+  add_preferences(searched_, options_, *space_, data_->task(), data_->size());
 
   const Architecture fitting = require_fitting();
   if (!earlier_weights_.empty() && !searched_.hard.empty() && space_->has_sizes() &&
-      searched_.fullness(problem().costs(fill_budget(problem(), fitting))) < 0.25) {
+      searched_.fullness(problem().costs(fill_budget(problem(), fitting))) < least_fullness) {
     fail<InputError>(
         "--shared-weights: that run's space does not reach a quarter of this budget; search afresh");
   }
@@ -80,55 +59,61 @@ std::pair<NamedTensors, Json> Searching::adopt_space(const std::filesystem::path
   return parse_file(folder / shared_weights_file, parse, largest_data_file);
 }
 
-void Searching::set_objective(const std::vector<std::string>& labels, bool text, int examples) {
+void Searching::set_objective(const std::vector<std::string>& labels, const TaskKind& task, int examples) {
   const Stopwatch profiling;
-  searched_ = objective_ = options_.objective(labels, text);
-  if (run_.duration.seconds > 0) run_.forgive(profiling.seconds());  // a first profile is not the run's time
-  if (training_seconds_ == 0 || space_ || !(text || options_.is_compact())) return;
+  searched_ = objective_ = objective_for(settings_, task, labels, will_train_, run_.observer);
+  const std::optional<double> time_limit = run_.time_limit();
+  if (!time_limit) return;
+  run_.forgive(profiling.seconds());  // a first profile is not the run's time
+  if (!will_train_ || space_ || !requested_space(options_, task).slim_network) return;
 
-  // A network should see each picture 25 times, or the text 3 times. Where that would rule out all but the
-  // smallest, fewer will do, as long as a language model gets its least steps four times over, and its
-  // scores.
-  const double speed = folder_.once(training_speed_key, [=] { return training_macs_per_second(text); });
-  const double all_macs = speed * training_seconds_;
-  const Recipe words = short_text_recipe();
-  const double least_words = 4.0 * least_timed_steps * words.batch * words.sequence + 0.15 * examples;
-  // As a power of two, so that it seldom varies.
-  const auto rounded = [](double macs) { return std::exp2(std::round(std::log2(macs))); };
-  trainable_macs_ = all_macs / (text ? least_words : std::max(25.0 * examples, 1.5e5));
-  const double limit = text ? std::min(std::max(rounded(all_macs / (3.0 * std::max(examples, 1))), 4e6),
-                                       rounded(trainable_macs_))
-                            : std::max(rounded(trainable_macs_), 5e5);
+  const double speed = folder_.once(training_speed_key, [&] { return task.training_macs_per_second(); });
+  const double training_seconds = (1 - search_share) * *time_limit;
+  const auto [affordable, limit] = task.trainable_macs(speed * training_seconds, examples);
+  trainable_macs_ = affordable;
   searched_.hard.push_back({resources::trainable_macs(), limit});
 }
 
 void Searching::load_data() {
-  const auto* compact = dynamic_cast<const CompactSpace*>(space_.get());
-  const bool text =
-      space_ ? dynamic_cast<const RecurrentSpace*>(space_.get()) != nullptr : options_.is_for_text(run_.data);
+  const TaskKind& kind = space_ ? *kind_of(*space_).task : requested_task(options_, run_.data);
   HeightChooser choose;
-  if (compact) {
-    choose = [=](const Task&, int, const std::vector<int>&) { return compact->settings().resolutions; };
-  } else if (!text && !space_ && options_.is_compact()) {
-    // Pictures are prepared at just the sizes that the budget allows, so that comes first.
-    choose = [this](const Task& task, int examples, const std::vector<int>& possible) {
-      set_objective({}, false, examples);
-      return resolutions_within(searched_, task, possible);
+  if (space_ && !space_->resolutions().empty()) {
+    choose = [this](const Task&, int, const std::vector<int>&) { return space_->resolutions(); };
+  } else if (!space_ && requested_space(options_, kind).choose_resolutions) {
+    // Inputs are prepared at just the sizes that the budget allows, so that comes first.
+    choose = [&](const Task& task, int examples, const std::vector<int>& possible) {
+      set_objective({}, kind, examples);
+      return requested_space(options_, kind).choose_resolutions(searched_, task, possible);
     };
   }
-  data_.emplace(run_.data, text, choose);
-  set_objective(data_->labels(), text, data_->size());
+  data_ = kind.load(run_.data, run_.observer, choose);
+  set_objective(data_->labels(), kind, data_->size());
+}
+
+void Searching::make_space() {
+  const SpaceKind& kind = requested_space(options_, kind_of(data_->task()));
+  const SpaceRequest request{.task = data_->task(),
+                             .objective = searched_,
+                             .resolutions = data_->resolutions(),
+                             .options = options_.shape,
+                             .as_in_paper = options_.preset.has_value()};
+  const std::vector<Limit> assumed = limits_to_assume(settings_.budget, kind, request, run_.observer);
+  searched_.hard.insert(searched_.hard.end(), assumed.begin(), assumed.end());
+  space_ = kind.make(request);
+  if (&kind_of(*space_) != &kind)
+    fail("the space that is registered as '", kind.name, "' has another registered_name");
 }
 
 Architecture Searching::require_fitting() const try {
   return find_fitting(problem());
 } catch (const NothingFits&) {
-  if (trainable_macs_ == 0) throw;
+  if (!trainable_macs_) throw;
   const Problem timeless{*space_, data_->task(), objective_};
   find_fitting(timeless);
   const auto least_macs = static_cast<double>(timeless.costs(timeless.least(resources::macs())).macs);
-  if (least_macs < trainable_macs_ / 2) throw;
-  run_.refuse_time(run_.duration.seconds * std::max(least_macs / trainable_macs_, 1.0), data_->task());
+  if (least_macs < *trainable_macs_ / 2) throw;
+  run_.refuse_time(run_.settings.duration.seconds * std::max(least_macs / *trainable_macs_, 1.0),
+                   data_->task());
 }
 
 Graph Searching::first_guess() const {
@@ -146,19 +131,23 @@ Searching::Winner Searching::run(const Duration& duration) {
     folder_.record("space", space);
   }
   folder_.resume();
-  if (is_leader() && !measuring_.prefix.empty()) measuring_.check();
+  if (is_leader() && !settings_.measuring.prefix.empty()) settings_.measuring.check(run_.observer);
   if (folder_.has(finalists_file)) {
     data_->announce();
-    say("The search in this folder is done; going on with its finalists.");
+    run_.observer.note("The search in this folder is done; going on with its finalists.");
   } else {
     const SearchSettings settings = search_settings(duration);
     data_->announce();
     const auto has_time = [&] {
       return least_search_seconds(problem(), data_->examples(), settings) <= duration.seconds;
     };
-    const bool may_skip = training_seconds_ > 0 && earlier_weights_.empty() && !folder_.has(checkpoint_file);
-    may_skip && !folder_.once("searches", has_time).get<bool>() ? save_first_guesses()
-                                                                : search_and_save(settings);
+    const bool may_skip =
+        will_train_ && run_.time_limit() && earlier_weights_.empty() && !folder_.has(checkpoint_file);
+    if (may_skip && !folder_.once("searches", has_time).get<bool>()) {
+      save_first_guesses();
+    } else {
+      search_and_save(settings);
+    }
   }
   Summary summary;
   const Json winner = json_from_leader([&] { return choices_to_json(*space_, deliver(summary)); });
@@ -166,7 +155,8 @@ Searching::Winner Searching::run(const Duration& duration) {
 }
 
 void Searching::save_first_guesses() const {
-  warn("--time is too short for a search, so all of it goes to training a regular design that fits.");
+  run_.observer.warn(
+      "--time is too short for a search, so all of it goes to training a regular design that fits.");
   if (!is_leader()) return;
   Json saved{{"result", {{"candidates", 0}}}, {"summary", Json::array()}};
   for (const Architecture& guess : first_guesses(problem()))
@@ -177,30 +167,30 @@ void Searching::save_first_guesses() const {
 SearchSettings Searching::search_settings(const Duration& duration) {
   const Stopwatch clock;
   const Problem wanted = problem();
-  SearchSettings settings = options_.settings(*space_, wanted.task, data_->size());
-  if (options_.preset.empty() && !wanted.task.text)
-    run_.keep_labels(settings.recipe.augmentation, *data_, folder_);
-  RunOptions own = run_;
-  if (options_.is_part_of_fit && !wanted.task.text) {  // these are then meant for that
-    own.rate.reset();
-    own.optimiser.clear();
+  SearchSettings settings = settings_for(options_, *space_, wanted.task, data_->size());
+  const TaskKind& kind = kind_of(wanted.task);
+  if (!options_.preset)
+    data_->choose_augmentation(run_.settings.recipe, run_.settings.duration, folder_.recorded_answers());
+  RecipeOverrides overrides = run_.settings.recipe;
+  if (will_train_ && !kind_of(*space_).trains_like_winner) {  // these are then meant for the winner alone
+    overrides.learning_rate.reset();
+    overrides.optimiser.reset();
   }
-  settings.recipe = own.adjust(settings.recipe, wanted.task);
+  settings.recipe = overrides.applied_to(settings.recipe, kind);
   settings.recipe.micro_batch = folder_.once("search_micro_batch", [&] {
-    return run_.micro_batch_within_memory(settings.recipe, largest_proxy(wanted), data_->size(),
+    return run_.micro_batch_within_memory(settings.recipe, largest_proxy(wanted), *data_,
                                           settings.activation_bytes);
   });
   if (settings.trials > 0) {
-    settings.trial_recipe = short_recipe(wanted.task.input, data_->size(), settings.recipe.batch);
+    settings.trial_recipe = kind.default_recipe(wanted.task, data_->size(), settings.recipe.batch);
     settings.trial_recipe.augmentation = settings.recipe.augmentation;
     settings.trial_recipe.micro_batch = settings.recipe.micro_batch;
   }
   settings.duration = duration;
   if (duration.seconds > 0)
     settings.duration.seconds = std::max(duration.seconds - clock.seconds(), duration.seconds / 2);
-  if (duration.seconds == 0 && duration.steps.empty() && duration.epochs == 0)
-    settings.duration.epochs = settings.recipe.epochs;
-  settings.seed = run_.seed;
+  if (is_unset(duration)) settings.duration.epochs = settings.recipe.epochs;
+  settings.seed = run_.settings.seed;
   settings.checkpoints = folder_.checkpoints();
   settings.trained_weights = earlier_weights_;
   return settings;
@@ -209,7 +199,7 @@ SearchSettings Searching::search_settings(const Duration& duration) {
 /// Everything is on disk before any finalist is timed, since that can fail.
 void Searching::search_and_save(const SearchSettings& settings) {
   const Problem wanted = problem();
-  const SearchResult result = search_in_view(wanted, data_->examples(), settings);
+  const SearchResult result = search_and_report(wanted, data_->examples(), settings, run_.observer);
   if (!is_leader()) return;
 
   Summary summary;
@@ -233,14 +223,15 @@ void Searching::search_and_save(const SearchSettings& settings) {
              {"version", run_.data.text_by_position ? 1 : 2},
              {"space", space_to_json(*space_)},
              {"data", data_->checksum()}};
-  if (!wanted.task.text) add_input(about, wanted.task.input);
+  if (kind_of(wanted.task).traits().has_input_size) add_input(about, wanted.task.input);
   write_safetensors(folder_ / shared_weights_file, {result.shared_weights, {{"snug", to_text(about)}}});
   write_file(folder_ / candidates_file, lines);
   write_file(folder_ / finalists_file, to_text(saved, 2) + '\n');
 }
 
 Architecture Searching::deliver(Summary& summary) const {
-  const Task& task = data_->task();
+  const Task task = data_->task();
+  const Metric& metric = metric_of(task);
   std::vector<Architecture> finalists;
   std::vector<double> scores;
   const Summary run = parse_file(folder_ / finalists_file, [&](const std::string& text) {
@@ -253,7 +244,7 @@ Architecture Searching::deliver(Summary& summary) const {
   });
   std::optional<Measurement> measurement;
   const std::size_t rank = folder_.once("finalist", [&] {
-    const Measuring::Choice choice = measuring_.first_in_time(problem(), finalists);
+    const Measuring::Choice choice = settings_.measuring.first_in_time(problem(), finalists, run_.observer);
     measurement = choice.measurement;
     return choice.rank;
   });
@@ -261,32 +252,30 @@ Architecture Searching::deliver(Summary& summary) const {
   const std::string path = folder_ / architecture_file;
   const Graph graph = space_->build(winner, task, Purpose::inference);
   Json architecture = architecture_to_json(*space_, winner);
-  if (!task.text) add_input(architecture, {graph[0].shape, task.input.framing});
+  if (kind_of(task).traits().has_input_size) add_input(architecture, {graph[0].shape, task.input.framing});
   write_file(path, to_text(architecture, 2) + '\n');
 
   summary = {run.json};
   summary.row("winner", space_->describe(winner));
-  if (const std::string size = size_of(*space_, winner); !size.empty()) summary.row("size", size);
+  if (const std::string size = space_->describe_size(winner); !size.empty()) summary.row("size", size);
   if (!scores.empty()) {
     summary.json["proxy_score"] = scores.at(rank);
-    summary.row(
-        "proxy score",
-        fmt::format("{} with shared weights; the median random candidate that fits has {}",
-                    format_proxy(task, scores[rank]), format_proxy(task, run.json.at("random_proxy_score"))));
+    summary.row("proxy score",
+                fmt::format("{} with shared weights; the median random candidate that fits has {}",
+                            metric.format_proxy(scores[rank]),
+                            metric.format_proxy(run.json.at("random_proxy_score"))));
   }
   const Costs costs = problem().costs(winner);
-  summary.add_costs(costs, objective_);
+  add_costs(summary, costs, objective_);
   add_exports(summary, graph, objective_);
-  if (measurement) summary.add_measurement(*measurement);
+  if (measurement) add_measurement(summary, *measurement);
   summary.lines.insert(summary.lines.end(), run.lines.begin(), run.lines.end());
   summary.json.update({{"fits", objective_.fits(costs)},
                        {"rank", rank + 1},
                        {"genotype", space_->describe(winner)},
                        {"architecture", path},
-                       {"seconds", run_.clock.seconds() + run_.forgiven_seconds}});
-  const auto* cells = dynamic_cast<const CellSpace*>(space_.get());
-  add_baseline(summary, graph, objective_.device,
-               cells ? std::optional(cells->settings().size) : std::nullopt);
+                       {"seconds", run_.seconds()}});
+  add_baseline(summary, space_->baseline(graph, task), objective_.device);
   summary.details["graph"] = graph_to_json(graph);
   summary.row("file", path);
   return winner;

@@ -1,22 +1,21 @@
-// The search as `snug search` and `snug fit` run it: from their options to files in a run folder.
+// The search as a step of a run: from the settings to files in a run folder.
 #pragma once
 
-#include <snug/apps/cli/search_options.hpp>
-#include <snug/apps/devices.hpp>
-#include <snug/apps/run_files.hpp>
-#include <snug/apps/run_folder.hpp>
+#include <snug/nas/fit/run_folder.hpp>
 
 namespace snug {
 
+constexpr double search_share = 0.2;  // of the time of a `fit`; the rest is for training
+
 class Searching {
  public:
-  /// Loads the data and sets up the space. With `training_seconds`, that leaves out networks that would be
-  /// too slow to train in them. Throws NothingFits.
-  Searching(const SearchOptions& options, RunOptions& run, const Measuring& measuring, RunFolder& folder,
-            double training_seconds = 0);
+  /// Loads the data and sets up the space. `will_train` says that the winner is trained in the same run;
+  /// under a
+  /// time limit the space then leaves out networks that would be too slow for that. Throws NothingFits.
+  Searching(const FitSettings& settings, Run& run, RunFolder& folder, bool will_train);
 
-  Data& data() { return *data_; }
-  /// With the user's limits alone.
+  TaskData& data() { return *data_; }
+  /// The objective with the user's limits alone, and none that were assumed.
   const Objective& objective() const { return objective_; }
 
   /// A network that fits, about as large as the winner will be.
@@ -24,7 +23,6 @@ class Searching {
 
   struct Winner {
     Summary summary;  // on the leader
-
     Graph graph;
   };
   /// Searches, unless the folder, which must be claimed, holds the finalists already, and times them if the
@@ -36,23 +34,24 @@ class Searching {
   /// Takes the space of the search in `folder`, and returns its weights and the checksum of its data.
   std::pair<NamedTensors, Json> adopt_space(const std::filesystem::path& folder);
   void load_data();
-  void set_objective(const std::vector<std::string>& labels, bool text, int examples);
+  void set_objective(const std::vector<std::string>& labels, const TaskKind& task, int examples);
   /// Throws NothingFits for the user's limits, and an InputError if only the time to train is in the way.
   Architecture require_fitting() const;
+  void make_space();
   SearchSettings search_settings(const Duration& duration);
   void search_and_save(const SearchSettings& settings);
   void save_first_guesses() const;
   /// Picks the winner among the finalists, and describes it.
   Architecture deliver(Summary& summary) const;
 
+  const FitSettings& settings_;
   const SearchOptions& options_;
-  RunOptions& run_;
-  const Measuring& measuring_;
+  Run& run_;
   RunFolder& folder_;
-  double training_seconds_;
-  double trainable_macs_ = 0;  // of a network that can be trained well in that time
-  Objective objective_, searched_;
-  std::optional<Data> data_;
+  bool will_train_;
+  std::optional<double> trainable_macs_;  // of a network that can be trained well within the time limit
+  Objective objective_, searched_;        // the user's, and that with what was assumed
+  std::unique_ptr<TaskData> data_;
   std::unique_ptr<SearchSpace> space_;
   NamedTensors earlier_weights_;
 };

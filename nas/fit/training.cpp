@@ -1,30 +1,33 @@
 #include <fmt/format.h>
 
-#include <snug/apps/cli/team.hpp>
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/training.hpp>
+#include <snug/nas/fit/run_files.hpp>
+#include <snug/nas/fit/training.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nn/io/files.hpp>
+#include <snug/nn/reporting/formatting.hpp>
+#include <snug/nn/train/broadcast.hpp>
 
 namespace snug {
-
 namespace {
 
-std::string to_lines(std::span<const TrainingRound> rounds, const Task& task) {
+constexpr double seconds_between_metrics = 10;
+
+std::string to_lines(std::span<const TrainingRound> rounds, const Metric& metric) {
   std::string lines;
   for (const TrainingRound& round : rounds) {
     Json line{{"steps", round.steps}, {"epochs", round.epochs}, {"rate", round.rate}, {"loss", round.loss}};
-    if (round.validation) line[score_key(Summary::validation, task)] = *round.validation;
+    if (round.validation) line[metric.key(ScoredSplit::validation)] = *round.validation;
     lines += to_text(line) + '\n';
   }
   return lines;
 }
 
-TrainingResult train_in_view(const Graph& graph, const Data& data, const TrainingSettings& settings,
-                             const RunFolder& folder) {
-  const Task task = graph.task();
-  Progress progress("training", "steps", settings.duration.seconds);
-  BestScore best(task);
+}  // namespace
+
+TrainingResult TrainingStep::train_and_report(const Graph& graph, const TrainingSettings& settings) const {
+  const Metric& metric = metric_of(data_.task());
+  StageProgress progress(run_.observer, "training", "steps", time_limit_of(settings.duration));
+  BestScore best(metric);
   Stopwatch since_metrics;
   const auto on_step = [&](const Position& position, int steps, float loss) {
     progress.update(position.fraction(), steps, fmt::format("{}  loss {:.3f}", best.text("best"), loss));
@@ -32,85 +35,95 @@ TrainingResult train_in_view(const Graph& graph, const Data& data, const Trainin
   const auto on_round = [&](std::span<const TrainingRound> rounds) {
     for (const TrainingRound& round : rounds) best.add(round.validation);
     if (const TrainingRound& last = rounds.back(); last.validation)
-      say(fmt::format("epoch {:5.1f}  loss {:.3f}  validation {}", last.epochs, last.loss,
-                      format_score(task, *last.validation)));
-    if (!is_leader() || since_metrics.seconds() < 10) return;
-    write_file(folder / metrics_file, to_lines(rounds, task));  // for a report in the meantime
+      run_.observer.note(fmt::format("epoch {:5.1f}  loss {:.3f}  validation {}", last.epochs, last.loss,
+                                     metric.format(*last.validation)));
+    if (!is_leader() || since_metrics.seconds() < seconds_between_metrics) return;
+    write_file(folder_ / metrics_file, to_lines(rounds, metric));  // for a report in the meantime
     since_metrics = {};
   };
-  return train(graph, data.examples(graph[0].shape), settings, {on_step, on_round, warn});
+  return train(graph, data_.examples_for(graph), settings, {on_step, on_round, run_.observer.on_warning});
 }
 
-Recipe plain_recipe(const Task& task, const Data& data, const RunOptions& run, Recipe (*published)()) {
-  return run.adjust(published   ? published()
-                    : task.text ? short_text_recipe()
-                                : short_recipe(task.input, data.size(), run.batch),
-                    task);
+Recipe TrainingStep::plain_recipe(const Graph& graph) const {
+  const TaskKind& kind = kind_of(data_.task());
+  const RecipeOverrides& overrides = run_.settings.recipe;
+  return overrides.applied_to(
+      published_ ? *published_ : kind.default_recipe(graph.task(), data_.size(), overrides.batch), kind);
 }
 
-}  // namespace
+int TrainingStep::micro_batch(const Recipe& recipe, const Graph& graph) const {
+  return run_.micro_batch_within_memory(recipe, graph, data_, ForwardOptions{}.activation_bytes);
+}
 
-void require_time_to_train(const Graph& graph, const Data& data, const RunOptions& run,
-                           const RunFolder& folder, double scoring_to_follow, Recipe (*published)()) {
-  if (run.duration.seconds == 0 || folder.has_begun()) return;
+void TrainingStep::require_time_for(const Graph& graph) const {
+  const std::optional<double> time_limit = run_.time_limit();
+  if (!time_limit || folder_.has_begun()) return;
   const double least = json_from_leader([&] {
-    Recipe recipe = plain_recipe(graph.task(), data, run, published);
-    recipe.micro_batch =
-        run.micro_batch_within_memory(recipe, graph, data.size(), ForwardOptions{}.activation_bytes);
-    return least_training_seconds(graph, data.examples(graph[0].shape),
-                                  {.recipe = recipe, .scoring_to_follow = scoring_to_follow});
+    Recipe recipe = plain_recipe(graph);
+    recipe.micro_batch = micro_batch(recipe, graph);
+    return least_training_seconds(graph, data_.examples_for(graph),
+                                  {.recipe = recipe, .scoring_to_follow = scoring_to_follow_});
   });
-  if (least > run.duration.seconds) run.refuse_time(least, graph.task());
+  if (least > *time_limit) run_.refuse_time(least, data_.task());
 }
 
-Recipe recipe_for(const Graph& graph, const Data& data, RunOptions& run, RunFolder& folder,
-                  Recipe (*published)()) {
-  const Task task = graph.task();
-  Recipe recipe = plain_recipe(task, data, run, published);
-  if (!published && !task.text) run.keep_labels(recipe.augmentation, data, folder);
-  recipe.micro_batch = folder.once("micro_batch", [&] {
-    return run.micro_batch_within_memory(recipe, graph, data.size(), ForwardOptions{}.activation_bytes);
-  });
+Recipe TrainingStep::recipe_for(const Graph& graph) {
+  Recipe recipe =
+      plain_recipe(graph);  // first, so that a bad override is refused before the tests take their time
+  if (!published_) {
+    data_.choose_augmentation(run_.settings.recipe, run_.settings.duration, folder_.recorded_answers());
+    recipe = plain_recipe(graph);
+  }
+  recipe.micro_batch = folder_.once("micro_batch", [&] { return micro_batch(recipe, graph); });
   return recipe;
 }
 
-TrainingResult train_into(RunFolder& folder, const std::string& name, const Graph& graph, const Data& data,
-                          TrainingSettings settings) {
-  if (!folder.has(name) || !folder.has_recorded("training")) {
-    settings.checkpoints = folder.checkpoints();
-    const TrainingResult result = train_in_view(graph, data, settings, folder);
-    dismiss_others();
-    write_file(folder / metrics_file, to_lines(result.rounds, graph.task()));
-    save_model(result.model, folder / name);
-    folder.record("training", {{"validation", result.validation},
-                               {"batch", result.batch},
-                               {"round_steps", result.round_steps},
-                               {"step_ms", result.step_ms},
-                               {"setbacks", result.setbacks}});
+TrainingResult TrainingStep::train_into(const std::string& name, const Graph& graph, const Recipe& recipe) {
+  const Duration duration = run_.for_training(recipe.epochs);
+  if (!folder_.has(name) || !folder_.has_recorded("training")) {
+    const TrainingSettings settings{.recipe = recipe,
+                                    .duration = duration,
+                                    .seed = run_.settings.seed,
+                                    .scoring_to_follow = scoring_to_follow_,
+                                    .checkpoints = folder_.checkpoints()};
+    const TrainingResult result = train_and_report(graph, settings);
+    run_.dismiss_other_ranks();
+    write_file(folder_ / metrics_file, to_lines(result.rounds, metric_of(data_.task())));
+    save_model(result.model, folder_ / name);
+    folder_.record("training", {{"validation", result.validation},
+                                {"batch", result.batch},
+                                {"round_steps", result.round_steps},
+                                {"step_ms", result.step_ms},
+                                {"setbacks", result.setbacks}});
   }
-  dismiss_others();
-  const Json done = folder.once("training", {});
-  return {load_model(folder / name), done.at("validation"), done.at("batch"),
-          done.at("round_steps"),    done.at("step_ms"),    {},
-          done.at("setbacks")};
+  run_.dismiss_other_ranks();
+  const Json done = folder_.once("training", {});
+  return {.model = load_model(folder_ / name),
+          .validation = done.at("validation"),
+          .batch = done.at("batch"),
+          .round_steps = done.at("round_steps"),
+          .step_ms = done.at("step_ms"),
+          .setbacks = done.at("setbacks")};
 }
 
-void add_input(Summary& summary, const Task& task) {
-  if (task.text) return;
-  constexpr std::array views{"the centre of each picture", "each whole picture",
-                             "each whole picture, on black"};
-  const InputShape& input = task.input;
-  add_input(summary.json, input);
-  std::string text =
-      fmt::format("{}x{} {}, from {}", input.width, input.height, input.channels == 1 ? "grey" : "colour",
-                  views[static_cast<int>(input.framing.frame)]);
-  if (const ValueRange range = input.framing.range; range != ValueRange{})
-    text += fmt::format("; 16-bit values from {} to {}", range.low, range.high);
-  summary.row("input", text);
+void add_validation_and_input(Summary& summary, const TrainingResult& trained) {
+  const Task task = trained.model.graph.task();
+  const TaskKind& kind = kind_of(task);
+  summary.add_score(ScoredSplit::validation, kind.metric(), trained.validation);
+  if (!kind.traits().has_input_size) return;
+  add_input(summary.json, task.input);
+  summary.row("input", kind.describe_input(task));
+}
+
+void add_setbacks(Summary& summary, int count) {
+  if (count == 0) return;
+  summary.json["setbacks"] = count;
+  summary.row("setbacks",
+              fmt::format("{}, each for a loss that was not finite; the rate was lowered", count));
 }
 
 std::string predict_command_for(const RunFolder& folder, const Task& task) {
-  return "snug predict " + shell_quoted(folder / model_file) + (task.text ? " --text WORDS" : " PICTURE...");
+  return "snug predict " + shell_quoted(folder / model_file) + " " + kind_of(task).traits().predict_arguments;
 }
 
 }  // namespace snug

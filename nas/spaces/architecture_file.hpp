@@ -13,7 +13,7 @@ namespace snug {
 Json choices_to_json(const SearchSpace& space, const Architecture& architecture);
 Architecture choices_from_json(const SearchSpace& space, const Json& choices);
 
-/// For snug's own spaces: the file without its "choices".
+/// The file without its "choices". Both refuse a space that is not registered (see registry.hpp), by name.
 Json space_to_json(const SearchSpace& space);
 std::unique_ptr<SearchSpace> space_from_json(const Json& json);
 

@@ -26,6 +26,13 @@ class CellSpace final : public SearchSpace {
   Genotype genotype(const Architecture& architecture) const;
   Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
   std::string describe(const Architecture& architecture) const override;
+  std::string describe_size(const Architecture& architecture) const override;
+  Baseline baseline(const Graph& winner, const Task& task) const override;
+
+  std::string registered_name() const override { return "cells"; }
+  void save_settings(nlohmann::ordered_json& file) const override;
+  Blueprint blueprint(const Architecture& architecture, const NetworkSize& size,
+                      const std::optional<InputShape>& input) const override;
 
  private:
   CellSpaceSettings settings_;

@@ -1,45 +1,22 @@
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
-#include <snug/nas/assumed_limits.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
+#include <snug/nas/spaces/registry.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
 
-constexpr double stage_growth = 1.7;
-constexpr int widest_base = 64;
+/// What a space may have, and so what a file may ask for.
+constexpr int most_stages = 32, most_depth = 32, most_resolution = 4096, most_width = 8192, most_stride = 4,
+              most_options = 64;
 
-/// In fours, and from 32 on in eights, which fill vectors better.
-int rounded_width(double width) {
-  const int unit = width < 32 ? 4 : 8;
-  return std::max(1, static_cast<int>(std::lround(width / unit))) * unit;
-}
+std::string stage_name(int index) { return "stage" + std::to_string(index); }
 
-Graph typical_network(const Task& task, int resolution, double base, int depth) {
-  CompactNetwork network{resolution, rounded_width(base * 0.8)};
-  for (int stage = 0; stage < 4; ++stage)
-    network.stages.push_back({BlockKind::separable, depth,
-                              rounded_width(base * std::pow(stage_growth, stage)), 3,
-                              stage == 0 && resolution <= 48 ? 1 : 2});
-  return build_compact(network, task);
-}
-
-bool typical_fits(const Objective& objective, const Task& task, int resolution, double base, int depth) {
-  return objective.fits(objective.costs(typical_network(task, resolution, base, depth)));
-}
-
-std::vector<int> widths_around(double width, std::initializer_list<double> factors) {
-  std::vector<int> widths;
-  for (const double factor : factors) widths.push_back(rounded_width(width * factor));
-  widths.erase(std::unique(widths.begin(), widths.end()), widths.end());
-  return widths;
-}
-
+/// The height of the last feature map.
 int last_rows(const CompactNetwork& network) {
   int rows = divide_up(network.resolution, network.stem_stride);
   for (const Stage& stage : network.stages) rows = divide_up(rows, stage.stride);
@@ -47,25 +24,55 @@ int last_rows(const CompactNetwork& network) {
 }
 
 void require_within(const std::vector<int>& values, int most, const char* what) {
-  if (values.empty() || values.size() > 64 || std::ranges::min(values) < 1 || std::ranges::max(values) > most)
-    fail<InputError>("a compact space needs 1 to 64 ", what, " of 1 to ", most);
+  if (values.empty() || values.size() > most_options || std::ranges::min(values) < 1 ||
+      std::ranges::max(values) > most)
+    fail<InputError>("a compact space needs 1 to ", most_options, " ", what, " of 1 to ", most);
+}
+
+std::unique_ptr<SearchSpace> make_space(const SpaceRequest& request) {
+  refuse_cell_range(request.options.nodes);
+  request.options.size.require_none("the compact space");
+  if (request.options.blocks) fail<InputError>("--blocks is for the cells space");
+  return std::make_unique<CompactSpace>(
+      compact_space_around(request.objective, request.task, request.resolutions));
+}
+
+std::unique_ptr<SearchSpace> read_space(const JsonField& file) {
+  const std::vector<JsonField> stages = file["stages"].items(1, most_stages);
+  CompactSpaceSettings settings{
+      .resolutions = sizes_from(file["resolutions"], most_resolution),
+      .stem_widths = sizes_from(file["stem_widths"], most_width),
+      .stem_strides = sizes_from(file["stem_strides"], most_stride),
+      .fewest_stages = file["fewest_stages"].whole_number(1, static_cast<int>(stages.size())),
+      .deepest = file["deepest"].whole_number(1, most_depth),
+      .residuals = file["residuals"].boolean()};
+  for (const JsonField& stage : stages)
+    settings.stages.push_back(
+        {sizes_from(stage["widths"], most_width), sizes_from(stage["strides"], most_stride)});
+  return std::make_unique<CompactSpace>(settings);
 }
 
 }  // namespace
 
 CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(settings)) {
   const int most = static_cast<int>(settings_.stages.size()), fewest = settings_.fewest_stages;
-  if (fewest < 1 || fewest > most || most > 32 || settings_.deepest < 1 || settings_.deepest > 32)
-    fail<InputError>("a compact space has 1 to 32 stages of 1 to 32 blocks");
-  require_within(settings_.resolutions, 4096, "resolutions");
-  require_within(settings_.stem_widths, 8192, "stem widths");
-  require_within(settings_.stem_strides, 4, "stem strides");
+  if (fewest < 1 || fewest > most || most > most_stages || settings_.deepest < 1 ||
+      settings_.deepest > most_depth)
+    fail<InputError>("a compact space has 1 to ", most_stages, " stages of 1 to ", most_depth, " blocks");
+  require_within(settings_.resolutions, most_resolution, "resolutions");
+  require_within(settings_.stem_widths, most_width, "stem widths");
+  require_within(settings_.stem_strides, most_stride, "stem strides");
 
   using enum Decision::Size;
   int needs = -1, needed = 0;
   const auto decide = [&](const std::string& name, const std::string& kind, std::vector<std::string> options,
                           Decision::Size size) {
-    return declare({name, kind, std::move(options), {}, needs, needed, size});
+    return declare({.name = name,
+                    .kind = kind,
+                    .options = std::move(options),
+                    .needs = needs,
+                    .needs_option = needed,
+                    .order = size});
   };
   decide("resolution", "resolution", numbered(settings_.resolutions), costs_more);
   decide("activation", "activation", {"relu", "swish"}, unordered);
@@ -73,9 +80,9 @@ CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(
   decide("stem.width", "width", numbered(settings_.stem_widths), adds_capacity);
   needs = decide("stages", "stages", numbered(fewest, most), costs_more);
   for (int index = 0; const auto& [widths, strides] : settings_.stages) {
-    require_within(widths, 8192, "widths");
-    require_within(strides, 4, "strides");
-    const std::string stage = "stage" + std::to_string(index);
+    require_within(widths, most_width, "widths");
+    require_within(strides, most_stride, "strides");
+    const std::string stage = stage_name(index);
     needed = std::max(0, ++index - fewest);
     decide(stage + ".block", "block", {block_names.begin(), block_names.end()}, costs_more);
     decide(stage + ".kernel", "kernel", {"3", "5"}, costs_more);
@@ -86,15 +93,21 @@ CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(
 }
 
 CompactNetwork CompactSpace::network(const Architecture& architecture) const {
-  const std::vector<int>& c = architecture.choices;
-  CompactNetwork result{settings_.resolutions.at(c.at(0)), settings_.stem_widths.at(c.at(3)),
-                        settings_.stem_strides.at(c[2]), c[1] == 0 ? Activation::relu : Activation::swish,
-                        settings_.residuals};
-  for (int index = 0; index < settings_.fewest_stages + c.at(4); ++index) {
-    const int* own = &c.at(5 + 5 * index);
-    const auto& [widths, strides] = settings_.stages[index];
-    result.stages.push_back(
-        {static_cast<BlockKind>(own[0]), 1 + own[3], widths.at(own[4]), 3 + 2 * own[1], strides.at(own[2])});
+  const auto number = [&](const std::string& decision) { return chosen_number(architecture, decision); };
+  CompactNetwork result{
+      .resolution = number("resolution"),
+      .stem_width = number("stem.width"),
+      .stem_stride = number("stem.stride"),
+      .activation = chosen(architecture, "activation") == "relu" ? Activation::relu : Activation::swish,
+      .residuals = settings_.residuals};
+  result.stages.resize(number("stages"));
+  for (int index = 0; Stage & stage : result.stages) {
+    const std::string name = stage_name(index++);
+    stage = {.block = static_cast<BlockKind>(chosen_index(architecture, name + ".block")),
+             .depth = number(name + ".depth"),
+             .width = number(name + ".width"),
+             .kernel = number(name + ".kernel"),
+             .stride = number(name + ".stride")};
   }
   return result;
 }
@@ -118,32 +131,57 @@ std::vector<Graph> CompactSpace::envelope(const Task& task) const {
   return graphs;
 }
 
+std::vector<CompactSpace::Outline> CompactSpace::outlines() const {
+  using enum BlockKind;
+  const int stage_counts = static_cast<int>(settings_.stages.size()) - settings_.fewest_stages + 1;
+  std::vector<Outline> all;
+  for (int resolution = 0; resolution < std::ssize(settings_.resolutions); ++resolution) {
+    for (int stages = 0; stages < stage_counts; ++stages) {
+      for (const auto& [stem_stride, stride] : {std::pair{0, 0}, {1, 0}, {0, 1}, {1, 1}}) {
+        for (const auto& [block, depth] : {std::pair{separable, 2}, {separable, 4}, {inverted, 2}})
+          all.push_back({.resolution = resolution,
+                         .stages = stages,
+                         .stem_stride = stem_stride,
+                         .stride = stride,
+                         .block = block,
+                         .depth = depth});
+      }
+    }
+  }
+  return all;
+}
+
+Architecture CompactSpace::regular_design(const Outline& outline, int width_level) const {
+  constexpr int swish = 1, kernel_3x3 = 0;
+  const std::map<std::string, int> by_name{{"stem.stride", outline.stem_stride},
+                                           {"stem.width", width_level + 1}};
+  const std::map<std::string, int> by_kind{{"resolution", outline.resolution},
+                                           {"stages", outline.stages},
+                                           {"activation", swish},
+                                           {"block", static_cast<int>(outline.block)},
+                                           {"kernel", kernel_3x3},
+                                           {"stride", outline.stride},
+                                           {"depth", outline.depth - 1},
+                                           {"width", width_level}};
+  return choose([&](int index) {
+    const Decision& decision = decisions()[index];
+    const int wanted =
+        by_name.contains(decision.name) ? by_name.at(decision.name) : by_kind.at(decision.kind);
+    return std::min(wanted, decision.size() - 1);
+  });
+}
+
 std::vector<Architecture> CompactSpace::regular_designs(
     const std::function<bool(const Architecture&)>& fits) const {
-  using enum BlockKind;
-  constexpr int width_levels = 7;
-  const int stages = static_cast<int>(settings_.stages.size()) - settings_.fewest_stages + 1;
+  constexpr int width_levels = 7;  // as many as `compact_space_around` gives a stage
+  // A smaller last map has lost where things are, and a larger one has seen too little of the picture.
+  constexpr int fewest_last_rows = 2, most_last_rows = 8;
   std::set<Architecture> designs;
-  // An outline numbers the strides of the stem and the first stage, the stages and the resolution.
-  for (int outline = 0; outline < 4 * stages * std::ssize(settings_.resolutions); ++outline) {
-    for (const auto& [block, depth] : {std::pair{separable, 2}, {separable, 4}, {inverted, 2}}) {
-      const std::map<std::string, int> options{{"resolution", outline / 4 / stages},
-                                               {"stages", outline / 4 % stages},
-                                               {"activation", 1},
-                                               {"block", static_cast<int>(block)},
-                                               {"depth", depth - 1}};
-      for (int level = width_levels - 1; level >= 0; --level) {
-        const Architecture design = choose([&](int index) {
-          const Decision& decision = decisions()[index];
-          const int last = decision.size() - 1;
-          if (decision.kind == "width")
-            return std::min(last, level + (decision.name == "stem.width" ? 1 : 0));
-          if (decision.kind == "stride")
-            return std::min(last, decision.name == "stem.stride" ? outline % 2 : outline / 2 % 2);
-          return options.contains(decision.kind) ? std::min(last, options.at(decision.kind)) : 0;
-        });
-        if (const int rows = last_rows(network(design)); rows < 2 || rows > 8) break;
-        if (!fits(design)) continue;
+  for (const Outline& outline : outlines()) {
+    const int rows = last_rows(network(regular_design(outline, 0)));
+    if (rows < fewest_last_rows || rows > most_last_rows) continue;
+    for (int level = width_levels - 1; level >= 0; --level) {
+      if (const Architecture design = regular_design(outline, level); fits(design)) {
         designs.insert(design);
         break;
       }
@@ -152,36 +190,41 @@ std::vector<Architecture> CompactSpace::regular_designs(
   return {designs.begin(), designs.end()};
 }
 
-Graph slim_compact_network(const Task& task, int resolution) {
-  return typical_network(task, resolution, 8, 1);
+void CompactSpace::save_settings(Json& file) const {
+  file.update({{"resolutions", settings_.resolutions},
+               {"stem_widths", settings_.stem_widths},
+               {"stem_strides", settings_.stem_strides},
+               {"fewest_stages", settings_.fewest_stages},
+               {"deepest", settings_.deepest},
+               {"residuals", settings_.residuals}});
+  for (const auto& [widths, strides] : settings_.stages)
+    file["stages"].push_back({{"widths", widths}, {"strides", strides}});
 }
 
-std::vector<int> resolutions_within(const Objective& objective, const Task& task,
-                                    const std::vector<int>& possible) {
-  Objective bounded = objective;
-  for (const Limit& limit : assumed_limits(objective, slim_compact_network(task, possible.at(0))))
-    bounded.hard.push_back(limit);
-  std::vector<int> kept{possible[0]};
-  while (kept.size() < possible.size() &&
-         bounded.fits(bounded.costs(slim_compact_network(task, possible[kept.size()]))))
-    kept.push_back(possible[kept.size()]);
-  // Where there is room to spare at the largest, small pictures only lose detail.
-  const bool roomy = kept.back() <= 32 && typical_fits(bounded, task, kept.back(), 16, 2);
-  return {kept.end() - std::min<Index>(roomy ? 1 : 3, std::ssize(kept)), kept.end()};
+Blueprint CompactSpace::blueprint(const Architecture& architecture, const NetworkSize& size,
+                                  const std::optional<InputShape>& input) const {
+  size.require_none("a compact network");
+  const CompactNetwork wanted = network(architecture);
+  // The choice decides the height, since someone may have edited it.
+  return {.build = [wanted](const Task& task, Purpose) { return build_compact(wanted, task); },
+          .input = input ? InputOptions::of({at_resolution(*input, wanted.resolution), input->framing})
+                         : InputOptions{.height = wanted.resolution, .square = true, .fixed = true}};
 }
 
-CompactSpaceSettings compact_space_around(const Objective& objective, const Task& task,
-                                          const std::vector<int>& resolutions) {
-  const int middle = resolutions[resolutions.size() / 2];
-  double base = 4;
-  while (base < widest_base && typical_fits(objective, task, middle, base * 1.1, 3)) base *= 1.1;
-  CompactSpaceSettings settings{resolutions, widths_around(base, {0.4, 0.6, 0.8, 1, 1.25}), {2}};
-  if (resolutions[0] <= 48) settings.stem_strides.push_back(1);
-  for (int stage = 0, side = resolutions.back(); stage < 5 && (stage < 2 || side >= 2); ++stage, side /= 2)
-    settings.stages.push_back(
-        {widths_around(base * std::pow(stage_growth, stage), {0.6, 0.8, 1, 1.25, 1.6, 2, 2.5}),
-         stage == 0 ? std::vector{2, 1} : std::vector{2}});
-  return settings;
+SpaceKind compact_space_kind() {
+  return {.name = "compact",
+          .make = make_space,
+          .read = read_space,
+          .is_default_for =
+              [](const SpaceOptions& options) {
+                return !options.blocks && !options.size.repeats && !options.size.filters;
+              },
+          .slim_network =
+              [](const SpaceRequest& request) {
+                return slim_compact_network(request.task, std::ranges::min(request.resolutions));
+              },
+          .choose_resolutions = resolutions_within,
+          .needs_budget = true};
 }
 
 }  // namespace snug

@@ -35,8 +35,24 @@ class CompactSpace final : public SearchSpace {
   std::string describe(const Architecture& architecture) const override {
     return to_string(network(architecture));
   }
+  std::vector<int> resolutions() const override { return settings_.resolutions; }
+
+  std::string registered_name() const override { return "compact"; }
+  void save_settings(nlohmann::ordered_json& file) const override;
+  Blueprint blueprint(const Architecture& architecture, const NetworkSize& size,
+                      const std::optional<InputShape>& input) const override;
 
  private:
+  /// What the stages of a regular design have in common. All but `block` and `depth` are indices of options.
+  struct Outline {
+    int resolution, stages, stem_stride, stride;
+    BlockKind block;
+    int depth;
+  };
+  std::vector<Outline> outlines() const;
+  /// The design in which every stage takes its option number `width_level` for the width, or else its last.
+  Architecture regular_design(const Outline& outline, int width_level) const;
+
   CompactSpaceSettings settings_;
 };
 

@@ -1,11 +1,73 @@
 #include <algorithm>
 
 #include <snug/nas/spaces/recurrent_space.hpp>
+#include <snug/nas/spaces/registry.hpp>
 #include <snug/nn/models/genotype.hpp>
 #include <snug/nn/models/recurrent.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
+namespace {
+
+constexpr int fewest_nodes = 2, most_nodes_for_short_runs = 12;
+
+/// The cheapest cell of so many nodes: a chain of ReLUs.
+HighwayCell chain_cell(int nodes) {
+  HighwayCell cell{{HighwayNode{}}};
+  while (cell.size() < nodes) cell.nodes.push_back({Activation::relu, cell.size() - 1});
+  cell.outputs = cell.loose_ends();
+  return cell;
+}
+
+/// Steps that grow with the size, so that neighbours differ by about a fifth.
+int next_hidden_size(int hidden) {
+  return hidden + (hidden < 32 ? 4 : hidden < 64 ? 8 : hidden < 128 ? 16 : hidden < 384 ? 32 : 64);
+}
+
+/// Five sizes, from the widest at which the smallest cell fits down to about half of that.
+std::vector<int> hidden_sizes(const Task& task, const Objective& objective, int nodes) {
+  constexpr int narrowest = 4, widest_within_limits = 1024, widest_without_limits = 256, count = 5;
+  const HighwayCell cell = chain_cell(nodes);
+  const int widest = objective.hard.empty() ? widest_without_limits : widest_within_limits;
+  std::vector<int> sizes{narrowest};
+  for (int hidden = next_hidden_size(narrowest); hidden <= widest; hidden = next_hidden_size(hidden)) {
+    if (!objective.fits(cost(highway_model(cell, hidden, task.classes), objective.device))) break;
+    sizes.push_back(hidden);
+  }
+  return {sizes.end() - std::min<Index>(count, std::ssize(sizes)), sizes.end()};
+}
+
+std::unique_ptr<SearchSpace> make_space(const SpaceRequest& request) {
+  refuse_cell_range(request.options.blocks);
+  RecurrentSpaceSettings settings{.costs_cell_alone = request.as_in_paper};  // whose defaults are the paper's
+  if (!request.as_in_paper) settings.most_nodes = most_nodes_for_short_runs;
+  if (request.options.nodes) std::tie(settings.fewest_nodes, settings.most_nodes) = *request.options.nodes;
+  if (const std::optional<int> hidden = request.options.size.hidden_units()) {
+    settings.hidden = {*hidden};
+  } else if (!request.as_in_paper) {
+    settings.hidden = hidden_sizes(request.task, request.objective, settings.fewest_nodes);
+  }
+  return std::make_unique<RecurrentSpace>(settings);
+}
+
+std::unique_ptr<SearchSpace> read_space(const JsonField& file) {
+  const auto [fewest, most] = range_from(file["nodes"], fewest_nodes, HighwayCell::most_nodes);
+  return std::make_unique<RecurrentSpace>(RecurrentSpaceSettings{
+      .fewest_nodes = fewest,
+      .most_nodes = most,
+      .hidden = sizes_from(file["hidden"], most_hidden),
+      .costs_cell_alone = file.has("costs_cell_alone") && file["costs_cell_alone"].boolean()});
+}
+
+std::optional<Graph> slim_network(const SpaceRequest& request) {
+  constexpr int slim_hidden = 8;
+  const SpaceOptions& options = request.options;
+  if (options.size.hidden_units()) return std::nullopt;
+  return highway_model(chain_cell(options.nodes ? options.nodes->first : fewest_nodes), slim_hidden,
+                       request.task.classes);
+}
+
+}  // namespace
 
 RecurrentSpace::RecurrentSpace(RecurrentSpaceSettings settings) : settings_(std::move(settings)) {
   const int fewest = settings_.fewest_nodes, most = settings_.most_nodes;
@@ -22,16 +84,29 @@ RecurrentSpace::RecurrentSpace(RecurrentSpaceSettings settings) : settings_(std:
   for (int node = 1; node < most; ++node) {
     const std::string name = "node" + std::to_string(node);
     const int needed = std::max(0, node + 1 - fewest);
-    declare({name + ".input", "input", numbered(0, node - 1), anchors, count, needed});
-    anchors.push_back(declare({name + ".activation", "activation", activations, {}, count, needed}));
+    declare({.name = name + ".input",
+             .kind = "input",
+             .options = numbered(0, node - 1),
+             .anchors = anchors,
+             .needs = count,
+             .needs_option = needed});
+    anchors.push_back(declare({.name = name + ".activation",
+                               .kind = "activation",
+                               .options = activations,
+                               .needs = count,
+                               .needs_option = needed}));
   }
 }
 
 HighwayCell RecurrentSpace::cell(const Architecture& architecture) const {
   HighwayCell result{{HighwayNode{}}};
-  for (std::size_t at = 2; result.size() < settings_.fewest_nodes + architecture.choices.at(1); at += 2)
-    result.nodes.push_back(
-        {static_cast<Activation>(architecture.choices.at(at + 1)), architecture.choices[at]});
+  const int nodes = chosen_number(architecture, "nodes");
+  result.nodes.reserve(nodes);
+  for (int node = 1; node < nodes; ++node) {
+    const std::string name = "node" + std::to_string(node);
+    result.nodes.push_back({static_cast<Activation>(chosen_index(architecture, name + ".activation")),
+                            chosen_number(architecture, name + ".input")});
+  }
   result.outputs = result.loose_ends();
   return result;
 }
@@ -47,6 +122,32 @@ std::vector<Graph> RecurrentSpace::envelope(const Task& task) const {
 
 std::string RecurrentSpace::describe(const Architecture& architecture) const {
   return to_string(cell(architecture));
+}
+
+std::string RecurrentSpace::describe_size(const Architecture& architecture) const {
+  return "--hidden " + chosen(architecture, "hidden") +
+         (settings_.costs_cell_alone ? "; the costs are the cell's alone" : "");
+}
+
+void RecurrentSpace::save_settings(Json& file) const {
+  file.update({{"nodes", {settings_.fewest_nodes, settings_.most_nodes}}, {"hidden", settings_.hidden}});
+  if (settings_.costs_cell_alone) file["costs_cell_alone"] = true;
+}
+
+Blueprint RecurrentSpace::blueprint(const Architecture& architecture, const NetworkSize& size,
+                                    const std::optional<InputShape>& /*input*/) const {
+  return highway_blueprint(cell(architecture), size.hidden_units().value_or(hidden(architecture)));
+}
+
+SpaceKind recurrent_space_kind() {
+  return {.name = "recurrent",
+          .task = &language_modelling(),
+          .make = make_space,
+          .read = read_space,
+          .search_settings = [](const Task&, int) { return short_text_search(); },
+          .is_default_for = [](const SpaceOptions&) { return true; },
+          .slim_network = slim_network,
+          .trains_like_winner = true};
 }
 
 }  // namespace snug

@@ -18,13 +18,17 @@ class RecurrentSpace final : public SearchSpace {
 
   const RecurrentSpaceSettings& settings() const { return settings_; }
   HighwayCell cell(const Architecture& architecture) const;
-  int hidden(const Architecture& architecture) const {
-    return settings_.hidden.at(architecture.choices.at(0));
-  }
+  int hidden(const Architecture& architecture) const { return chosen_number(architecture, "hidden"); }
 
   Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
   std::vector<Graph> envelope(const Task& task) const override;
   std::string describe(const Architecture& architecture) const override;
+  std::string describe_size(const Architecture& architecture) const override;
+
+  std::string registered_name() const override { return "recurrent"; }
+  void save_settings(nlohmann::ordered_json& file) const override;
+  Blueprint blueprint(const Architecture& architecture, const NetworkSize& size,
+                      const std::optional<InputShape>& input) const override;
 
  private:
   RecurrentSpaceSettings settings_;

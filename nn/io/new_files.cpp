@@ -1,5 +1,5 @@
-#include <snug/apps/new_files.hpp>
 #include <snug/nn/io/files.hpp>
+#include <snug/nn/io/new_files.hpp>
 
 namespace snug {
 

@@ -1,9 +1,8 @@
-// --data, and the options that say how it is read.
+// Where the data is, and how to read it.
 #pragma once
 
-#include <snug/apps/cli/command_line.hpp>
 #include <snug/data/corpus.hpp>
-#include <snug/nn/graph/graph.hpp>
+#include <snug/data/framing.hpp>
 
 namespace snug {
 
@@ -21,16 +20,12 @@ struct InputOptions {
   InputOptions or_else(const InputOptions& other) const;
 };
 
-class DataOptions {
- public:
-  std::string path;
+struct DataSource {
+  std::string path;  // a folder of labelled photos, CIFAR or IDX files, or text
   CorpusSettings text;
   InputOptions input;
   bool text_by_position = false;  // see load_corpus_by_position
 
-  /// `cutting` adds the options that a trained model has fixed already.
-  std::vector<Option> options(bool required, bool cutting = true);
-  /// Whether it is text, for commands that have no network to tell them.
   bool looks_like_text() const;
   bool looks_like_photos() const;
   /// Each throws an InputError if the data or an option is of the other kind.
@@ -39,11 +34,8 @@ class DataOptions {
   /// Reads the data as version 1 of a run or of shared weights did: photos cropped, and text split by
   /// position.
   void keep_first_defaults();
-  /// For when there is no data: 32x32 RGB with 10 classes, or 10,000 words.
-  Task usual_task(bool is_text) const;
 
- private:
-  mutable std::optional<bool> holds_photos_;  // finding out walks the whole folder
+  mutable std::optional<bool> holds_photos;  // a cache, since finding out walks the whole folder
 };
 
 }  // namespace snug

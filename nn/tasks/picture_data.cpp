@@ -3,10 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/picture_data.hpp>
 #include <snug/data/photos.hpp>
+#include <snug/nn/reporting/formatting.hpp>
+#include <snug/nn/tasks/picture_data.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
@@ -35,49 +34,54 @@ std::string class_counts(const std::vector<std::string>& classes,
   return fmt::format("{}", fmt::join(items, ", "));
 }
 
-PhotoLayout find_in_view(const DataOptions& options) {
-  PhotoLayout layout = find_photos(options.path, options.text.encoding);
-  for (const std::filesystem::path& table : layout.tables) say("Labels from " + table.string() + ".");
-  std::ranges::for_each(layout.warnings, warn);  // now, since they may explain a refusal
+PhotoLayout find_and_report(const DataSource& source, const Observer& observer) {
+  PhotoLayout layout = find_photos(source.path, source.text.encoding);
+  for (const std::filesystem::path& table : layout.tables)
+    observer.note("Labels from " + table.string() + ".");
+  for (const std::string& warning : layout.warnings)
+    observer.warn(warning);  // now, since they may explain a refusal
   return layout;
 }
 
-/// Runs `load` under a progress bar, and passes on its warnings.
-Photos load_in_view(const std::string& path, const std::function<Photos(const FileProgress&)>& load) try {
+/// Runs `load`, and passes on its progress and its warnings.
+Photos load_and_report(const std::string& path, const Observer& observer,
+                       const std::function<Photos(const FileProgress&)>& load) try {
   constexpr std::size_t most_named = 50;
-  Progress progress("reading", "pictures");
+  StageProgress progress(observer, "reading", "pictures");
   Photos photos = load([&](int done, int all) { progress.update(1.0 * done / all, done); });
-  for (std::size_t i = 0; i < photos.unreadable.size(); ++i)
-    (i < most_named ? warn : say)("Left out " + photos.unreadable[i]);
+  for (std::size_t i = 0; i < photos.unreadable.size(); ++i) {
+    const std::string line = "Left out " + photos.unreadable[i];
+    i < most_named ? observer.warn(line) : observer.note(line);
+  }
   if (photos.unreadable.size() > most_named)
-    warn(fmt::format("In all, {} pictures could not be read.", photos.unreadable.size()));
-  std::ranges::for_each(photos.warnings, warn);
+    observer.warn(fmt::format("In all, {} pictures could not be read.", photos.unreadable.size()));
+  for (const std::string& warning : photos.warnings) observer.warn(warning);
   return photos;
 } catch (const InputError& error) {
   fail<InputError>(path, ": ", error.what());
 }
 
 /// `wanted`, or with its proportions the largest size that would not enlarge the usual picture.
-MapShape without_enlarging(const MapShape& wanted, const MapShape& usual) {
+MapShape without_enlarging(const MapShape& wanted, const MapShape& usual, const Observer& observer) {
   const double scale = std::max(1.0 * usual.height / wanted.height, 1.0 * usual.width / wanted.width);
   if (scale >= 1) return wanted;
   const MapShape smaller =
       at_resolution(wanted, std::max(1, static_cast<int>(std::lround(wanted.height * scale))));
-  warn(
+  observer.warn(
       fmt::format("The pictures are about {}x{}, and enlarging them would add nothing. So the model takes "
                   "{}x{}, not {}x{}.",
                   usual.width, usual.height, smaller.width, smaller.height, wanted.width, wanted.height));
   return smaller;
 }
 
-PhotoSettings settings_for(const PhotoLayout& layout, const InputOptions& input,
-                           const HeightChooser& choose) {
+PhotoSettings settings_for(const PhotoLayout& layout, const InputOptions& input, const HeightChooser& choose,
+                           const Observer& observer) {
   const PhotoSurvey survey = survey_photos(layout, input.square || input.frame == Frame::crop);
   MapShape shape = survey.proportions;
   std::vector<int> heights;
   if (input.height > 0) {
     shape = input.width > 0 ? MapShape{input.height, input.width} : at_resolution(shape, input.height);
-    if (!input.fixed) shape = without_enlarging(shape, survey.usual);
+    if (!input.fixed) shape = without_enlarging(shape, survey.usual, observer);
     heights = {shape.height};
   } else {
     for (const int side : searched_sides) {
@@ -94,23 +98,25 @@ PhotoSettings settings_for(const PhotoLayout& layout, const InputOptions& input,
   return {{shape, {input.frame.value_or(Frame::squash), survey.range}}, heights};
 }
 
-PictureData read_photos(const DataOptions& options, const HeightChooser& choose) {
-  const PhotoLayout layout = find_in_view(options);
-  PhotoSettings settings = settings_for(layout, options.input, choose);
-  Photos photos = load_in_view(
-      options.path, [&](const FileProgress& progress) { return load_photos(layout, settings, progress); });
+PictureData read_photos(const DataSource& source, const HeightChooser& choose, const Observer& observer) {
+  const PhotoLayout layout = find_and_report(source, observer);
+  PhotoSettings settings = settings_for(layout, source.input, choose, observer);
+  Photos photos = load_and_report(source.path, observer, [&](const FileProgress& progress) {
+    return load_photos(layout, settings, progress);
+  });
   const auto validation = std::count(photos.train.held_out.begin(), photos.train.held_out.end(), true);
-  say(fmt::format("{} classes: {}.", layout.classes.size(),
-                  class_counts(layout.classes, {&photos.train, &photos.test})));
-  say(fmt::format("{} training, {} validation and {} test pictures; {} unreadable, {} near copies of others.",
+  observer.note(fmt::format("{} classes: {}.", layout.classes.size(),
+                            class_counts(layout.classes, {&photos.train, &photos.test})));
+  observer.note(
+      fmt::format("{} training, {} validation and {} test pictures; {} unreadable, {} near copies of others.",
                   with_commas(photos.train.size() - validation), with_commas(validation),
                   with_commas(photos.test.size()), photos.unreadable.size(), photos.near_copies));
   std::vector<bool> tested(layout.classes.size());
   for (const int label : photos.test.labels) tested[label] = true;
   for (std::size_t label = 0; label < tested.size(); ++label) {
     if (!tested[label])
-      warn("No test picture is of the class '" + layout.classes[label] +
-           "', so the score says nothing about it.");
+      observer.warn("No test picture is of the class '" + layout.classes[label] +
+                    "', so the score says nothing about it.");
   }
   std::erase_if(settings.heights, [&](int height) { return height > photos.train.shape.height; });
   return {std::move(photos.train), std::move(photos.test), settings.heights};
@@ -122,13 +128,13 @@ void bring_to(ImageSet& set, const InputShape& shape) {
 }
 
 /// CIFAR or IDX files. They keep their own size beside any smaller ones.
-PictureData read_data_set(const DataOptions& options, const HeightChooser& choose) {
-  const InputOptions& input = options.input;
-  PictureData data{load_images(options.path, Split::train)};
+PictureData read_data_set(const DataSource& source, const HeightChooser& choose) {
+  const InputOptions& input = source.input;
+  PictureData data{load_images(source.path, Split::train)};
   ImageSet& set = data.train;
   data.class_line = fmt::format("{} classes: {}.", set.classes.size(), class_counts(set.classes, {&set}));
   if (input.height > set.shape.height || input.width > set.shape.width)
-    fail<InputError>(options.path, ": its pictures are ", set.shape, ", smaller than the ",
+    fail<InputError>(source.path, ": its pictures are ", set.shape, ", smaller than the ",
                      input.width > 0 ? std::to_string(input.width) + "x" : "", input.height,
                      " that are wanted");
   MapShape shape = input.width > 0 ? MapShape{input.height, input.width, set.shape.channels} : set.shape;
@@ -150,12 +156,12 @@ PictureData read_data_set(const DataOptions& options, const HeightChooser& choos
 
 }  // namespace
 
-PictureData read_pictures(const DataOptions& options, const HeightChooser& choose) {
-  options.require_pictures();
-  return options.looks_like_photos() ? read_photos(options, choose) : read_data_set(options, choose);
+PictureData read_pictures(const DataSource& source, const HeightChooser& choose, const Observer& observer) {
+  source.require_pictures();
+  return source.looks_like_photos() ? read_photos(source, choose, observer) : read_data_set(source, choose);
 }
 
-ImageSet read_test_split(const std::string& path, const ImageSet& train) {
+ImageSet read_test_split(const std::string& path, const ImageSet& train, const Observer& observer) {
   ImageSet test = load_images(path, Split::test);
   if (test.classes.size() > train.classes.size() || test.shape.height < train.shape.height ||
       test.shape.width < train.shape.width || test.shape.channels < train.shape.channels) {
@@ -163,7 +169,7 @@ ImageSet read_test_split(const std::string& path, const ImageSet& train) {
                      ", the training split ", train.classes.size(), " of ", train.shape);
   }
   if (const int copies = remove_seen(test, train.seen))
-    warn(
+    observer.warn(
         fmt::format("{} test pictures are in the training split too. They would make the score too good, so "
                     "it leaves them out.",
                     copies));
@@ -174,38 +180,38 @@ ImageSet read_test_split(const std::string& path, const ImageSet& train) {
   return test;
 }
 
-PictureData read_unseen_pictures(const DataOptions& options, const Model& model) {
-  options.require_pictures();
+PictureData read_unseen_pictures(const DataSource& source, const Model& model, const Observer& observer) {
+  source.require_pictures();
   const InputShape input = model.graph.task().input;
   PictureData data;
-  if (options.looks_like_photos()) {
-    const PhotoLayout layout = find_in_view(options);
-    Photos photos = load_in_view(options.path, [&](const FileProgress& progress) {
+  if (source.looks_like_photos()) {
+    const PhotoLayout layout = find_and_report(source, observer);
+    Photos photos = load_and_report(source.path, observer, [&](const FileProgress& progress) {
       return load_unseen_photos(layout, input, model.seen, progress);
     });
     data = {std::move(photos.train), std::move(photos.test)};
     if (model.seen.empty())
-      warn(
+      observer.warn(
           "This model has no record of the pictures that it learnt from. It is scored on the folder's test "
           "split, which is right only if it has seen none of that.");
   } else {
-    data = {load_images(options.path, Split::train), load_images(options.path, Split::test)};
+    data = {load_images(source.path, Split::train), load_images(source.path, Split::test)};
     remove_seen(data.test, model.seen);
     if (!model.seen.empty() && data.train.shape == data.test.shape)
       append_unseen(data.train, model.seen, data.test);
     if (data.test.shape.height < input.height ||
         (data.test.shape.channels != input.channels && data.test.shape.channels != 3))
-      fail<InputError>(options.path, ": the model takes pictures of ", input, ", but these are ",
+      fail<InputError>(source.path, ": the model takes pictures of ", input, ", but these are ",
                        data.test.shape);
     bring_to(data.train, input);
     bring_to(data.test, input);
   }
   if (data.test.size() == 0)
     fail<InputError>(
-        options.path,
+        source.path,
         ": the model has learnt from all of these pictures or from copies of them, so none can test it");
-  say(fmt::format("Scoring {} pictures: {}.", with_commas(data.test.size()),
-                  class_counts(data.test.classes, {&data.test})));
+  observer.note(fmt::format("Scoring {} pictures: {}.", with_commas(data.test.size()),
+                            class_counts(data.test.classes, {&data.test})));
   return data;
 }
 

@@ -54,8 +54,8 @@ float PictureLearner::differentiate(const Graph& graph, const Position& position
   strength_ = {overfitting(graph), recipe_.ends_unmoved ? share_moved(position) : 1};
   options_.auxiliary = recipe_.auxiliary_weight > 0;
   options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
-  // A plain mean at first, so that even a few steps leave usable statistics, and a longer one as the weights
-  // of a long run come to rest.
+  // Batch norm's running statistics are a plain mean at first, so that even a few steps leave usable
+  // statistics, and a longer one as the weights of a long run come to rest.
   const auto step = static_cast<float>(steps() + 1),
              speed = recipe_.schedule.rate(position) / static_cast<float>(recipe_.schedule.peak);
   options_.statistics_momentum =
@@ -77,7 +77,8 @@ float PictureLearner::differentiate(const Graph& graph, const Position& position
     return loss;
   }
 
-  // Each part has gradients of its own on the same weights, and only the first moves the running statistics.
+  // Ghost batch norm. Each part has gradients of its own on the same weights, and only the first moves the
+  // running statistics.
   const NamedTensors weights = parameters().values_for(graph);
   std::vector<std::optional<ParameterStore>> stores(parts);
   std::vector<float> losses(parts);

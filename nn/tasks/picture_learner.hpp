@@ -24,7 +24,7 @@ class PictureLearner final : public Learner {
   float differentiate(const Graph& graph, const Subset& pictures, Part part, ParameterStore& store,
                       Mode mode) const;
   float score(const Graph& graph, const Subset& pictures);
-  /// How likely that is by now, from 0 to 1.
+  /// The risk of overfitting, 0 to 1, from epochs x parameters / pictures.
   float overfitting(const Graph& graph) const;
 
   Subset validation_;

@@ -1,19 +1,21 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/details.hpp>
-#include <snug/apps/test_score.hpp>
+#include <snug/data/picture_file.hpp>
 #include <snug/nn/class_scores.hpp>
 #include <snug/nn/evaluation.hpp>
+#include <snug/nn/reporting/formatting.hpp>
+#include <snug/nn/tasks/picture_score.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
 
-constexpr std::size_t most_classes_shown = 12;
+constexpr std::size_t most_classes_shown = 12, mistakes_shown = 12;
+constexpr int largest_thumbnail = 96;  // pixels high
 
 struct Tested {
   std::vector<int> labels;  // as the model numbers them
@@ -21,20 +23,22 @@ struct Tested {
   ClassScores scores;
 };
 
-Tested run_test(const Model& model, const ImageSet& test, const std::string& path, int batch) try {
-  Progress progress("testing", "pictures");
-  const ImageSet truth{.labels = labels_in_model(model, test)};
-  const Tensor results = logits(model, Subset::whole(test), batch,
-                                [&](int done) { progress.update(1.0 * done / test.size(), done); });
+Tested run_test(const Model& model, const PictureTest& test, const Observer& observer) try {
+  const ImageSet& pictures = test.pictures;
+  StageProgress progress(observer, "testing", "pictures");
+  const ImageSet truth{.labels = labels_in_model(model, pictures)};
+  const Tensor results = logits(model, Subset::whole(pictures), test.batch,
+                                [&](int done) { progress.update(1.0 * done / pictures.size(), done); });
   return {truth.labels, results,
-          score_classes(truth.labels, correct(results, Subset::whole(truth)), test.groups,
+          score_classes(truth.labels, correct(results, Subset::whole(truth)), pictures.groups,
                         model.graph.task().classes)};
 } catch (const InputError& error) {
-  fail<InputError>(path, ": ", error.what());
+  fail<InputError>(test.path, ": ", error.what());
 }
 
 /// Shows the weakest first, and warns of any class that the model never finds.
-void add_classes(Summary& summary, const ClassScores& scores, const std::vector<std::string>& labels) {
+void add_classes(Summary& summary, const ClassScores& scores, const std::vector<std::string>& labels,
+                 const Observer& observer) {
   std::vector<int> present;
   Json& all = summary.json["classes"] = Json::array();
   for (int label = 0; label < std::ssize(labels); ++label) {
@@ -57,37 +61,78 @@ void add_classes(Summary& summary, const ClassScores& scores, const std::vector<
   summary.row(shown.size() < present.size() ? "weakest" : "by class",
               fmt::format("{}", fmt::join(shown, ", ")));
   if (!missed.empty())
-    warn(fmt::format("Of the test pictures, the model found {}.", fmt::join(missed, ", ")));
+    observer.warn(fmt::format("Of the test pictures, the model found {}.", fmt::join(missed, ", ")));
+}
+
+/// A JPEG as the percent-encoded part of a data URL.
+std::string thumbnail(const ImageSet& pictures, int index) {
+  MapShape shape = at_resolution(pictures.shape, std::min(pictures.shape.height, largest_thumbnail));
+  shape.channels = shape.channels == 3 ? 3 : 1;
+  const std::string jpeg =
+      encode_jpeg(fit_picture({pictures.shape, {pictures.image(index), pictures.image(index + 1)}}, shape));
+  return fmt::format("%{:02x}", fmt::join(std::vector<unsigned char>(jpeg.begin(), jpeg.end()), "%"));
+}
+
+/// The confusion matrix, and thumbnails of the mistakes that the model was surest of. `logits` has a row for
+/// each picture, and `truth` its index in `labels`.
+void add_mistakes(Summary& summary, const Tensor& logits, const ImageSet& pictures,
+                  const std::vector<int>& truth, const std::vector<std::string>& labels) {
+  struct Mistake {
+    float probability;
+    int picture, said;
+  };
+  std::vector<Mistake> mistakes;
+  std::map<std::pair<int, int>, int> confusion;
+  for (int i = 0; i < pictures.size(); ++i) {
+    const std::span<float> row = logits.narrow(0, i, 1).values();
+    const int said = static_cast<int>(std::ranges::max_element(row) - row.begin());
+    ++confusion[{truth[i], said}];
+    float total = 0;
+    for (const float logit : row) total += std::exp(logit - row[said]);
+    if (said != truth[i] && std::isfinite(total)) mistakes.push_back({1 / total, i, said});
+  }
+  std::ranges::stable_sort(mistakes, std::greater(), &Mistake::probability);
+  mistakes.resize(std::min(mistakes.size(), mistakes_shown));
+
+  summary.details.update({{"labels", labels}, {"confusion", Json::array()}, {"mistakes", Json::array()}});
+  for (const auto& [cell, count] : confusion)
+    summary.details["confusion"].push_back({cell.first, cell.second, count});
+  for (const auto& [probability, picture, said] : mistakes) {
+    summary.details["mistakes"].push_back(
+        {{"label", truth[picture]},
+         {"said", said},
+         {"probability", probability},
+         {"file", pictures.files.empty() ? fmt::format("test picture {}", picture) : pictures.files[picture]},
+         {"jpeg", thumbnail(pictures, picture)}});
+  }
 }
 
 }  // namespace
 
-void add_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
-                  int batch) {
-  const auto [labels, results, scores] = run_test(model, test, path, batch);
-  summary.add_score(Summary::test, model.graph.task(), static_cast<float>(scores.headline()));
+void add_accuracy(Summary& summary, const Model& model, const PictureTest& test, const Observer& observer) {
+  const ImageSet& pictures = test.pictures;
+  const auto [labels, results, scores] = run_test(model, test, observer);
+  summary.add_score(ScoredSplit::test, picture_classification().metric(),
+                    static_cast<float>(scores.headline()));
   summary.lines.back() +=
       fmt::format("{} of {} pictures{} (95% sure: {:.1f}% to {:.1f}%)",
-                  scores.uneven ? " as the mean by class," : "", with_commas(test.size()),
-                  scores.groups < test.size() ? " in " + with_commas(scores.groups) + " groups" : "",
+                  scores.uneven ? " as the mean by class," : "", with_commas(pictures.size()),
+                  scores.groups < pictures.size() ? " in " + with_commas(scores.groups) + " groups" : "",
                   100 * scores.low, 100 * scores.high);
   if (scores.uneven)
     summary.row("by picture", fmt::format("{:.2f}%; the classes differ in size", 100 * scores.overall));
   summary.json.update({{"accuracy_interval", {scores.low, scores.high}},
                        {"balanced_accuracy", scores.mean_by_class},
                        {"overall_accuracy", scores.overall},
-                       {"examples", test.size()},
-                       {"pictures", test.size()},
+                       {"examples", pictures.size()},
+                       {"pictures", pictures.size()},
                        {"groups", scores.groups}});
-  add_classes(summary, scores, model.labels);
-  add_mistakes(summary, results, test.at_size(model.graph.task().input), labels, model.labels);
+  add_classes(summary, scores, model.labels, observer);
+  add_mistakes(summary, results, pictures.at_size(model.graph.task().input), labels, model.labels);
 }
 
-void add_float_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
-                        int batch) {
-  const double headline = run_test(model, test, path, batch).scores.headline();
-  summary.json["float_accuracy"] = std::round(headline * 1e6) / 1e6;
-  summary.row("in float32", format_score(model.graph.task(), headline));
+double headline_accuracy(const Model& model, const PictureTest& test, const Observer& observer) {
+  return run_test(model, test, observer).scores.headline();
 }
 
 }  // namespace snug

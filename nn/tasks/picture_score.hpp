@@ -1,19 +1,19 @@
-// A model's score on the test split, as the commands show it.
+// A classifier's score on test pictures, with its interval, its classes and its mistakes.
 #pragma once
 
-#include <snug/apps/cli/summary.hpp>
-#include <snug/data/images.hpp>
-#include <snug/nn/graph/model.hpp>
+#include <snug/nn/tasks/task_data.hpp>
 
 namespace snug {
 
-/// With its interval, the figures for each class and the mistakes. `path` names the data in an error, and
-/// `batch` is the most pictures to run at once, or 0.
-void add_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
-                  int batch);
+/// `path` names the data in an error, and `batch` is the most pictures to run at once, or 0 for no limit.
+struct PictureTest {
+  const ImageSet& pictures;
+  const std::string& path;
+  int batch;
+};
 
-/// The headline of a float32 model, to stand beside that of its int8 form.
-void add_float_accuracy(Summary& summary, const Model& model, const ImageSet& test, const std::string& path,
-                        int batch);
+/// The accuracy, or its mean by class where the classes differ in size.
+double headline_accuracy(const Model& model, const PictureTest& test, const Observer& observer);
+void add_accuracy(Summary& summary, const Model& model, const PictureTest& test, const Observer& observer);
 
 }  // namespace snug

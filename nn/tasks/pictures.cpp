@@ -1,72 +1,278 @@
+// The task of classifying pictures.
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/data.hpp>
-#include <snug/apps/test_score.hpp>
-#include <snug/apps/text_data.hpp>
-#include <snug/tensor/error.hpp>
+#include <snug/data/picture_file.hpp>
+#include <snug/nn/graph/compact.hpp>
+#include <snug/nn/graph/counts.hpp>
+#include <snug/nn/io/files.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/reporting/formatting.hpp>
+#include <snug/nn/tasks/picture_data.hpp>
+#include <snug/nn/tasks/picture_learner.hpp>
+#include <snug/nn/tasks/picture_score.hpp>
+#include <snug/nn/train/mirror_test.hpp>
+#include <snug/nn/train/shift_test.hpp>
+#include <snug/nn/train/training_plan.hpp>
+#include <snug/nn/trainer.hpp>
 
 namespace snug {
+namespace {
 
-Data::Data(DataOptions options, bool is_text, const HeightChooser& choose) : options_(std::move(options)) {
-  if (is_text) {
-    options_.require_text();
-    corpus_ = read_corpus(options_.path, options_.text, options_.text_by_position);
-    task_ = Task::words(static_cast<int>(corpus_.vocabulary.size()));
-    return;
+/// Whether the run is long enough to spare the mirror test its steps.
+bool can_test_mirroring(const Duration& duration) {
+  constexpr double shortest_seconds = 10, most_share_of_time = 0.1;
+  if (duration.seconds == 0)
+    return duration.steps.empty() ||
+           std::accumulate(duration.steps.begin(), duration.steps.end(), 0.0) >= 2 * mirror_test_steps;
+  return duration.seconds >= shortest_seconds &&
+         mirror_test_macs / picture_classification().training_macs_per_second() <=
+             most_share_of_time * duration.seconds;
+}
+
+class Pictures final : public TaskData {
+ public:
+  Pictures(const DataSource& source, const Observer& observer, const HeightChooser& choose)
+      : TaskData(observer), path_(source.path), sets_(read_pictures(source, choose, observer)) {
+    if (std::ranges::min(sets_.train.labels) == std::ranges::max(sets_.train.labels))
+      fail<InputError>(path_, ": every training picture has the same label; at least two classes are needed");
+    split_ = hold_out_validation(sets_.train);
   }
-  pictures_ = read_pictures(options_, choose);
-  const ImageSet& train = pictures_.train;
-  const std::vector<int>& heights = pictures_.heights;
-  if (std::ranges::min(train.labels) == std::ranges::max(train.labels))
-    fail<InputError>(options_.path,
-                     ": every training picture has the same label; at least two classes are needed");
-  const MapShape shape = heights.size() == 1 ? at_resolution(train.shape, heights[0]) : train.shape;
-  task_ = {{shape, train.framing}, static_cast<int>(train.classes.size())};
-  split_ = hold_out_validation(train);
+
+  Task task() const override {
+    const ImageSet& train = sets_.train;
+    const MapShape shape =
+        sets_.heights.size() == 1 ? at_resolution(train.shape, sets_.heights[0]) : train.shape;
+    return {{shape, train.framing}, static_cast<int>(train.classes.size())};
+  }
+  const std::vector<std::string>& labels() const override { return sets_.train.classes; }
+  int size() const override { return split_.train.size(); }
+  Dataset examples() const override { return split_; }
+  Dataset examples_for(const Graph& graph) const override {
+    return TrainingData{split_.train.at_size(graph[0].shape), split_.validation.at_size(graph[0].shape)};
+  }
+  std::vector<int> resolutions() const override { return sets_.heights; }
+  std::uint32_t checksum() const override { return snug::checksum(sets_.train); }
+
+  double load_test() override {
+    if (sets_.test.size() == 0) sets_.test = read_test_split(path_, sets_.train, observer_);
+    return 1.0 * sets_.test.size() / split_.validation.size();
+  }
+
+  void announce() const override {
+    if (!sets_.class_line.empty()) observer_.note(sets_.class_line);
+  }
+
+  void choose_augmentation(RecipeOverrides& overrides, const Duration& of_run,
+                           const RecordedAnswer& once) const override {
+    if (!overrides.flip) {
+      const std::optional<bool> found = once("flip", [&]() -> std::optional<bool> {
+        if (!can_test_mirroring(of_run)) return std::nullopt;
+        return mirroring_keeps_labels(split_, mirror_test_steps);
+      });
+      overrides.flip = found.value_or(false);
+      if (found)
+        observer_.note(
+            *found ? "Mirrored pictures keep their labels, so training uses them."
+                   : "Mirroring may change the labels, so training does without; --flip yes overrides that.");
+    }
+    if (!overrides.shift) {
+      overrides.shift = shifting_keeps_labels(split_.train);
+      if (!*overrides.shift)
+        observer_.note(
+            "Some classes differ by position, so training does not shift pictures; --shift yes overrides "
+            "that.");
+    }
+  }
+
+  double test_score(const Model& model, int batch) const override {
+    return headline_accuracy(model, {sets_.test, path_, batch}, observer_);
+  }
+  void add_test_score(Summary& summary, const Model& model, int batch) const override {
+    add_accuracy(summary, model, {sets_.test, path_, batch}, observer_);
+  }
+  Model quantised(const Model& model, const QuantiseSettings& settings) const override {
+    return quantise(model, split_.train.at_size(model.graph[0].shape), settings);
+  }
+
+ private:
+  std::uint32_t test_checksum() const override { return snug::checksum(sets_.test); }
+  std::string contents() const override {
+    return fmt::format("{} pictures in {} classes", with_commas(sets_.train.size() + sets_.test.size()),
+                       labels().size());
+  }
+
+  std::string path_;
+  PictureData sets_;
+  TrainingData split_;
+};
+
+class UnseenPictures final : public TestData {
+ public:
+  UnseenPictures(const DataSource& source, const Model& model, const Observer& observer)
+      : TestData(observer), path_(source.path), sets_(read_unseen_pictures(source, model, observer)) {}
+
+  double test_score(const Model& model, int batch) const override {
+    return headline_accuracy(model, {sets_.test, path_, batch}, observer_);
+  }
+  void add_test_score(Summary& summary, const Model& model, int batch) const override {
+    add_accuracy(summary, model, {sets_.test, path_, batch}, observer_);
+  }
+
+  /// Calibration looks at no label, so pictures that are scored can serve where there are too few others.
+  Model quantised(const Model& model, const QuantiseSettings& settings) const override {
+    constexpr int fewest_to_calibrate = 16;
+    const bool on_seen = sets_.train.size() >= std::min(fewest_to_calibrate, sets_.test.size());
+    if (!on_seen)
+      observer_.note(
+          "These pictures are new to the model, so they serve both to calibrate it and to score it.");
+    return quantise(model, Subset::whole(on_seen ? sets_.train : sets_.test).balanced(), settings);
+  }
+
+ private:
+  std::string path_;
+  PictureData sets_;
+};
+
+/// Times a small separable network on blank pictures.
+double time_picture_training() {
+  constexpr int count = 64, many_pictures = 1 << 20;
+  const MapShape shape{16, 16, 3};
+  const ImageSet pictures{.shape = shape,
+                          .pixels = std::vector<std::uint8_t>(count * shape.count()),
+                          .labels = std::vector<int>(count),
+                          .classes = {"0", "1"}};
+  const CompactNetwork network{.resolution = shape.height,
+                               .stem_width = 24,
+                               .stem_stride = 1,
+                               .stages = {{BlockKind::separable, 3, 64}}};
+  const Recipe recipe = short_recipe(shape, many_pictures);
+  const Subset all = Subset::whole(pictures);
+  return recipe.batch *
+         macs_per_step_second(build_compact(network, {shape, 2}), TrainingData{all, all}, recipe);
 }
 
-void Data::announce() const {
-  if (!pictures_.class_line.empty()) say(pictures_.class_line);
+class PictureClassification final : public TaskKind {
+ public:
+  PictureClassification()
+      : TaskKind(
+            {.model_noun = "a picture model",
+             .metric = {.name = "accuracy",
+                        .higher_is_better = true,
+                        .is_percentage = true,
+                        .reward = [](double accuracy, double, std::optional<double>) { return accuracy; }},
+             .default_parameters = 1e5,
+             .default_macs = 1e7,
+             .most_macs = 5e7,
+             .reuses_weights = true,
+             .has_input_size = true,
+             .has_int8 = true,
+             .has_tflite = true,
+             .options_for_speed = "--resolution or --batch",
+             .predict_arguments = "PICTURE..."}) {}
+
+  bool recognises(const Task& /*task*/) const override { return true; }
+  bool recognises(const DataSource& /*source*/) const override { return true; }
+
+  /// CIFAR-10's: 32x32 RGB in 10 classes.
+  Task usual_task(const DataSource& source) const override {
+    const InputOptions& input = source.input;
+    const int height = input.height > 0 ? input.height : Task{}.input.height;
+    return {{height, input.width > 0 ? input.width : height, input.grey ? 1 : 3}};
+  }
+
+  std::unique_ptr<TaskData> load(const DataSource& source, const Observer& observer,
+                                 const HeightChooser& choose) const override {
+    return std::make_unique<Pictures>(source, observer, choose);
+  }
+  std::unique_ptr<TestData> load_unseen(const DataSource& source, const Model& model,
+                                        const Observer& observer) const override {
+    return std::make_unique<UnseenPictures>(source, model, observer);
+  }
+
+  /// The pixels of the picture file `example`, at the model's size.
+  std::string firmware_input(const Model& model, const std::string& example) const override {
+    const Picture picture = parse_file(
+        example, [&](const std::string& bytes) { return decode_for(bytes, model.graph.task().input); },
+        largest_data_file);
+    return {picture.pixels.begin(), picture.pixels.end()};
+  }
+
+  std::string describe_input(const Task& task) const override {
+    constexpr std::array views{"the centre of each picture", "each whole picture",
+                               "each whole picture, on black"};
+    const InputShape& input = task.input;
+
+    std::string text =
+        fmt::format("{}x{} {}, from {}", input.width, input.height, input.channels == 1 ? "grey" : "colour",
+                    views[static_cast<int>(input.framing.frame)]);
+    if (const ValueRange range = input.framing.range; range != ValueRange{})
+      text += fmt::format("; 16-bit values from {} to {}", range.low, range.high);
+    return text;
+  }
+
+  std::unique_ptr<Learner> learner(const Dataset& data, const Recipe& recipe, const ForwardOptions& options,
+                                   Random random) const override {
+    return std::make_unique<PictureLearner>(data.as<TrainingData>(), recipe, options, random);
+  }
+  Recipe default_recipe(const Task& task, int examples, std::optional<int> batch) const override {
+    return short_recipe(task.input, examples, batch);
+  }
+  void refuse_foreign(const RecipeOverrides& overrides) const override {
+    if (overrides.dropout || overrides.precision == Precision::bf16)
+      fail<InputError>("--dropout and --precision bf16 are for text");
+  }
+  /// The usual learning rate and weight decay on CIFAR-10.
+  void use_sgd(Recipe& recipe) const override {
+    recipe.optimiser = {.decay = 5e-4F, .clip = 5};
+    recipe.schedule.peak = 0.1;
+  }
+  Baseline baseline(const Graph& graph) const override { return {"resnet-8", resnet_8(graph.task())}; }
+
+  int micro_batch(const Recipe& recipe, const Graph& graph, int examples, const MemoryLimits& limits,
+                  const Observer& observer) const override {
+    const int whole = std::min(recipe.batch, examples),
+              wanted = std::min(limits.micro_batch.value_or(whole), whole);
+    const int samples = samples_that_fit(graph, wanted, limits.activation_bytes, limits.available_bytes);
+    set_threads(threads_that_fit(graph, samples, limits.activation_bytes, limits.available_bytes));
+    if (samples < wanted) {
+      const std::int64_t needed = training_bytes(graph, wanted, limits.activation_bytes, planned_threads);
+      observer.note(
+          fmt::format("A batch of {} would take {} of the {} available, so it runs {} pictures at a time.",
+                      wanted, format_bytes(static_cast<double>(needed)),
+                      format_bytes(static_cast<double>(limits.available_bytes)), samples));
+    }
+    return samples < whole ? samples : 0;
+  }
+
+  std::int64_t memory_for_one(const Graph& graph) const override {
+    return TrainingPlan(graph, 1, std::numeric_limits<std::int64_t>::max()).saved_bytes +
+           peak_activations(graph);
+  }
+
+  double training_macs_per_second() const override {
+    static const double speed = time_picture_training();
+    return speed;
+  }
+
+  /// A network should see each picture 25 times, and enough pictures in all however small the set is. The
+  /// limit never falls so low that it leaves only the smallest networks.
+  TrainableMacs trainable_macs(double total_macs, int examples) const override {
+    constexpr double epochs = 25, fewest_pictures_seen = 1.5e5, lowest_limit = 5e5;
+    const double affordable = total_macs / std::max(epochs * examples, fewest_pictures_seen);
+    return {affordable, std::max(nearest_power_of_two(affordable), lowest_limit)};
+  }
+};
+
+}  // namespace
+
+const TaskKind& picture_classification() {
+  static const PictureClassification kind;
+  return kind;
 }
 
-Dataset Data::examples(const MapShape& shape) const {
-  return task_.text ? examples()
-                    : TrainingData{split_.train.at_size(shape), split_.validation.at_size(shape)};
-}
-
-Dataset Data::examples() const { return task_.text ? Dataset(std::cref(corpus_)) : split_; }
-int Data::size() const { return task_.text ? static_cast<int>(corpus_.train.size()) : split_.train.size(); }
-std::uint32_t Data::checksum() const {
-  return task_.text ? snug::checksum(corpus_) : snug::checksum(pictures_.train);
-}
-
-Json Data::identity() const {
-  const std::string contents =
-      task_.text
-          ? fmt::format("{} tokens", with_commas(std::ssize(corpus_.train) + std::ssize(corpus_.validation) +
-                                                 std::ssize(corpus_.test)))
-          : fmt::format("{} pictures in {} classes",
-                        with_commas(pictures_.train.size() + pictures_.test.size()), task_.classes);
-  return {{"data", checksum()},
-          {"labels", snug::checksum(to_text(labels()))},
-          {"test", task_.text ? checksum_of(corpus_.test) : snug::checksum(pictures_.test)},
-          {"contents", contents}};
-}
-
-double Data::load_test() {
-  if (task_.text)
-    return static_cast<double>(corpus_.test.size()) / static_cast<double>(corpus_.validation.size());
-  if (pictures_.test.size() == 0) pictures_.test = read_test_split(options_.path, pictures_.train);
-  return 1.0 * pictures_.test.size() / split_.validation.size();
-}
-
-void Data::add_test_score(Summary& summary, const Model& model, int batch) const {
-  if (task_.text) return add_perplexity(summary, model, corpus_);
-  add_accuracy(summary, model, pictures_.test, options_.path, batch);
-}
+Dataset::Dataset(TrainingData pictures) : Dataset(picture_classification(), std::move(pictures)) {}
 
 }  // namespace snug

@@ -1,51 +1,72 @@
-// --data for a new model: pictures or text, as the commands see them.
+// Data that a kind of task has read: for testing a trained model, and for making a new one.
 #pragma once
 
-#include <snug/apps/cli/summary.hpp>
-#include <snug/apps/picture_data.hpp>
-#include <snug/nn/learner.hpp>
+#include <snug/nn/quantise.hpp>
+#include <snug/nn/reporting/observer.hpp>
+#include <snug/nn/reporting/summary.hpp>
+#include <snug/nn/tasks/dataset.hpp>
+#include <snug/nn/tasks/recipe_overrides.hpp>
+#include <snug/nn/train/pace.hpp>
 
 namespace snug {
 
-/// The training split, and what is held out of it.
-class Data {
+/// Examples that a model has not learnt from.
+class TestData {
  public:
-  Data(DataOptions options, bool is_text, const HeightChooser& choose = {});
-  Data(const Data&) = delete;  // its subsets point into it
-  Data& operator=(const Data&) = delete;
+  explicit TestData(Observer observer) : observer_(std::move(observer)) {}
+  virtual ~TestData() = default;
+  TestData(const TestData&) = delete;  // data sets point into it
+  TestData& operator=(const TestData&) = delete;
 
-  /// Names the classes of CIFAR or IDX files. Call it once nothing can be refused, so that an error stands
-  /// alone.
-  void announce() const;
-  const Task& task() const { return task_; }
-  Dataset examples() const;
-  /// Pictures of this shape alone.
-  Dataset examples(const MapShape& shape) const;
-  const std::vector<int>& resolutions() const { return pictures_.heights; }
-  const std::vector<std::string>& labels() const {
-    return task_.text ? corpus_.vocabulary : pictures_.train.classes;
-  }
-  /// Pictures or words.
-  int size() const;
-  /// Of the training and validation examples.
-  std::uint32_t checksum() const;
-  /// That, with checksums of the labels' names and of the test split as far as it is read, and a line that
-  /// says what they hold.
+  /// The headline score. At most `batch` examples run at once, if that is not 0.
+  virtual double test_score(const Model& model, int batch) const = 0;
+  /// That score, with all the figures that qualify it.
+  virtual void add_test_score(Summary& summary, const Model& model, int batch) const = 0;
+  /// The model in int8, calibrated on this data. By default an InputError.
+  virtual Model quantised(const Model& model, const QuantiseSettings& settings) const;
+
+ protected:
+  Observer observer_;
+};
+
+/// Returns the answer that a run has recorded under `name`. If there is none yet, records what `find` gives.
+using RecordedAnswer =
+    std::function<std::optional<bool>(const char* name, const std::function<std::optional<bool>()>& find)>;
+
+/// The training, validation and test splits for a new model.
+class TaskData : public TestData {
+ public:
+  using TestData::TestData;
+
+  virtual Task task() const = 0;
+  /// The classes' names, or the vocabulary.
+  virtual const std::vector<std::string>& labels() const = 0;
+  /// The number of training examples: pictures, or words.
+  virtual int size() const = 0;
+  virtual Dataset examples() const = 0;
+  /// The examples at the one size that `graph` takes.
+  virtual Dataset examples_for(const Graph& /*graph*/) const { return examples(); }
+  /// The input heights that the examples were prepared at, ascending, if they have a height.
+  virtual std::vector<int> resolutions() const { return {}; }
+
+  /// Reads the test split, if that was left, and returns its size over the validation split's.
+  virtual double load_test() = 0;
+  /// Notes what reading has left unsaid. Call it once nothing can be refused, so that an error stands alone.
+  virtual void announce() const {}
+  /// Where `overrides` leave an augmentation open, finds out whether it keeps the labels, and sets it.
+  virtual void choose_augmentation(RecipeOverrides& /*overrides*/, const Duration& /*of_run*/,
+                                   const RecordedAnswer& /*once*/) const {}
+
+  /// A checksum of the training and validation examples.
+  virtual std::uint32_t checksum() const = 0;
+  /// What tells a resumed run whether the data has changed: checksums of the examples, the labels' names and
+  /// the test split as far as it is read, and a line that says what they hold.
   Json identity() const;
 
-  /// Reads the test split and checks that it is of the same kind. Returns its size over the validation
-  /// data's.
-  double load_test();
-  /// Scores it, at most `batch` pictures at a time.
-  void add_test_score(Summary& summary, const Model& model, int batch = 0) const;
-  const ImageSet& test_pictures() const { return pictures_.test; }
-
  private:
-  DataOptions options_;
-  Task task_;
-  PictureData pictures_;
-  TrainingData split_;
-  Corpus corpus_;
+  virtual std::uint32_t test_checksum() const = 0;
+  /// Such as "1,200 pictures in 5 classes".
+  virtual std::string contents() const = 0;
 };
 
 }  // namespace snug

@@ -1,12 +1,19 @@
+// The task of predicting the next word.
 #include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 
-#include <snug/apps/cli/terminal.hpp>
-#include <snug/apps/cli/units.hpp>
-#include <snug/apps/text_data.hpp>
-#include <snug/nn/tasks/language.hpp>
+#include <snug/data/io/text_file.hpp>
+#include <snug/data/text/tokens.hpp>
+#include <snug/nn/models/models.hpp>
+#include <snug/nn/models/recurrent.hpp>
+#include <snug/nn/reporting/formatting.hpp>
+#include <snug/nn/tasks/task_data.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
+#include <snug/nn/tasks/text_learner.hpp>
+#include <snug/nn/trainer.hpp>
+#include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
@@ -18,8 +25,9 @@ double unknown_share(const Corpus& corpus) {
   return corpus.unknown.test / static_cast<double>(scored_tokens(corpus));
 }
 
-/// By name or, where a folder has many of one kind, by their count.
-void warn_of_passed_over(const std::vector<std::filesystem::path>& files, const std::string& data) {
+/// Names the files or, where a folder has many of one kind, counts them.
+void warn_of_passed_over(const std::vector<std::filesystem::path>& files, const std::string& data,
+                         const Observer& observer) {
   constexpr std::size_t most_names = 10;
   std::map<std::filesystem::path, std::vector<std::string>> kinds;  // by a pattern such as "photos/*.jpg"
   for (const std::filesystem::path& file : files) {
@@ -33,69 +41,214 @@ void warn_of_passed_over(const std::vector<std::filesystem::path>& files, const 
                         ? fmt::format("{}", fmt::join(names, ", "))
                         : fmt::format("{} ({} files)", pattern.string(), with_commas(std::ssize(names))));
   }
-  warn(fmt::format("Passed over what is not text, is snug's own output or belongs to no split: {}.",
-                   fmt::join(shown, ", ")));
+  observer.warn(fmt::format("Passed over what is not text, is snug's own output or belongs to no split: {}.",
+                            fmt::join(shown, ", ")));
 }
 
-void describe(const Corpus& corpus, const std::string& path) {
+void describe(const Corpus& corpus, const std::string& path, const Observer& observer) {
   const std::string sizes =
       corpus.train.empty()
           ? with_commas(scored_tokens(corpus))
           : fmt::format("{} training, {} validation and {}", with_commas(std::ssize(corpus.train)),
                         with_commas(std::ssize(corpus.validation)), with_commas(std::ssize(corpus.test)));
-  say(fmt::format("{} test tokens ({}); {} words, and {:.1f}% of the test tokens are none of them.", sizes,
-                  corpus.rule == TokenRule::spaces ? "cut at spaces" : "cut as prose",
-                  with_commas(std::ssize(corpus.vocabulary)), 100 * unknown_share(corpus)));
-  for (const std::string& note : corpus.notes) say(note);
-  for (const std::string& warning : corpus.warnings) warn(warning);
-  if (!corpus.passed_over.empty()) warn_of_passed_over(corpus.passed_over, path);
+  observer.note(fmt::format("{} test tokens ({}); {} words, and {:.1f}% of the test tokens are none of them.",
+                            sizes, corpus.rule == TokenRule::spaces ? "cut at spaces" : "cut as prose",
+                            with_commas(std::ssize(corpus.vocabulary)), 100 * unknown_share(corpus)));
+  for (const std::string& note : corpus.notes) observer.note(note);
+  for (const std::string& warning : corpus.warnings) observer.warn(warning);
+  if (!corpus.passed_over.empty()) warn_of_passed_over(corpus.passed_over, path, observer);
 }
 
-/// With any unknown word taken as predicted if <unk> was.
-float closed_vocabulary_perplexity(const Model& model, const std::vector<int>& text) {
-  Progress progress("testing", "words");
+/// The perplexity with any unknown word taken as predicted if <unk> was.
+float closed_vocabulary_perplexity(const Model& model, const std::vector<int>& text,
+                                   const Observer& observer) {
+  StageProgress progress(observer, "testing", "words");
   ParameterStore parameters(model.weights);
   const auto show = [&](int done) { progress.update(done / static_cast<double>(text.size()), done); };
   return perplexity(model.graph, parameters, text, {}, show);
 }
 
+class Text final : public TaskData {
+ public:
+  Text(Corpus corpus, const std::string& path, const Observer& observer)
+      : TaskData(observer), corpus_(std::move(corpus)) {
+    describe(corpus_, path, observer);
+  }
+
+  Task task() const override { return Task::words(static_cast<int>(corpus_.vocabulary.size())); }
+  const std::vector<std::string>& labels() const override { return corpus_.vocabulary; }
+  int size() const override { return static_cast<int>(corpus_.train.size()); }
+  Dataset examples() const override { return corpus_; }
+  std::uint32_t checksum() const override { return snug::checksum(corpus_); }
+  double load_test() override {
+    return static_cast<double>(corpus_.test.size()) / static_cast<double>(corpus_.validation.size());
+  }
+
+  double test_score(const Model& model, int /*batch*/) const override {
+    return closed_vocabulary_perplexity(model, corpus_.test, observer_) *
+           unknown_word_penalty(corpus_.test, corpus_.unknown.test);
+  }
+
+  void add_test_score(Summary& summary, const Model& model, int /*batch*/) const override {
+    const Metric& metric = language_modelling().metric();
+    const float closed = closed_vocabulary_perplexity(model, corpus_.test, observer_);
+    summary.add_score(ScoredSplit::test, metric,
+                      closed * unknown_word_penalty(corpus_.test, corpus_.unknown.test));
+    summary.json.update(
+        {{"tokens", corpus_.train.empty() ? scored_tokens(corpus_) : std::ssize(corpus_.test)},
+         {"examples", scored_tokens(corpus_)},
+         {"unknown_share", unknown_share(corpus_)},
+         {"closed_vocabulary_perplexity", closed}});
+    if (corpus_.unknown.test > 0) {
+      summary.row("unknown", fmt::format("{:.1f}% of the tokens; {} if <unk> counted as the right word",
+                                         100 * unknown_share(corpus_), metric.format(closed)));
+    }
+    if (const std::vector<int>& whole = corpus_.whole_test; !whole.empty()) {
+      const float score = closed_vocabulary_perplexity(model, whole, observer_) *
+                          unknown_word_penalty(whole, corpus_.unknown.whole_test);
+      summary.json["whole_test_perplexity"] = score;
+      summary.row("with copies", metric.format(score) + " on the whole test split");
+    }
+  }
+
+ private:
+  std::uint32_t test_checksum() const override { return checksum_of(corpus_.test); }
+  std::string contents() const override {
+    return with_commas(std::ssize(corpus_.train) + std::ssize(corpus_.validation) +
+                       std::ssize(corpus_.test)) +
+           " tokens";
+  }
+
+  Corpus corpus_;
+};
+
+/// ENAS's reward, c / perplexity^2. By default c is the square of the group's median, which keeps rewards
+/// near one however good the shared weights are.
+double perplexity_reward(double perplexity, double median, std::optional<double> scale) {
+  return scale.value_or(std::pow(median, 2)) / std::pow(perplexity, 2);
+}
+
+/// Times a small LSTM on blank text.
+double time_text_training() {
+  constexpr int words = 1000, hidden = 64, tokens = 5000;
+  const Corpus corpus{.vocabulary = std::vector<std::string>(words), .train = std::vector<int>(tokens)};
+  const Recipe recipe = short_text_recipe();
+  return macs_per_step_second(lstm_model(hidden, words), corpus, recipe) * recipe.batch * recipe.sequence;
+}
+
+class LanguageModelling final : public TaskKind {
+ public:
+  LanguageModelling()
+      : TaskKind({.model_noun = "a language model",
+                  .metric = {.name = "perplexity",
+                             .higher_is_better = false,
+                             .reward = perplexity_reward,
+                             .reward_is_relative = true},
+                  .default_parameters = 2e6,
+                  .most_macs = 1e7,
+                  .can_explode = true,
+                  .options_for_speed = "--vocabulary or --hidden",
+                  .predict_arguments = "--text WORDS"}) {}
+
+  bool recognises(const Task& task) const override { return task.text; }
+  bool recognises(const DataSource& source) const override { return source.looks_like_text(); }
+  Task usual_task(const DataSource& source) const override {
+    return source.text.words > 0 ? Task::words(source.text.words) : Task::words();
+  }
+
+  std::unique_ptr<TaskData> load(const DataSource& source, const Observer& observer,
+                                 const HeightChooser& /*choose*/) const override {
+    source.require_text();
+    Corpus corpus = source.text_by_position ? load_corpus_by_position(source.path, source.text)
+                                            : load_corpus(source.path, source.text);
+    if (source.text_by_position)
+      observer.warn(
+          "This run began with an earlier release, and keeps its vocabulary and splits. Those may hold "
+          "private "
+          "words and copies; a new run leaves them out.");
+    return std::make_unique<Text>(std::move(corpus), source.path, observer);
+  }
+
+  std::unique_ptr<TestData> load_unseen(const DataSource& source, const Model& model,
+                                        const Observer& observer) const override {
+    source.require_text();
+    const CorpusSettings settings{
+        .encoding = source.text.encoding, .rule = model.tokens, .vocabulary = model.labels};
+    return std::make_unique<Text>(load_unseen_text(source.path, settings, model.seen), source.path, observer);
+  }
+
+  /// The tokens of `example`, with a space after each.
+  std::string firmware_input(const Model& model, const std::string& example) const override {
+    std::string line;
+    tokenise_words(decode_text(example, ""), model.tokens,
+                   [&](std::string_view token) { (line += token) += ' '; });
+    if (line.empty() || line.size() > 128)
+      fail<InputError>("--example: the firmware takes a few words, of at most 128 bytes");
+    return line;
+  }
+
+  std::unique_ptr<Learner> learner(const Dataset& data, const Recipe& recipe, const ForwardOptions& options,
+                                   Random random) const override {
+    return std::make_unique<TextLearner>(*data.as<const Corpus*>(), recipe, options, random);
+  }
+  Recipe default_recipe(const Task& /*task*/, int /*examples*/, std::optional<int> /*batch*/) const override {
+    return short_text_recipe();
+  }
+  void refuse_foreign(const RecipeOverrides& overrides) const override {
+    if (overrides.flip || overrides.shift || overrides.erase || overrides.micro_batch)
+      fail<InputError>("--flip, --shift, --erase and --micro-batch are for pictures");
+  }
+  /// Recurrent networks take a high learning rate, tight gradient clipping and hardly any weight decay.
+  void use_sgd(Recipe& recipe) const override {
+    recipe.optimiser = {.decay = 1e-6F, .clip = 0.25F};
+    recipe.schedule.peak = 2;
+  }
+
+  /// ENAS's cell at the same width. If `graph` is a cell alone, without an embedding, so is the baseline.
+  Baseline baseline(const Graph& graph) const override {
+    const Task task = graph.task();
+    const Graph whole =
+        highway_model(enas_highway_cell(), recurrent_cell(graph)->shape.channels, task.classes);
+    return {"enas-rnn", task.text ? whole : cell_alone(whole)};
+  }
+
+  /// A batch of text is never split.
+  int micro_batch(const Recipe& recipe, const Graph& graph, int examples, const MemoryLimits& limits,
+                  const Observer& /*observer*/) const override {
+    const std::int64_t needed = sequence_bytes(graph, std::min(recipe.batch * recipe.sequence, examples));
+    if (needed <= limits.available_bytes) return 0;
+    fail<InputError>("training needs ", format_bytes(static_cast<double>(needed)), " of memory, and ",
+                     format_bytes(static_cast<double>(limits.available_bytes)),
+                     " are available; choose a smaller --hidden or --batch");
+  }
+
+  std::int64_t memory_for_one(const Graph& graph) const override { return sequence_bytes(graph, 1); }
+
+  double training_macs_per_second() const override {
+    static const double speed = time_text_training();
+    return speed;
+  }
+
+  /// A network should see the text three times. Where that would rule out all but the smallest, fewer will
+  /// do, as long as it gets its least steps four times over, and its scores.
+  TrainableMacs trainable_macs(double total_macs, int examples) const override {
+    constexpr double epochs = 3, lowest_limit = 4e6, scoring_in_epochs = 0.15;
+    const Recipe recipe = short_text_recipe();
+    const double fewest_words =
+        4.0 * least_timed_steps * recipe.batch * recipe.sequence + scoring_in_epochs * examples;
+    const double affordable = total_macs / fewest_words;
+    const double for_all_epochs = nearest_power_of_two(total_macs / (epochs * std::max(examples, 1)));
+    return {affordable, std::min(std::max(for_all_epochs, lowest_limit), nearest_power_of_two(affordable))};
+  }
+};
+
 }  // namespace
 
-Corpus read_corpus(const std::string& path, const CorpusSettings& settings, bool by_position) {
-  Corpus corpus = by_position ? load_corpus_by_position(path, settings) : load_corpus(path, settings);
-  if (by_position)
-    warn(
-        "This run began with an earlier release, and keeps its vocabulary and splits. Those may hold private "
-        "words and copies; a new run leaves them out.");
-  describe(corpus, path);
-  return corpus;
+const TaskKind& language_modelling() {
+  static const LanguageModelling kind;
+  return kind;
 }
 
-void add_perplexity(Summary& summary, const Model& model, const Corpus& corpus) {
-  const Task task = model.graph.task();
-  const float closed = closed_vocabulary_perplexity(model, corpus.test);
-  summary.add_score(Summary::test, task, closed * unknown_word_penalty(corpus.test, corpus.unknown.test));
-  summary.json.update({{"tokens", corpus.train.empty() ? scored_tokens(corpus) : std::ssize(corpus.test)},
-                       {"examples", scored_tokens(corpus)},
-                       {"unknown_share", unknown_share(corpus)},
-                       {"closed_vocabulary_perplexity", closed}});
-  if (corpus.unknown.test > 0) {
-    summary.row("unknown", fmt::format("{:.1f}% of the tokens; {} if <unk> counted as the right word",
-                                       100 * unknown_share(corpus), format_score(task, closed)));
-  }
-  if (const std::vector<int>& whole = corpus.whole_test; !whole.empty()) {
-    const float score =
-        closed_vocabulary_perplexity(model, whole) * unknown_word_penalty(whole, corpus.unknown.whole_test);
-    summary.json["whole_test_perplexity"] = score;
-    summary.row("with copies", format_score(task, score) + " on the whole test split");
-  }
-}
-
-void add_unseen_perplexity(Summary& summary, const Model& model, const std::string& path,
-                           const std::string& encoding) {
-  const Corpus corpus = load_unseen_text(path, {encoding, model.tokens, 0, model.labels}, model.seen);
-  describe(corpus, path);
-  add_perplexity(summary, model, corpus);
-}
+Dataset::Dataset(const Corpus& corpus) : Dataset(language_modelling(), &corpus) {}
 
 }  // namespace snug

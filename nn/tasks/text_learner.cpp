@@ -96,6 +96,7 @@ float TextLearner::differentiate(const Graph& graph, const std::vector<int>& sta
   if (!loss) return NAN;
   const float share = static_cast<float>(starts.size()) / static_cast<float>(streams_),
               own = share * loss.value().item();
+  // Temporal activation regularisation (TAR), and then activation regularisation (AR).
   if (const int pairs = states.size(0) - 1; recipe_.slowness > 0 && pairs > 0) {
     const Variable change = narrow(states, 0, 1, pairs) - narrow(states, 0, 0, pairs);
     loss = loss + mean_square(change) * recipe_.slowness;

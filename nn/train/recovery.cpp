@@ -7,7 +7,10 @@
 namespace snug {
 namespace {
 
-constexpr int rate_divisor = 4;
+constexpr int learning_rate_divisor = 4;
+/// A round's mean loss is sound up to factor * lowest + slack. The slack allows for noise in losses near
+/// zero.
+constexpr float sound_loss_factor = 1.5F, sound_loss_slack = 0.1F;
 
 }  // namespace
 
@@ -31,7 +34,7 @@ void Recovery::after_step(float loss) {
 }
 
 void Recovery::after_round() {
-  if (finite_steps_ > 0 && failures_ == 0 && mean_loss() <= 1.5F * lowest_ + 0.1F) {
+  if (finite_steps_ > 0 && failures_ == 0 && mean_loss() <= sound_loss_factor * lowest_ + sound_loss_slack) {
     lowest_ = std::min(lowest_, mean_loss());
     good_.clear();  // first, so that there are never two copies
     good_ = clone(learner_.parameters().wholes());
@@ -55,10 +58,10 @@ void Recovery::go_back(const char* what_is_not_finite) {
   ++setbacks_;
   failures_ = finite_steps_ = 0;
   loss_sum_ = 0;
-  learner_.restart_from(good_, 1.0F / rate_divisor);
+  learner_.restart_from(good_, 1.0F / learning_rate_divisor);
   if (tell_)
     tell_(cause + "; going back to the weights of step " + std::to_string(good_step_) +
-          " with the rate divided by " + std::to_string(rate_divisor));
+          " with the rate divided by " + std::to_string(learning_rate_divisor));
 }
 
 void Recovery::keep(const State& state) {

@@ -4,8 +4,8 @@
 
 namespace snug {
 
-/// Takes a learner whose loss has stopped being finite back to its last good weights, with a lower rate. The
-/// schedule and the data go on from where they are, so the run keeps its length.
+/// Takes a learner whose loss has stopped being finite back to its last good weights, with a lower learning
+/// rate. The schedule and the data go on from where they are, so the run keeps its length.
 class Recovery {
  public:
   static constexpr int most_setbacks = 5;

@@ -1,8 +1,8 @@
 // What the limits bind, and what is assumed where they say nothing.
-#include <snug/apps/cli/budget_options.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/nas/assumed_limits.hpp>
 #include <snug/nas/feasibility.hpp>
+#include <snug/nas/fit/budget.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
 
 #include "program.hpp"
@@ -13,7 +13,7 @@ namespace {
 const std::string fit = "fit --data data --batch 8 --steps 4 --threads 1 ";
 
 /// The costs of networks that fill `budget` and the limits that are assumed beside it.
-std::vector<Costs> filling(const BudgetOptions& budget, const Task& task, const std::vector<int>& heights) {
+std::vector<Costs> filling(const Budget& budget, const Task& task, const std::vector<int>& heights) {
   Objective objective = budget.objective({});
   const std::vector<int> resolutions = resolutions_within(objective, task, heights);
   for (const Limit& limit : assumed_limits(objective, slim_compact_network(task, resolutions[0])))
@@ -95,7 +95,7 @@ TEST_CASE("one limit alone leaves the other costs in proportion" * doctest::skip
   for (const Costs& costs : filling({.macs = 1e6}, task, heights)) CHECK(costs.parameters <= 100'000);
   for (const Costs& costs : filling({.device = "rt1060", .latency = 1e4}, task, heights))
     CHECK((costs.flash_bytes <= 2 << 20 && costs.peak_ram_bytes <= 512 << 10));
-  for (const BudgetOptions& vast : {BudgetOptions{.ram = 16e9}, BudgetOptions{.parameters = 1e9}}) {
+  for (const Budget& vast : {Budget{.ram = 16e9}, Budget{.parameters = 1e9}}) {
     for (const Costs& costs : filling(vast, task, heights))
       CHECK((costs.macs <= 50'000'000 && costs.macs > 10'000'000));
   }

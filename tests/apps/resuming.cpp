@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <snug/apps/run_folder.hpp>
+#include <snug/nas/fit/run_folder.hpp>
 
 #include "program.hpp"
 

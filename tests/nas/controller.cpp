@@ -13,7 +13,7 @@ TEST_CASE("the controller finds the optimum of a made-up reward" * doctest::skip
   for (int seed = 0; target.choices.empty() || target.choices[0] != 1 || target.choices[1] != 2; ++seed) {
     target = space.uniform(Random(seed));  // two normal blocks and three reduction blocks
   }
-  Controller controller(space, {.rate = 2e-3F, .entropy_weight = 1e-3F}, Random(1));
+  Controller controller(space, {.learning_rate = 2e-3F, .entropy_weight = 1e-3F}, Random(1));
   int hits = 0;
   for (int update = 0; update < 400; ++update) {
     std::vector<Episode> episodes;

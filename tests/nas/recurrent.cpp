@@ -50,20 +50,20 @@ TEST_CASE("text is rewarded by equation 6, or relative to its update; an explosi
   for (SearchSettings settings : {paper_rnn_search(), short_text_search()}) {
     settings.duration.steps = {60};
     settings.episodes_per_epoch = 0;
-    settings.recipe.schedule.peak *= settings.perplexity_constant > 0 ? 25 : 5;  // enough for some to explode
+    settings.recipe.schedule.peak *= settings.reward_scale ? 25 : 5;  // enough for some to explode
     const SearchResult result = search(problem, std::cref(corpus), settings);
     CHECK(result.finalists.at(0).costs.parameters <= 900);
     for (const Candidate& c : result.candidates) {
       const double score = c.proxy_score.value_or(0);
       if (!c.proxy_score) {
         CHECK((c.reward == 0 && c.fits == c.exploded));
-      } else if (settings.perplexity_constant > 0) {
+      } else if (settings.reward_scale) {
         CHECK(c.reward == doctest::Approx(80 / (score * score)));
       } else {
         CHECK(c.reward - c.lead == doctest::Approx(1).epsilon(0.1));
       }
     }
-    if (settings.perplexity_constant > 0)
+    if (settings.reward_scale)
       CHECK(result.exploded_steps + std::ranges::count(result.candidates, true, &Candidate::exploded) > 0);
   }
 }

@@ -59,7 +59,7 @@ TEST_CASE("breaking a limit is worse than fitting, also where rewards are negati
   const Device device{"no caches", {0, 0, 0}};
   const Problem problem{space, {}, {device, {}, {performance(1), cache_room(6e-3 / 11, device)}}};
   const auto rewards = [&](std::vector<Candidate> group, float earlier = 0) {
-    hand_out_rewards(group, problem, 0, &Candidate::proxy_score, earlier);
+    hand_out_rewards(group, problem, {}, &Candidate::proxy_score, earlier);
     std::vector<int> in_tenths;
     in_tenths.reserve(group.size());
     for (const Candidate& each : group) in_tenths.push_back(static_cast<int>(std::lround(10 * each.reward)));
@@ -111,7 +111,7 @@ TEST_CASE("the cheap end of the front is cut from the best finalist") {
       const auto score = static_cast<float>(each.choices[0] + 100 * each.choices[1] + 1000 * each.choices[2]);
       group.push_back({each, 0, problem.costs(each), true, false, score});
     }
-    hand_out_rewards(group, problem, 0);
+    hand_out_rewards(group, problem, {});
     return group;
   };
   SearchResult result{.candidates = assess({{{20, 0, 0}}, {{20, 3, 3}}})};
@@ -180,7 +180,7 @@ TEST_CASE("a search finds a network that trains far better than a random one" * 
   const Problem problem{space, {set.shape, 3}, {host_device()}};
   SearchSettings settings = settings_of({1500});
   settings.trains_uniformly = true;
-  settings.controller.rate = 1e-2F;
+  settings.controller.learning_rate = 1e-2F;
   const auto accuracy_from_scratch = [&](const Architecture& architecture) {
     const Graph graph = space.build(architecture, problem.task, Purpose::inference);
     return evaluate(train(graph, data, {settings.recipe, {.steps = {60}}}).model, Subset::whole(test));

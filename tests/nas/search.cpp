@@ -89,7 +89,7 @@ TEST_CASE("in a search the controller learns the limit, chance does not, and bot
   settings.recipe.batch = 16;
   settings.duration.steps = {60};
   settings.episodes_per_epoch = 135;
-  settings.controller.rate = 1e-2F;
+  settings.controller.learning_rate = 1e-2F;
 
   for (const StrategyKind strategy : {StrategyKind::reinforce, StrategyKind::random}) {
     settings.strategy = strategy;

@@ -1,0 +1,177 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <snug/nas/fit.hpp>
+#include <snug/nas/fit/delivery.hpp>
+#include <snug/nas/fit/run_files.hpp>
+#include <snug/nas/fit/searching.hpp>
+#include <snug/nas/fit/training.hpp>
+#include <snug/nn/reporting/formatting.hpp>
+#include <snug/tensor/error.hpp>
+
+namespace snug {
+namespace {
+
+constexpr double default_seconds = 600;
+/// Quantising and exporting take about as long as scoring the validation data this many times.
+constexpr double delivery_in_validations = 2;
+
+/// The search's part of a `fit`. Steps and epochs are the training's, and the search gets a quarter as many.
+Duration search_duration(Duration duration) {
+  constexpr double ratio = search_share / (1 - search_share);
+  duration.seconds *= search_share;
+  if (duration.epochs > 0) duration.epochs = std::max(1, static_cast<int>(duration.epochs * ratio));
+  for (int& steps : duration.steps) steps = std::max(1, static_cast<int>(steps * ratio));
+  return duration;
+}
+
+/// Writes again the exports that have been deleted since the run finished.
+void restore_exports(const RunFolder& folder, const Summary& finished, bool int8, const Observer& observer) {
+  const auto is_missing = [&](const Json& file) { return !exists(folder / file.get<std::string>()); };
+  if (std::ranges::none_of(finished.json.at("files"), is_missing)) return;
+  const Model model = load_model(folder / model_file);
+  write_exports(int8 ? load_model(folder / float_file) : model, model, folder / "");
+  observer.note("Wrote the exports that were missing.");
+}
+
+/// The summary is all that a finished run keeps, so a new result and an earlier one both come from it.
+RunResult result_of(const RunFolder& folder, const Summary& summary, const TaskData& data) {
+  const Json& json = summary.json;
+  const Metric& metric = metric_of(data.task());
+  const auto score = [&](ScoredSplit split) {
+    const Json value = json.value(metric.key(split), Json());
+    return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
+  };
+  RunResult result{.folder = (folder / "").parent_path(),
+                   .network = json.value("genotype", ""),
+                   .metric = &metric,
+                   .test_score = score(ScoredSplit::test),
+                   .validation_score = score(ScoredSplit::validation),
+                   .costs = costs_from_json(json),
+                   .warnings = json.value("warnings", std::vector<std::string>()),
+                   .summary = summary};
+  if (json.contains("model")) result.model = folder / model_file;
+  if (json.contains("genotype")) result.architecture = folder / architecture_file;
+  for (const std::string& file : json.value("files", std::vector<std::string>())) {
+    if (file != model_file) result.exports.push_back(folder / file);
+  }
+  return result;
+}
+
+RunResult earlier_result(const RunFolder& folder, const Summary& finished, const TaskData& data) {
+  folder.restore_report();
+  return result_of(folder, finished, data);
+}
+
+}  // namespace
+
+RunResult fit(const DataSource& data, const FitSettings& settings, const FitObserver& observer) {
+  check_settings(settings);
+  if (settings.run.duration.steps.size() > 1)
+    fail<InputError>("--steps: fit takes one number; 'search' and 'train' repeat round_steps");
+  Run run(data, settings.run, observer);
+  if (is_unset(settings.run.duration)) run.settings.duration.seconds = default_seconds;
+  RunFolder folder("fit", settings.run.command_line.value_or(options_for(data, settings)), run);
+  Searching searching(settings, run, folder, true);
+  TaskData& examples = searching.data();
+  const bool int8 = searching.objective().device.int8;
+  // An int8 model is tested in both forms.
+  TrainingStep training(examples, run, folder,
+                        examples.load_test() * (int8 ? 2 : 1) + delivery_in_validations);
+  if (run.time_limit()) training.require_time_for(searching.first_guess());
+  folder.claim(examples.identity(),
+               {model_file, architecture_file, candidates_file, finalists_file, shared_weights_file,
+                metrics_file, float_file, onnx_file, tflite_file, c_header, c_source});
+  if (const std::optional<Summary>& finished = folder.finished()) {
+    restore_exports(folder, *finished, int8, run.observer);
+    return earlier_result(folder, *finished, examples);
+  }
+
+  const auto [found, graph] = searching.run(search_duration(run.remaining()));
+  for (const std::string& line : found.lines) run.observer.note(line);
+
+  const Recipe recipe = training.recipe_for(graph);
+  const TrainingResult trained = training.train_into(int8 ? float_file : model_file, graph, recipe);
+  const Model model = int8 ? examples.quantised(trained.model, {}) : trained.model;
+  if (int8) save_model(model, folder / model_file);
+  const std::vector<std::string> files = write_exports(trained.model, model, folder / "");
+
+  Summary summary{.json = {{"search", found.json},
+                           {"genotype", found.json["genotype"]},
+                           {"model", (folder / model_file).string()},
+                           {"files", files}},
+                  .details = found.details};
+  summary.row("network", found.json["genotype"]);
+  examples.add_test_score(summary, model, recipe.micro_batch);
+  if (int8)
+    summary.add_float_score(metric_of(examples.task()),
+                            examples.test_score(trained.model, recipe.micro_batch));
+  add_validation_and_input(summary, trained);
+  check_limits(summary, trained.model, model, searching.objective(), settings.measuring);
+  add_setbacks(summary, trained.setbacks);
+  run.describe(summary, recipe, trained.round_steps, trained.step_ms);
+  summary.row("files", fmt::format("{} in {}", fmt::join(files, ", "), (folder / "").string()));
+  return result_of(folder, folder.finish(summary, predict_command_for(folder, examples.task())), examples);
+}
+
+RunResult search_run(const DataSource& data, const FitSettings& settings, const FitObserver& observer) {
+  check_settings(settings);
+  Run run(data, settings.run, observer);
+  RunFolder folder("search", settings.run.command_line.value_or(options_for(data, settings)), run);
+  Searching searching(settings, run, folder, false);
+  const TaskData& examples = searching.data();
+  folder.claim(examples.identity(),
+               {architecture_file, candidates_file, finalists_file, shared_weights_file});
+  if (const std::optional<Summary>& finished = folder.finished())
+    return earlier_result(folder, *finished, examples);
+
+  const Summary summary = searching.run(run.remaining()).summary;
+  run.dismiss_other_ranks();
+  const std::string next =
+      "snug train " + shell_quoted(folder / architecture_file) + " --data " + shell_quoted(data.path);
+  return result_of(folder, folder.finish(summary, next), examples);
+}
+
+RunResult train_run(const DataSource& data, const TrainRunSettings& settings, const FitObserver& observer) {
+  check_settings(settings.run);
+  const Blueprint& network = settings.network;
+  if (!network.build) fail("train_run: the settings have no network");
+  Run run(data, settings.run, observer);
+  CommandLine options = options_for(data, settings.run);
+  if (settings.published_recipe) options["--preset"] = "paper";
+  RunFolder folder("train", settings.run.command_line.value_or(options), run);
+  run.data.input = run.data.input.or_else(network.input);
+  const std::unique_ptr<TaskData> examples = network.kind->load(run.data, run.observer, {});
+  TrainingStep training(*examples, run, folder, examples->load_test(),
+                        settings.published_recipe ? std::optional(network.published_recipe()) : std::nullopt);
+  const Graph graph =
+      network.build(examples->task(), settings.published_recipe ? Purpose::training : Purpose::inference);
+  training.require_time_for(graph);
+  Json inputs = examples->identity();
+  inputs["graph"] = checksum(to_text(graph_to_json(graph)));
+  folder.claim(inputs, {model_file, metrics_file});
+  if (const std::optional<Summary>& finished = folder.finished())
+    return earlier_result(folder, *finished, *examples);
+
+  folder.resume();
+  const Recipe recipe = training.recipe_for(graph);
+
+  examples->announce();
+  const TrainingResult trained = training.train_into(model_file, graph, recipe);
+
+  Summary summary;
+  examples->add_test_score(summary, trained.model,
+                           recipe.micro_batch > 0 ? recipe.micro_batch : trained.batch);
+  add_validation_and_input(summary, trained);
+  const Objective host{host_device()};
+  add_costs(summary, cost(trained.model.graph, host.device), host);
+  add_baseline(summary, network.kind->baseline(trained.model.graph), host.device);
+  add_setbacks(summary, trained.setbacks);
+  run.describe(summary, recipe, trained.round_steps, trained.step_ms);
+  summary.json.update({{"batch", trained.batch}, {"model", (folder / model_file).string()}});
+  summary.row("model", folder / model_file);
+  return result_of(folder, folder.finish(summary, predict_command_for(folder, examples->task())), *examples);
+}
+
+}  // namespace snug

@@ -1,0 +1,45 @@
+// Networks that can be built for any task of their kind, and the registry of those that have a name.
+#pragma once
+
+#include <snug/nn/models/cells.hpp>
+#include <snug/nn/tasks/task_kind.hpp>
+
+namespace snug {
+
+/// A user's sizes for a network. Each family of networks reads its own and refuses the others.
+struct NetworkSize {
+  std::optional<int> repeats, filters;  // of a cell network: see CellSize
+  std::optional<int> hidden;            // units of a recurrent network
+  std::optional<double> width;          // multiplies a MobileNet's channels
+
+  CellSize cells(const CellSize& defaults) const;
+  std::optional<int> hidden_units() const;
+  double width_multiplier(double otherwise) const;
+  /// Throws an InputError if any size is set. `network` is its name in that error.
+  void require_none(const std::string& network) const;
+};
+
+/// A network whose input and classes are still open.
+struct Blueprint {
+  const TaskKind* kind = &picture_classification();
+  std::function<Graph(const Task&, Purpose)> build;
+  Recipe (*published_recipe)() = darts_recipe;
+  InputOptions input;                 // as far as the network fixes it
+  bool has_activation_layers = true;  // a recurrent cell has its activations inside
+};
+
+Blueprint cell_blueprint(const Genotype& genotype, const CellSize& size);
+/// `hidden` is 256 by default.
+Blueprint highway_blueprint(const HighwayCell& cell, std::optional<int> hidden);
+
+struct NamedModel {
+  std::string name;
+  std::function<Blueprint(const NetworkSize&)> blueprint;
+};
+
+/// The registry, in the order in which the help lists it.
+const std::vector<NamedModel>& named_models();
+/// Their names, with commas between them.
+std::string named_model_list();
+
+}  // namespace snug
