@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/apps/cli/interrupt.hpp>
 #include <snug/apps/cli/team.hpp>

@@ -12,7 +12,7 @@ namespace snug {
 namespace {
 
 /// Enough that the weights' gradient is read and written seldom, and few enough for the last cache.
-constexpr int most_rows = 288;
+constexpr int max_rows = 288;
 
 }  // namespace
 
@@ -41,7 +41,7 @@ Variable decoder_loss(const Variable& states, const Variable& words, const Varia
   const Tensor d_states = gradient_of(states), d_words = gradient_of(words);
   const RowSums row_sums(vocabulary);
 
-  const int chunk = std::min(rows, most_rows);
+  const int chunk = std::min(rows, max_rows);
   const Tensor buffer = Tensor::uninitialised({chunk, vocabulary}), offsets = bias.value().contiguous();
   std::vector<float> losses(rows);
   for (int first = 0; first < rows; first += chunk) {

@@ -87,13 +87,16 @@ Variable where(const Tensor& mask, const Variable& a, const Variable& b) {
 Variable where(const Tensor& mask, const Variable& a, float b) { return where(mask, a, scalar(b)); }
 Variable where(const Tensor& mask, float a, const Variable& b) { return where(mask, scalar(a), b); }
 
-Variable dropout(const Variable& x, float probability, Random random) {
+Tensor dropout_mask(const Shape& shape, float probability, Random random) {
   if (!(probability >= 0 && probability <= 1))
     fail("dropout: the probability must be 0 to 1, got ", probability);
-  if (probability == 0) return x;
-  const Tensor factors = Tensor::uninitialised(x.shape());
-  for (float& factor : factors.values()) factor = random.chance(probability) ? 0 : 1 / (1 - probability);
-  return x * Variable(factors);
+  Tensor mask = Tensor::uninitialised(shape);
+  for (float& factor : mask.values()) factor = random.chance(probability) ? 0 : 1 / (1 - probability);
+  return mask;
+}
+
+Variable dropout(const Variable& x, float probability, Random random) {
+  return probability == 0 ? x : x * Variable(dropout_mask(x.shape(), probability, random));
 }
 
 }  // namespace snug

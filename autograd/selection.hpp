@@ -36,5 +36,7 @@ Variable where(const Tensor& mask, float a, const Variable& b);
 
 /// Inverted dropout: zeroes each element with `probability`, and divides the rest by 1 - `probability`.
 Variable dropout(const Variable& x, float probability, Random random);
+/// What `dropout` multiplies by: 0 with `probability` p, or else 1 / (1 - p).
+Tensor dropout_mask(const Shape& shape, float probability, Random random);
 
 }  // namespace snug

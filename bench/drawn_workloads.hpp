@@ -18,8 +18,8 @@ inline Drawn draw_workload(int number, const Random& seed) {
   Random random = seed.fork("workload").fork(number);
   std::ostringstream about;
   Drawn drawn{{}, 8 << random.below(6)};
-  const auto between = [&](double least, double most) {
-    return static_cast<int>(least * std::pow(most / least, random.uniform()));
+  const auto between = [&](double minimum, double maximum) {
+    return static_cast<int>(minimum * std::pow(maximum / minimum, random.uniform()));
   };
   if (number % 3 == 2) {
     const int hidden = between(48, 512), words = between(1000, 10'000);

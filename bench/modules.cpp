@@ -22,7 +22,7 @@ void compare(int batch) {
   nn::Sequential module = test::lesson_module();
   const Graph graph = test::lesson_graph();
   ParameterStore store(Random(1));
-  const OptimiserSettings settings{.method = Method::adamw, .decay = 0.05F};
+  const OptimiserSettings settings{.method = Method::adamw, .weight_decay = 0.05F};
   Optimiser for_module(settings), for_graph(settings);
   constexpr float learning_rate = 1e-5F;  // so low that the gradients never vanish
 

@@ -132,7 +132,7 @@ Result time_language(const Request& request) {
   Recipe recipe = paper_rnn_search().recipe;
   recipe.batch = fixed.batch;
   recipe.dropout = {};
-  recipe.slowness = recipe.smallness = 0;  // the peer computes neither penalty
+  recipe.tar_weight = recipe.ar_weight = 0;  // the peer computes neither penalty
   recipe.schedule.peak = 1;
   if (name.ends_with("bf16")) recipe.precision = Precision::bf16;
   const std::unique_ptr<Learner> learner = Learner::make(std::cref(corpus), recipe, {Mode::training}, random);

@@ -178,7 +178,8 @@ Subset BatchStream::pictures_at(int step, const MapShape& shape) {
   return shuffled_.slice(step % steps_per_epoch() * batch_, batch_).at_size(shape);
 }
 
-Batch BatchStream::cut(const Subset& pictures, int step, int first, int count, Strength strength) const {
+Batch BatchStream::micro_batch(const Subset& pictures, int step, int first, int count,
+                               Strength strength) const {
   const auto [heavier, moved] = strength;
   Augmentation scaled = augmentation_;
   scaled.moved *= moved;

@@ -54,8 +54,8 @@ class BatchStream {
   };
   /// A micro-batch: `count` of a step's `pictures` from `first` on, augmented. Threads may call this at the
   /// same time.
-  Batch cut(const Subset& pictures, int step, int first, int count, Strength strength) const;
-  Batch at(int step) { return cut(pictures_at(step, pictures_.images->shape), step, 0, batch_, {}); }
+  Batch micro_batch(const Subset& pictures, int step, int first, int count, Strength strength) const;
+  Batch at(int step) { return micro_batch(pictures_at(step, pictures_.images->shape), step, 0, batch_, {}); }
 
  private:
   Subset pictures_, shuffled_;

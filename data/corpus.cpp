@@ -8,7 +8,7 @@
 namespace snug {
 namespace {
 
-constexpr int fewest_words = 10, prose_words = 10'000;
+constexpr int min_words = 10, prose_words = 10'000;
 
 /// From the training text alone. In prose, words that come once stand in for those that never do.
 std::vector<std::string> commonest(const TokenisedText& text, const std::vector<int>& training, int cap) {
@@ -27,10 +27,9 @@ std::vector<std::string> commonest(const TokenisedText& text, const std::vector<
 }
 
 void require_usable_vocabulary(const TokenisedText& text, std::size_t words) {
-  if (words > most_words)
-    text.refuse(words, " different tokens are over the limit of ", most_words,
-                "; cap them with --vocabulary");
-  if (words >= fewest_words) return;
+  if (words > max_words)
+    text.refuse(words, " different tokens are over the limit of ", max_words, "; cap them with --vocabulary");
+  if (words >= min_words) return;
   const bool hid_some = std::ranges::count(text.tokens, TokenisedText::hidden) > 0;
   text.refuse("only ", words - 2, " different words recur in the text, which is too few to learn from",
               hid_some ? "; numbers, codes and addresses count only with --tokens spaces" : "");

@@ -13,7 +13,7 @@
 
 namespace snug {
 
-constexpr int most_words = 500'000;  // in a vocabulary
+constexpr int max_words = 500'000;  // in a vocabulary
 
 struct Corpus {
   TokenRule rule = TokenRule::prose;

@@ -149,9 +149,9 @@ Subset Subset::balanced() const {
   std::vector<int> counts(images->classes.size());
   for (const int index : indices) ++counts.at(images->labels[index]);
   Subset result{images};
-  for (const int most = std::ranges::max(counts); const int index : indices) {
+  for (const int maximum = std::ranges::max(counts); const int index : indices) {
     const int own = counts[images->labels[index]];
-    result.indices.insert(result.indices.end(), std::min((most + own / 2) / own, 30), index);
+    result.indices.insert(result.indices.end(), std::min((maximum + own / 2) / own, 30), index);
   }
   return result;
 }

@@ -10,7 +10,7 @@
 namespace snug {
 namespace {
 
-constexpr double most_bytes = 350e6;
+constexpr double max_bytes = 350e6;
 
 /// A decoded folder on its way to two sets.
 class PhotoLoader {
@@ -76,14 +76,14 @@ class PhotoLoader {
   }
 
   void note_contradictions() {
-    constexpr std::size_t most_named = 20;
+    constexpr std::size_t max_named = 20;
     const std::vector<CopyLink>& pairs = groups_.contradictions();
-    for (const CopyLink& pair : std::span(pairs).first(std::min(pairs.size(), most_named))) {
+    for (const CopyLink& pair : std::span(pairs).first(std::min(pairs.size(), max_named))) {
       const PhotoFile &first = photos_[pair.first].file, &second = photos_[pair.second].file;
       warn("The same picture has different labels: ", first.path.string(), " is '", classes_[first.label],
            "' and ", second.path.string(), " is '", classes_[second.label], "'.");
     }
-    if (pairs.size() > most_named) warn("In all, ", pairs.size(), " pictures have more than one label.");
+    if (pairs.size() > max_named) warn("In all, ", pairs.size(), " pictures have more than one label.");
   }
 
   /// Completes the splits, and drops the test pictures that a model would recognise as seen.
@@ -172,7 +172,7 @@ Photos load_photos(const PhotoLayout& layout, PhotoSettings settings, const File
     for (const int height : heights) pixels += at_resolution(settings.shape, height).pixels();
     return pixels * (settings.shape.channels == 1 ? 1 : 3) * static_cast<double>(layout.files.size());
   };
-  while (heights.size() > 1 && bytes() > most_bytes) heights.pop_back();
+  while (heights.size() > 1 && bytes() > max_bytes) heights.pop_back();
   // A network takes its proportions from the largest size, so the others must be rounded from that.
   const MapShape largest = at_resolution(settings.shape, heights.back());
   std::vector<InputShape> sizes;

@@ -11,10 +11,10 @@ namespace {
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 /// ResNet-8 has 160 MACs for each parameter, and MobileNet v1 at 32 pixels has 4 and at 224 pixels 135.
-constexpr double most_macs_per_parameter = 200, fewest_macs_per_parameter = 10;
-constexpr double most_parameters = 1e6;  // about what a few processor cores train within an hour
+constexpr double max_macs_per_parameter = 200, min_macs_per_parameter = 10;
+constexpr double max_parameters = 1e6;  // about what a few processor cores train within an hour
 /// Microcontrollers usually have about four times as much flash as RAM, and large ones this much of each.
-constexpr double flash_per_ram = 4, most_board_flash = 2 << 20, most_board_ram = 512 << 10;
+constexpr double flash_per_ram = 4, max_board_flash = 2 << 20, max_board_ram = 512 << 10;
 
 double limit_on(const Objective& objective, const Resource& resource) {
   const auto found = std::ranges::find(objective.hard, resource.name,
@@ -40,23 +40,22 @@ std::vector<Limit> assumed_limits(const Objective& objective, const Graph& slim)
   const TaskTraits& task = kind_of(slim.task()).traits();
   const bool size_is_open = flash == unlimited && parameters == unlimited;
 
-  if (on_board && ram == unlimited) assume(resources::ram(), std::min(flash, most_board_ram));
+  if (on_board && ram == unlimited) assume(resources::ram(), std::min(flash, max_board_ram));
   if (on_board && size_is_open)
-    flash = assume(resources::flash(), std::min(flash_per_ram * ram, most_board_flash));
+    flash = assume(resources::flash(), std::min(flash_per_ram * ram, max_board_flash));
   if (!task.reuses_weights) {  // each parameter then takes one MAC, so one limit serves for both
-    if (macs == unlimited && parameters > task.most_macs) assume(resources::macs(), task.most_macs);
+    if (macs == unlimited && parameters > task.max_macs) assume(resources::macs(), task.max_macs);
     return assumed;
   }
 
-  if (size_is_open)
-    assume(resources::parameters(), std::min(macs / fewest_macs_per_parameter, most_parameters));
+  if (size_is_open) assume(resources::parameters(), std::min(macs / min_macs_per_parameter, max_parameters));
   if (macs == unlimited) {
     // Off a board, the weights are in RAM too. A latency limit bounds the work by itself.
     const double weight_bytes = on_board ? flash : std::min(flash, ram);
     const double weights = std::min(parameters, weight_bytes / (objective.device.int8 ? 1 : 4));
     const bool is_timed = limit_on(objective, resources::latency()) != unlimited;
     assume(resources::macs(),
-           is_timed ? task.most_macs : std::min(most_macs_per_parameter * weights, task.most_macs));
+           is_timed ? task.max_macs : std::min(max_macs_per_parameter * weights, task.max_macs));
   }
   return assumed;
 }

@@ -40,7 +40,7 @@ Controller::Controller(const SearchSpace& space, const ControllerSettings& setti
       key_(parameters_, "key", settings.units, settings.units),
       query_(parameters_, "query", settings.units, settings.units),
       attention_(parameters_, "attention", settings.units, 1),
-      optimiser_({.method = Method::adam, .clip = 5}) {}
+      optimiser_({.method = Method::adam, .max_gradient_norm = 5}) {}
 
 /// [steps from `first_step` on, 1, units]
 Variable Controller::inputs(const Path& path, int first_step) const {

@@ -3,13 +3,13 @@
 namespace snug {
 namespace {
 
-constexpr int population_size = 40, fewest_parents = 10, tournament_size = 5;
+constexpr int population_size = 40, min_parents = 10, tournament_size = 5;
 
 }  // namespace
 
 Architecture Evolution::sample(Random random) {
   const int members = static_cast<int>(population_.size());
-  if (members == 0 || (members < fewest_parents && random.chance(0.5F))) return space_.uniform(random);
+  if (members == 0 || (members < min_parents && random.chance(0.5F))) return space_.uniform(random);
   const Episode* parent = &population_[random.below(members)];
   for (int rival = 1; rival < tournament_size; ++rival) {
     if (const Episode& other = population_[random.below(members)]; other.reward > parent->reward)

@@ -28,9 +28,9 @@ class Resizer {
   /// Returns whether it fits in the end. Once no cut is worthwhile, any that helps will do.
   bool shrink_until_it_fits() {
     double excess = excess_of(current_);
-    for (const double least_gain : {worthwhile_cut, 0.0}) {
+    for (const double min_gain : {worthwhile_cut, 0.0}) {
       while (excess > 0) {
-        const std::optional<double> after = make_one_cut(excess, least_gain);
+        const std::optional<double> after = make_one_cut(excess, min_gain);
         if (!after) break;
         excess = *after;
       }
@@ -63,7 +63,7 @@ class Resizer {
 
   /// Makes the first cut that fits or gains enough, and returns the excess that is left. Nothing if none
   /// does.
-  std::optional<double> make_one_cut(double excess, double least_gain) {
+  std::optional<double> make_one_cut(double excess, double min_gain) {
     std::vector<int> cuts = movable(Decision::Size::adds_capacity, -1);
     const std::vector<int> others = movable(Decision::Size::costs_more, -1);
     const bool others_first =
@@ -72,7 +72,7 @@ class Resizer {
     for (const int decision : cuts) {
       Architecture smaller = moved(decision, -1);
       const double after = excess_of(smaller);
-      if (after > 0 && after >= excess - least_gain * (1 + excess)) continue;
+      if (after > 0 && after >= excess - min_gain * (1 + excess)) continue;
       current_ = std::move(smaller);
       return after;
     }

@@ -9,13 +9,13 @@
 namespace snug {
 namespace {
 
-constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, most_regular = 27;
+constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, max_regular = 27;
 
 /// The best of the space's regular designs, for up to half of the places.
 std::set<Architecture> pick_regular(const Problem& problem, Random random, const Assess& assess) {
   std::vector<Architecture> designs = problem.space.regular_designs(
       [&](const Architecture& design) { return problem.objective.fits(problem.costs(design)); });
-  while (designs.size() > most_regular)
+  while (designs.size() > max_regular)
     designs.erase(designs.begin() + random.below(static_cast<int>(designs.size())));
   for (Architecture& design : designs) design = fill_budget(problem, design);
   std::vector<Candidate> scored = assess(designs);
@@ -66,7 +66,7 @@ std::set<Architecture> cheaper_than(const Architecture& architecture, const Prob
 }  // namespace
 
 int finalist_scores(bool with_regular_designs) {
-  return 2 * finalists + random_baselines + cheaper_candidates + (with_regular_designs ? most_regular : 0);
+  return 2 * finalists + random_baselines + cheaper_candidates + (with_regular_designs ? max_regular : 0);
 }
 
 void choose_finalists(SearchResult& result, const Problem& problem, const Architecture& known,

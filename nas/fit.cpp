@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/nas/fit.hpp>
 #include <snug/nas/fit/delivery.hpp>

@@ -16,7 +16,7 @@
 namespace snug {
 namespace {
 
-constexpr int most_explosions_in_a_row = 20;  // fewer can be the candidates' own fault
+constexpr int max_explosions_in_a_row = 20;  // fewer can be the candidates' own fault
 constexpr double trial_step_cost = 0.7;  // in steps of the shared weights, which also draw and slice a path
 
 /// Uniform draws for a path that fits, before a random walk from the last one takes over. Each costs a graph.
@@ -24,13 +24,13 @@ constexpr int draws_for_a_path = 10;
 /// A search on an earlier supernet trains nothing. Its strategy has this many samples in each round, and its
 /// finalists are scored on as many examples as after this many steps.
 constexpr int samples_without_training = 30, steps_assumed_without_training = 1000;
-constexpr double steps_per_closing_batch = 200, most_closing_batches = 20;
+constexpr double steps_per_closing_batch = 200, max_closing_batches = 20;
 /// A search has more rounds the longer its warm-up, so that the strategy keeps its turns, up to this share.
 constexpr double longest_planned_warm_up = 0.9;
 
 /// The batches on which each finalist is scored: more after a longer search.
 int closing_batches(double steps) {
-  return static_cast<int>(std::clamp(steps / steps_per_closing_batch, 1.0, most_closing_batches));
+  return static_cast<int>(std::clamp(steps / steps_per_closing_batch, 1.0, max_closing_batches));
 }
 
 class Search {
@@ -46,8 +46,8 @@ class Search {
         learner_(new_learner()),
         sizes_(learner_->sizes()),
         strategy_(new_strategy()),
-        pace_(trains() ? plan() : Pace({.steps = {Pace::least_rounds}}, 1, {})),
-        recovery_(*learner_, most_explosions_in_a_row, observer.on_setback) {}
+        pace_(trains() ? plan() : Pace({.steps = {Pace::min_rounds}}, 1, {})),
+        recovery_(*learner_, max_explosions_in_a_row, observer.on_setback) {}
 
   SearchResult run() {
     learner_->parameters().adopt(settings_.trained_weights);
@@ -63,7 +63,7 @@ class Search {
     if (result_.finalists.empty()) choose_winner();
     try_finalists(result_.finalists, trial_rungs(settings_, learner_->steps()), problem_, data_, settings_,
                   observer_);
-    result_.shared_weights = learner_->parameters().wholes();
+    result_.shared_weights = learner_->parameters().full_width_values();
     if (trains()) {
       result_.round_steps = pace_.steps_taken();
       result_.step_ms = pace_.step_ms();
@@ -72,7 +72,7 @@ class Search {
   }
 
   /// Times a few steps, which train the supernet, so this search must not be run afterwards.
-  double least_seconds() {
+  double min_seconds() {
     const Stopwatch clock;
     constexpr int samples = 4;
     std::vector<Graph> graphs;
@@ -82,7 +82,7 @@ class Search {
     const double sampling = clock.seconds() / samples;
     const double step = quickest_step([&] { learner_->step(graphs[learner_->steps()], {}); }, samples);
     const int scores =
-        Pace::least_rounds * settings_.episodes_per_update + finalist_scores(settings_.trials > 0);
+        Pace::min_rounds * settings_.episodes_per_update + finalist_scores(settings_.trials > 0);
     return scores * (sampling + step * reward_in_steps()) + pace_.rounds() * (sampling + step);
   }
 
@@ -172,8 +172,8 @@ class Search {
     return {settings_.duration,
             sizes_.steps_per_epoch,
             {trial_step, 1 + reward * episodes_per_step(), closing},
-            static_cast<int>(std::lround(Pace::least_rounds /
-                                         (1 - std::min(settings_.warm_up, longest_planned_warm_up))))};
+            static_cast<int>(
+                std::lround(Pace::min_rounds / (1 - std::min(settings_.warm_up, longest_planned_warm_up))))};
   }
 
   /// Weights that only serve what breaks a limit are not worth a step.
@@ -339,9 +339,9 @@ Graph largest_proxy(const Problem& problem) {
   return proxy(std::ranges::min(drawn, {}, lightness));
 }
 
-double least_search_seconds(const Problem& problem, const Dataset& data, SearchSettings settings) {
+double min_search_seconds(const Problem& problem, const Dataset& data, SearchSettings settings) {
   settings.duration = {.steps = {1}};
-  return Search(problem, data, settings, {}).least_seconds();
+  return Search(problem, data, settings, {}).min_seconds();
 }
 
 SearchResult search(const Problem& problem, const Dataset& data, const SearchSettings& settings,

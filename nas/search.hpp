@@ -89,7 +89,7 @@ struct SearchResult {
 Graph largest_proxy(const Problem& problem);
 
 /// About how long the shortest search takes, with a step in each round and the strategy's 20 turns.
-double least_search_seconds(const Problem& problem, const Dataset& data, SearchSettings settings);
+double min_search_seconds(const Problem& problem, const Dataset& data, SearchSettings settings);
 
 /// Throws NothingFits before any training if no architecture meets the limits.
 SearchResult search(const Problem& problem, const Dataset& data, const SearchSettings& settings,

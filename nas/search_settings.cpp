@@ -15,8 +15,11 @@ SearchSettings compact_search(const MapShape& shape, int pictures) {
   settings.recipe.epochs = 10;
   settings.trial_recipe = settings.recipe;
   // Adam and Muon make up for how seldom most weights are sampled.
-  settings.recipe.optimiser = {
-      .method = Method::adamw, .second_momentum = 0.99F, .decay = 0.02F, .clip = 5, .turn = 3};
+  settings.recipe.optimiser = {.method = Method::adamw,
+                               .beta2 = 0.99F,
+                               .weight_decay = 0.02F,
+                               .max_gradient_norm = 5,
+                               .muon_rate_multiple = 3};
   settings.recipe.schedule = {.peak = 0.005, .warm_up = 0.05};
   settings.controller.learning_rate = 2e-3F;  // it gets only tens of updates in a short search
   return settings;
@@ -36,7 +39,7 @@ SearchSettings paper_cnn_search() {
   return {
       .recipe = {.batch = 128,
                  .epochs = 150,  // ENAS's, which ends the fourth cosine; Cassimon et al. give none
-                 .optimiser = {.decay = 1e-4F, .clip = 0.25F},
+                 .optimiser = {.weight_decay = 1e-4F, .max_gradient_norm = 0.25F},
                  .schedule = {.curve = Schedule::Curve::restarts, .peak = 0.05, .floor = 0.001, .period = 10},
                  .augmentation = {.shift = 4, .flip = true},
                  .start = Start::identity},
@@ -54,7 +57,8 @@ SearchSettings paper_rnn_search() {
   SearchSettings settings{short_text_recipe()};
   settings.recipe.batch = 64;
   settings.recipe.epochs = 150;  // this and the episodes are ENAS's
-  settings.recipe.optimiser = {.method = Method::momentum, .momentum = 0, .decay = 1e-7F, .clip = 0.25F};
+  settings.recipe.optimiser = {
+      .method = Method::momentum, .momentum = 0, .weight_decay = 1e-7F, .max_gradient_norm = 0.25F};
   settings.recipe.schedule = {.curve = Schedule::Curve::constant,
                               .peak = 4};  // at ENAS's 20, cells that nothing normalises diverge
   settings.controller.entropy_weight = 1e-4F;

@@ -8,11 +8,11 @@
 namespace snug {
 
 std::vector<Rung> trial_rungs(const SearchSettings& settings, double shared_steps) {
-  constexpr int fewest_steps = 40;
+  constexpr int min_steps = 40;
   std::vector<Rung> rungs;
   for (Rung rung{settings.trials, static_cast<int>(shared_steps * settings.trial_share)}; rung.finalists > 1;
        rung = {divide_up(rung.finalists, 3), 3 * rung.steps}) {
-    if (rung.steps >= fewest_steps) rungs.push_back(rung);
+    if (rung.steps >= min_steps) rungs.push_back(rung);
   }
   return rungs;
 }

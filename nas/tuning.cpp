@@ -6,9 +6,9 @@ namespace snug {
 
 int tuning_steps(double shared_steps) {
   // Fewer steps than these would only add noise to a score, and more would take the time of the search.
-  constexpr double shared_steps_for_one = 250, fewest = 12, most = 32;
-  const auto steps = static_cast<int>(std::min(shared_steps / shared_steps_for_one, most));
-  return steps >= fewest ? steps : 0;
+  constexpr double shared_steps_for_one = 250, minimum = 12, maximum = 32;
+  const auto steps = static_cast<int>(std::min(shared_steps / shared_steps_for_one, maximum));
+  return steps >= minimum ? steps : 0;
 }
 
 float tuned_score(const Graph& graph, const NamedTensors& weights, const Dataset& data, Recipe recipe,

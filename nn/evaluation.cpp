@@ -76,12 +76,12 @@ std::vector<int> labels_in_model(const Model& model, const ImageSet& set) {
                            std::ranges::max(in_model) < 0 && (set.classes[0] == "0" || labels[0] == "0");
   if (by_position) return set.labels;
   if (!unknown.empty()) {
-    constexpr std::size_t most_named = 50;
+    constexpr std::size_t max_named = 50;
     std::string known;
-    for (const std::string& label : std::span(labels).first(std::min(labels.size(), most_named)))
+    for (const std::string& label : std::span(labels).first(std::min(labels.size(), max_named)))
       known += (known.empty() ? "'" : ", '") + label + "'";
     fail<InputError>("the model has no class ", unknown, "; its ", labels.size(), " classes are ", known,
-                     labels.size() > most_named ? ", ..." : "");
+                     labels.size() > max_named ? ", ..." : "");
   }
   std::vector<int> result;
   result.reserve(set.labels.size());

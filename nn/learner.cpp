@@ -77,7 +77,7 @@ void Learner::restart_from(const NamedTensors& weights, float factor) {
 }
 
 void Learner::start_averaging() {
-  average_.emplace(clone(parameters_.wholes()));
+  average_.emplace(clone(parameters_.full_width_values()));
   averaged_steps_ = 1;
 }
 
@@ -87,7 +87,7 @@ void Learner::keep(const State& state) {
   state("steps", steps_);
   state("averaged_steps", averaged_steps_);
   state("rate_factor", learning_rate_factor_);
-  NamedTensors average = average_ ? average_->wholes() : NamedTensors();
+  NamedTensors average = average_ ? average_->full_width_values() : NamedTensors();
   state("average", average);
   if (state.restores() && !average.empty()) average_.emplace(average);
 }

@@ -46,7 +46,7 @@ Tensor orthogonalised(const Tensor& matrix) {
   return result;
 }
 
-void turn(const Tensor& weights, const Tensor& direction, float share) {
+void muon_update(const Tensor& weights, const Tensor& direction, float share) {
   const float before = frobenius_norm(weights), step = share * before / frobenius_norm(direction);
   for_each_element([step](float& weight, float d) { weight -= step * d; }, weights, direction);
   for_each_element([scale = before / frobenius_norm(weights)](float& weight) { weight *= scale; }, weights);

@@ -12,6 +12,6 @@ Tensor orthogonalised(const Tensor& matrix);
 /// Muon's update: moves `weights` against `direction` by `share` of their norm, and then restores that norm.
 /// Under a batch norm only their direction matters, so this takes the place of weight decay. Both are
 /// contiguous.
-void turn(const Tensor& weights, const Tensor& direction, float share);
+void muon_update(const Tensor& weights, const Tensor& direction, float share);
 
 }  // namespace snug

@@ -8,7 +8,7 @@ namespace snug {
 namespace {
 
 constexpr int default_hidden = 256;
-constexpr double most_width = 8, ultra_thin_width = 0.69;  // the latter from Table IV of Desai et al. (2020)
+constexpr double max_width = 8, ultra_thin_width = 0.69;  // the latter from Table IV of Desai et al. (2020)
 
 Blueprint recurrent_blueprint(std::function<Graph(const Task&, Purpose)> build) {
   return {.kind = &language_modelling(),
@@ -50,7 +50,7 @@ std::optional<int> NetworkSize::hidden_units() const {
 
 double NetworkSize::width_multiplier(double otherwise) const {
   NetworkSize{.repeats = repeats, .filters = filters, .hidden = hidden}.require_none("a MobileNet");
-  if (width && *width > most_width) fail<InputError>("--width: at most ", most_width, ", got ", *width);
+  if (width && *width > max_width) fail<InputError>("--width: at most ", max_width, ", got ", *width);
   return width.value_or(otherwise);
 }
 

@@ -48,29 +48,29 @@ void for_each_part(std::vector<Part>& parts, bool worth_threads, const Body& bod
 kernels::Update update_for(const OptimiserSettings& settings, float learning_rate, float gradient_scale,
                            const Slice& slice) {
   const int steps = slice.steps;
-  kernels::Update update{.rate = learning_rate,
-                         .decay = settings.decay,
+  kernels::Update update{.learning_rate = learning_rate,
+                         .weight_decay = settings.weight_decay,
                          .gradient_scale = gradient_scale,
                          .beta1 = settings.momentum,
-                         .beta2 = settings.second_momentum,
-                         .second_scale = 1,
+                         .beta2 = settings.beta2,
+                         .second_correction = 1,
                          .epsilon = adam_epsilon,
-                         .keep = 1,
-                         .lead = 0};
-  if (settings.spares_vectors && slice.gradient.shape().rank() == 1) update.decay = 0;
+                         .decay_factor = 1,
+                         .look_ahead = 0};
+  if (settings.no_decay_on_vectors && slice.gradient.shape().rank() == 1) update.weight_decay = 0;
   if (settings.method == Method::momentum || settings.method == Method::nesterov) return update;
   const auto bias_correction = [](float beta, int count) {
     return static_cast<float>(1 / (1 - std::pow(beta, count)));
   };
-  update.rate = learning_rate * bias_correction(update.beta1, steps);
-  update.second_scale = bias_correction(update.beta2, steps);
+  update.learning_rate = learning_rate * bias_correction(update.beta1, steps);
+  update.second_correction = bias_correction(update.beta2, steps);
   if (settings.method == Method::adamw) {
-    if (slice.gradient.shape().rank() > 1) update.keep = 1 - learning_rate * update.decay;
-    update.decay = 0;
+    if (slice.gradient.shape().rank() > 1) update.decay_factor = 1 - learning_rate * update.weight_decay;
+    update.weight_decay = 0;
   }
   if (settings.method == Method::nadam) {
-    update.lead = update.rate * (1 - update.beta1);
-    update.rate = learning_rate * update.beta1 * bias_correction(update.beta1, steps + 1);
+    update.look_ahead = update.learning_rate * (1 - update.beta1);
+    update.learning_rate = learning_rate * update.beta1 * bias_correction(update.beta1, steps + 1);
   }
   return update;
 }
@@ -93,7 +93,7 @@ float Optimiser::step(const ParameterStore& parameters, float learning_rate) {
     const Tensor gradient = parameter.gradient().contiguous();
     parameter.clear_gradient();
     const bool uses_muon =
-        settings_.turn > 0 && suits_muon(parameter.value()) && !parameters.is_unnormalised(name);
+        settings_.muon_rate_multiple && suits_muon(parameter.value()) && !parameters.is_unnormalised(name);
     Moments& moments = moments_[name];
     const bool has_momentum = adam || uses_muon || settings_.momentum != 0;
     ++moments.steps;
@@ -126,7 +126,8 @@ float Optimiser::step(const ParameterStore& parameters, float learning_rate) {
   const auto norm = static_cast<float>(std::sqrt(squares));
   if (!std::isfinite(norm)) return norm;
 
-  const float scale = settings_.clip > 0 && norm > settings_.clip ? settings_.clip / norm : 1;
+  const float max_norm = settings_.max_gradient_norm.value_or(norm);
+  const float scale = norm > max_norm ? max_norm / norm : 1;
   for_each_part(slices, values >= min_values_for_threads, [&](const Slice& s) {
     const kernels::Update update = update_for(settings_, learning_rate, scale, s);
     const float* gradient = s.gradient.data() + s.start;
@@ -139,9 +140,10 @@ float Optimiser::step(const ParameterStore& parameters, float learning_rate) {
   for_each_part(matrices, !matrices.empty(), [&](const Matrix& m) {
     // Nesterov's direction is where a step of -1 takes weights of zero.
     const Tensor direction = Tensor::zeros(m.gradient.shape());
-    isa().sgd({.rate = -1, .gradient_scale = scale, .beta1 = settings_.momentum}, true, direction.count(),
-              m.gradient.data(), direction.data(), m.velocity.data());
-    turn(m.weights, orthogonalised(direction), settings_.turn * learning_rate);
+    isa().sgd({.learning_rate = -1, .gradient_scale = scale, .beta1 = settings_.momentum}, true,
+              direction.count(), m.gradient.data(), direction.data(), m.velocity.data());
+    muon_update(m.weights, orthogonalised(direction),
+                settings_.muon_rate_multiple.value_or(0) * learning_rate);
   });
   for (const auto& [part, copy] : copies) part.assign(copy);
   return norm;

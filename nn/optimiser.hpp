@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <unordered_map>
 
 #include <snug/nn/parameters.hpp>
@@ -16,14 +17,14 @@ enum class Method {
 
 struct OptimiserSettings {
   Method method = Method::nesterov;
-  float momentum = 0.9F;           // Adam's beta 1
-  float second_momentum = 0.999F;  // Adam's beta 2
-  float decay = 0;                 // weight decay: L2, added to the gradient
-  float clip = 0;                  // gradient clipping: the largest global norm; 0 for none
-  bool spares_vectors = false;     // no weight decay on biases and batch norm's gains
-  /// Muon's learning rate (muon.hpp), as a multiple of the step's; 0 for no Muon. It applies to the dense and
-  /// pointwise convolutions that a batch norm follows, in place of `method`.
-  float turn = 0;
+  float momentum = 0.9F;                   // SGD's, and Adam's beta 1
+  float beta2 = 0.999F;                    // Adam's
+  float weight_decay = 0;                  // L2, added to the gradient; under AdamW, taken from the weights
+  std::optional<float> max_gradient_norm;  // gradient clipping, of the norm over all parameters
+  bool no_decay_on_vectors = false;        // spares biases and batch norm's gains
+  /// With this, Muon (muon.hpp) updates the dense and pointwise convolutions that a batch norm follows, in
+  /// place of `method`. Its learning rate is this multiple of the step's.
+  std::optional<float> muon_rate_multiple;
 };
 
 class Optimiser {

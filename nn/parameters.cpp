@@ -130,14 +130,14 @@ void ParameterStore::note_normalisation(const Graph& graph) {
   }
 }
 
-NamedTensors ParameterStore::wholes() const {
+NamedTensors ParameterStore::full_width_values() const {
   NamedTensors values = full_width_;
   for (const auto& [name, parameter] : parameters_) values.emplace(name, parameter.value());
   return values;
 }
 
-void ParameterStore::adopt(const NamedTensors& wholes) {
-  for (const auto& [name, value] : wholes) {
+void ParameterStore::adopt(const NamedTensors& full_width_values) {
+  for (const auto& [name, value] : full_width_values) {
     parameters_.erase(name);
     other_widths_.erase(name);
     reserved_[name] = value.shape();
@@ -145,13 +145,13 @@ void ParameterStore::adopt(const NamedTensors& wholes) {
   }
 }
 
-void ParameterStore::restore(const NamedTensors& wholes) {
+void ParameterStore::restore(const NamedTensors& full_width_values) {
   full_width_.clear();
   other_widths_.clear();
   std::erase_if(parameters_, [&](const auto& entry) {
-    return !wholes.contains(entry.first) || reserved_.contains(entry.first);
+    return !full_width_values.contains(entry.first) || reserved_.contains(entry.first);
   });
-  for (const auto& [name, value] : wholes) {
+  for (const auto& [name, value] : full_width_values) {
     if (reserved_.contains(name)) {
       full_width_[name] = value.clone();
     } else {
@@ -163,7 +163,7 @@ void ParameterStore::restore(const NamedTensors& wholes) {
 }
 
 void ParameterStore::keep(const State& state) {
-  NamedTensors values = wholes();
+  NamedTensors values = full_width_values();
   state("values", values);
   if (state.restores()) restore(values);
 }

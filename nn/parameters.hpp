@@ -57,11 +57,11 @@ class ParameterStore {
   /// Adds the gradients of `other`, a store that was made from `values_for`.
   void add_gradients(const ParameterStore& other) const;
   /// The value of every parameter, at its full width.
-  NamedTensors wholes() const;
-  /// Takes over the values that another store's `wholes` gave, and shares their memory.
-  void adopt(const NamedTensors& wholes);
-  /// Goes back to what `wholes` gave, and forgets the parameters made since. Variables stay valid.
-  void restore(const NamedTensors& wholes);
+  NamedTensors full_width_values() const;
+  /// Takes over the values that another store's `full_width_values` gave, and shares their memory.
+  void adopt(const NamedTensors& full_width_values);
+  /// Goes back to what `full_width_values` gave, and forgets the parameters made since. Variables stay valid.
+  void restore(const NamedTensors& full_width_values);
   void keep(const State& state);
 
  private:

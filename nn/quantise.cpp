@@ -214,8 +214,7 @@ class Quantiser {
   }
 
   /// Normalising the pixels is a requantisation too. For its divisor to be `agreeable`, each channel's
-  /// deviation grows a
-  /// little, and the first layer's weights grow with it.
+  /// deviation grows a little, and the first layer's weights grow with it.
   Normalisation fit_normalisation(double scale) {
     Normalisation normalisation = model_.normalisation;
     const Layer* first = only_reader(0);
@@ -230,8 +229,7 @@ class Quantiser {
   }
 
   /// Symmetric quantisation with a scale for each output channel. Bias correction (Nagel et al. 2019) then
-  /// takes the mean
-  /// effect of the rounding errors out of the bias.
+  /// takes the mean effect of the rounding errors out of the bias.
   void round_weights(const Layer& layer, float input_scale, float output_scale) {
     const Tensor weights = weights_of(layer), scales = Tensor::uninitialised({weights.size(0)});
     const std::vector<float>& means = observed_[layer.inputs[0]].channel_mean;

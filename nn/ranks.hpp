@@ -44,7 +44,7 @@ double sum_over_ranks(double value);
 /// What this rank has put into such sums.
 std::int64_t summed_bytes();
 
-/// The leader's `value`, for what comes from a clock.
+/// Broadcasts the leader's `value` to all ranks, for what comes from a clock.
 inline double agreed(double value) { return sum_over_ranks(is_leader() ? value : 0); }
 
 /// The leader calls `make`, alone, and all get the result.

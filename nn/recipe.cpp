@@ -10,9 +10,9 @@ namespace {
 constexpr int small_data_set = 10'000;
 
 Augmentation short_augmentation(const MapShape& shape, bool is_small) {
-  constexpr int least_side_to_distort = 16;  // smaller pictures lose too much to erasing and zooming
+  constexpr int min_side_to_distort = 16;  // smaller pictures lose too much to erasing and zooming
   const int side = std::min(shape.height, shape.width);
-  if (is_small && side >= least_side_to_distort)
+  if (is_small && side >= min_side_to_distort)
     return {.shift = side / 8, .erase = 0.5F, .zoom = 0.25F, .extend = true};
   return {.shift = side / 16, .extend = true};
 }
@@ -29,16 +29,16 @@ double peak_learning_rate(int batch) {
 Recipe short_recipe(const MapShape& shape, int pictures, std::optional<int> batch) {
   const bool is_small = pictures < small_data_set;
   Recipe recipe{.batch = batch.value_or(is_small ? 32 : 128)};
-  recipe.side_by_side = is_small ? 16 : 32;  // the ghost batch norm's size
+  recipe.ghost_batch = is_small ? 16 : 32;
   // SGD with Nesterov momentum, and Muon for the convolutions' weights.
-  recipe.optimiser = {.decay = is_small ? 1e-3F : 5e-4F,  // weight decay
-                      .clip = 5,                          // of the gradient's norm
-                      .spares_vectors = true,             // no weight decay on biases and batch norm's gains
-                      .turn = 0.09F};  // Muon's learning rate, as a multiple of the schedule's
+  recipe.optimiser = {.weight_decay = is_small ? 1e-3F : 5e-4F,
+                      .max_gradient_norm = 5,
+                      .no_decay_on_vectors = true,
+                      .muon_rate_multiple = 0.09F};
   // A linear warm-up over the first 5% of the run, and a linear decay to zero.
   recipe.schedule = {.peak = peak_learning_rate(recipe.batch), .warm_up = 0.05, .easing = 0.4};
   recipe.augmentation = short_augmentation(shape, is_small);
-  recipe.augmentation_onset = is_small ? 0 : 40;  // a small set has heavy augmentation from the start
+  if (!is_small) recipe.augmentation_onset = 40;  // a small set has heavy augmentation from the start
   recipe.ends_unmoved = is_small;
   recipe.label_smoothing = 0.1F;
   return recipe;
@@ -47,7 +47,7 @@ Recipe short_recipe(const MapShape& shape, int pictures, std::optional<int> batc
 Recipe darts_recipe() {
   return {.batch = 32,
           .epochs = 300,
-          .optimiser = {.method = Method::momentum, .decay = 3e-4F, .clip = 5},
+          .optimiser = {.method = Method::momentum, .weight_decay = 3e-4F, .max_gradient_norm = 5},
           .schedule = {.curve = Schedule::Curve::cosine, .peak = 0.025},
           .augmentation = {.shift = 4, .flip = true, .cutout = 16},
           .drop_path = 0.2F,
@@ -66,24 +66,27 @@ Recipe mobilenet_recipe() {
 Recipe short_text_recipe() {
   return {.batch = 32,
           .epochs = 10,
-          .optimiser = {.method = Method::adamw, .decay = 0.1F, .clip = 0.5F},
+          .optimiser = {.method = Method::adamw, .weight_decay = 0.1F, .max_gradient_norm = 0.5F},
           .schedule = {.peak = 4e-3, .warm_up = 0.02},
           .dropout = {.words = 0.12F, .input = 0.55F, .hidden = 0.25F, .output = 0.5F},
           .dropout_onset = 12,
-          .slowness = 1,    // TAR
-          .smallness = 2};  // AR
+          .tar_weight = 1,
+          .ar_weight = 2};
 }
 
 Recipe darts_text_recipe() {
   return {.batch = 64,
           .epochs = 3600,
-          .optimiser = {.method = Method::momentum, .momentum = 0, .decay = 8e-7F, .clip = 0.25F},
+          .optimiser = {.method = Method::momentum,
+                        .momentum = 0,
+                        .weight_decay = 8e-7F,
+                        .max_gradient_norm = 0.25F},
           .schedule = {.curve = Schedule::Curve::constant, .peak = 20},
           .dropout = {.words = 0.1F,
                       .input = 0.8F,
                       .hidden = 0.25F,
                       .output = 0.75F},  // 0.2 and then 0.75 on the input
-          .slowness = 1e-3F,             // TAR
+          .tar_weight = 1e-3F,
           .averaging_patience = 5};
 }
 

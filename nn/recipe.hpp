@@ -16,17 +16,16 @@ struct Recipe {
   /// gradients are added. 0 for no limit.
   int micro_batch = 0;
   /// Ghost batch norm (Hoffer et al. 2017). Without a `micro_batch`, the batch is cut into parts of at least
-  /// this
-  /// many, each with its own batch norm statistics and on its own thread, since small layers are over before
-  /// a second thread could help with them. 0 for one part.
-  int side_by_side = 0;
+  /// this many, each with its own batch norm statistics and on its own thread, since small layers are over
+  /// before a second thread could help with them.
+  std::optional<int> ghost_batch;
   int epochs = 20;              // if the user names no duration
   OptimiserSettings optimiser;  // with the weight decay
   Schedule schedule;            // of the learning rate
   Augmentation augmentation;
-  /// If not 0, augmentation gets heavier (see `BatchStream::cut`) once the epochs so far times the parameters
-  /// for each picture pass this, and is at its heaviest at ten times as much.
-  double augmentation_onset = 0;
+  /// Augmentation gets heavier (see `BatchStream::Strength`) once epochs x parameters / pictures passes this,
+  /// and is at its heaviest at ten times as much.
+  std::optional<double> augmentation_onset;
   /// Shifts and zoom fade out, so that the run ends by learning any classes that differ by position or size.
   bool ends_unmoved = false;
   float label_smoothing = 0;
@@ -39,15 +38,15 @@ struct Recipe {
   int sequence = 35;  // the words that a gradient goes back through (truncated backpropagation through time)
   Precision precision = Precision::fp32;
   Dropout dropout;
-  /// If not 0, dropout grows from nothing. It is half of `dropout` when the epochs so far times the
-  /// parameters for each word of training text come to this.
-  double dropout_onset = 0;
+  /// With this, dropout grows from nothing. It is half of `dropout` when epochs x parameters / training words
+  /// comes to this.
+  std::optional<double> dropout_onset;
   /// The weights in the loss of temporal activation regularisation (TAR), mean((h[t] - h[t-1])^2), and of
   /// activation regularisation (AR), mean(h[t]^2), where h is the hidden state (Merity et al. 2018).
-  float slowness = 0, smallness = 0;
-  /// If not 0, the weights are averaged once validation is no better than this many epochs before,
-  /// and at the latest over the last quarter of the run.
-  int averaging_patience = 0;
+  float tar_weight = 0, ar_weight = 0;
+  /// With this, the weights are averaged once validation is no better than this many epochs before, and at
+  /// the latest over the last quarter of the run.
+  std::optional<int> averaging_patience;
 };
 
 /// For runs of minutes on a processor. Fewer `pictures` get more augmentation and smaller batches; none is

@@ -69,7 +69,7 @@ class Training {
             sizes_.steps_per_epoch,
             {.trial_step = [this, trial = std::shared_ptr(new_learner())] { trial->step(graph_, {}); },
              .closing = [this](double) { return closing_steps(sizes_, settings_); },
-             .least_round_steps = least_timed_steps / Pace::least_rounds}};
+             .min_round_steps = min_timed_steps / Pace::min_rounds}};
   }
 
   const Metric& metric() const { return data_.kind().metric(); }
@@ -78,9 +78,9 @@ class Training {
   /// Weight averaging starts between two rounds: once validation has stalled, or for the last quarter of the
   /// run.
   bool is_time_to_average() const {
-    if (recipe_.averaging_patience == 0 || learner_->averages() || pace_.step() > 0 || learner_->steps() == 0)
+    if (!recipe_.averaging_patience || learner_->averages() || pace_.step() > 0 || learner_->steps() == 0)
       return false;
-    return has_stalled(scores_, recipe_.averaging_patience, metric()) ||
+    return has_stalled(scores_, *recipe_.averaging_patience, metric()) ||
            4 * pace_.round() >= 3 * pace_.rounds();
   }
 
@@ -155,17 +155,16 @@ TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSett
   return Training(graph, data, settings, observer).run();
 }
 
-double least_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings) {
+double min_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings) {
   const auto learner = Learner::make(data, settings.recipe, {Mode::training}, Random(0));
   const double step = quickest_step([&] { learner->step(graph, {}); }, 3);
-  return step * (least_timed_steps + closing_steps(learner->sizes(), settings));
+  return step * (min_timed_steps + closing_steps(learner->sizes(), settings));
 }
 
 double macs_per_step_second(const Graph& graph, const Dataset& data, const Recipe& recipe) {
-  constexpr int most_steps = 20;
+  constexpr int max_steps = 20;
   const auto learner = Learner::make(data, recipe, {Mode::training}, Random(0));
-  return static_cast<double>(count(graph).macs) /
-         quickest_step([&] { learner->step(graph, {}); }, most_steps);
+  return static_cast<double>(count(graph).macs) / quickest_step([&] { learner->step(graph, {}); }, max_steps);
 }
 
 }  // namespace snug

@@ -48,9 +48,9 @@ TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSett
                      const TrainingObserver& observer = {});
 
 /// Fewer steps leave a network as good as untrained, so a run by the clock takes these even if it overruns.
-constexpr int least_timed_steps = 60;
-/// The time for `least_timed_steps` and for the scoring after them, from timing a few.
-double least_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings);
+constexpr int min_timed_steps = 60;
+/// The time for `min_timed_steps` and for the scoring after them, from timing a few.
+double min_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings);
 
 /// The forward MACs of `graph` for one input, divided by the seconds of a training step. It times a few
 /// steps.

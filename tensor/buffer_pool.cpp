@@ -135,9 +135,9 @@ Pool& pool() {
 
 Buffer allocate(std::ptrdiff_t floats) {
   // Past this the number of bytes would wrap, which takes only 4 GB on a 32-bit system.
-  constexpr auto most_floats = static_cast<std::ptrdiff_t>(
+  constexpr auto max_floats = static_cast<std::ptrdiff_t>(
       (std::numeric_limits<std::ptrdiff_t>::max() - 2 * cache_line) / sizeof(float));
-  if (floats < 0 || floats > most_floats) throw std::bad_alloc();
+  if (floats < 0 || floats > max_floats) throw std::bad_alloc();
   const std::size_t bytes =
       (static_cast<std::size_t>(floats) * sizeof(float) + cache_line - 1) & ~(cache_line - 1);
 #if !defined(__SANITIZE_ADDRESS__)  // which can only guard the heap

@@ -15,8 +15,8 @@ std::vector<int> HighwayCell::loose_ends() const {
 }
 
 void HighwayCell::validate() const {
-  if (nodes.empty() || size() > most_nodes || nodes[0] != HighwayNode{})
-    fail("a highway cell has 1 to ", most_nodes, " nodes, of which the first is tanh on the previous state");
+  if (nodes.empty() || size() > max_nodes || nodes[0] != HighwayNode{})
+    fail("a highway cell has 1 to ", max_nodes, " nodes, of which the first is tanh on the previous state");
   for (int node = 1; node < size(); ++node) {
     const auto [activation, source] = nodes[node];
     if (source < 0 || source >= node)

@@ -21,7 +21,7 @@ struct HighwayNode {
 };
 
 struct HighwayCell {
-  static constexpr int most_nodes = 64;
+  static constexpr int max_nodes = 64;
 
   std::vector<HighwayNode> nodes;
   std::vector<int> outputs;  // their mean is the new state

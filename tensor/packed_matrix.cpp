@@ -9,15 +9,15 @@
 namespace snug {
 namespace {
 
-constexpr double least_for_a_thread = 5e5;  // multiplications: about 5 us
-constexpr int fewest_rows_to_pack = 64;
+constexpr double min_work_per_thread = 5e5;  // multiplications: about 5 us
+constexpr int min_rows_to_pack = 64;
 
 Tensor with_a_contiguous_axis(const Tensor& m) {
   return m.strides()[0] == 1 || m.strides()[1] == 1 ? m : m.clone();
 }
 
 int threads_for(double work) {
-  return static_cast<int>(std::clamp<double>(work / least_for_a_thread, 1, threads()));
+  return static_cast<int>(std::clamp<double>(work / min_work_per_thread, 1, threads()));
 }
 
 /// Part `index` of `count`, in whole panels.
@@ -66,8 +66,8 @@ void for_each_block(const Stages& stages, const std::function<void(int, kernels:
   const auto [count, rows, columns, depth, matrices] = stages;
   // Each thread then reads all the weights. The further away they lie, the more rows it takes to hide that.
   const double bytes = 4.0 * matrices * columns * depth;
-  const int fewest_rows = bytes < 1e6 ? 4 : bytes < 16e6 ? 16 : 32;
-  if (rows >= fewest_rows * threads() && 1.0 * rows * columns * depth > least_for_a_thread / 5) {
+  const int min_rows = bytes < 1e6 ? 4 : bytes < 16e6 ? 16 : 32;
+  if (rows >= min_rows * threads() && 1.0 * rows * columns * depth > min_work_per_thread / 5) {
     return parallel_for(threads(), [&, parts = threads()](int part) {
       const kernels::Block own{part_of(stages.rows, part, parts), {0, stages.columns}};
       for (int stage = 0; stage < stages.count; ++stage) task(stage, own);
@@ -83,7 +83,7 @@ PackedMatrix::PackedMatrix(const Tensor& b, Precision precision, int rows_to_com
   if (pairs && !supports_bf16()) fail("bf16 products need a processor with AVX-512 BF16");
   const Matrix from = matrix_of(values_);
   packed_ = {nullptr, pairs ? divide_up(depth_, 2) : depth_, from.columns, pairs};
-  if (!pairs && from.column == 1 && rows_to_come < fewest_rows_to_pack) return;
+  if (!pairs && from.column == 1 && rows_to_come < min_rows_to_pack) return;
 
   const Tensor panels =
       Tensor::uninitialised({divide_up(from.columns, isa().lanes) * isa().lanes, packed_.words});

@@ -30,9 +30,9 @@ std::vector<float> to_vector(const Tensor& tensor) {
   return {copy.values().begin(), copy.values().end()};
 }
 
-double relative_error(const Tensor& actual, const Tensor& expected, double least_scale) {
+double relative_error(const Tensor& actual, const Tensor& expected, double min_scale) {
   if (!actual || actual.shape() != expected.shape()) return INFINITY;
-  double worst = 0, scale = least_scale;
+  double worst = 0, scale = min_scale;
   for_each_element(
       [&](float a, float e) {
         worst = std::isnan(a - e) ? INFINITY : std::max<double>(worst, std::abs(a - e));

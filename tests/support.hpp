@@ -27,7 +27,7 @@ Variable random_variable(const Shape& shape, Random& random, float bound = 1);
 std::vector<float> to_vector(const Tensor& tensor);
 
 /// The largest difference, over the largest magnitude in `expected`. Infinite if shapes differ or for a NaN.
-double relative_error(const Tensor& actual, const Tensor& expected, double least_scale = 1e-3);
+double relative_error(const Tensor& actual, const Tensor& expected, double min_scale = 1e-3);
 
 /// Holds the gradients of a random weighting of `function()` against central differences.
 void check_gradients(const std::function<Variable()>& function, const std::vector<Variable>& inputs,

@@ -5,6 +5,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/apps/cli/command_line.hpp>
 #include <snug/apps/cli/config_file.hpp>

@@ -65,7 +65,7 @@ std::vector<Option> input_options(DataSource& data) {
                    flag("--grey", data.input.grey, "Make a model that takes grey pictures"),
                    option("--tokens", "prose|spaces", data.text.rule, rule,
                           "How to cut the text (default: guessed from it)"),
-                   whole_option("--vocabulary", data.text.words, 10, most_words,
+                   whole_option("--vocabulary", data.text.words, 10, max_words,
                                 "The most words to keep (default: 10000 for prose)")});
 }
 
@@ -75,7 +75,7 @@ std::vector<Option> size_options(NetworkSize& size) {
       {whole_option("--repeats", size.repeats, 1, 100,
                     "Normal cells in each of a cell network's three stacks"),
        whole_option("--filters", size.filters, 2, 4096, "Filters of a cell network's first stack"),
-       whole_option("--hidden", size.hidden, 1, most_hidden,
+       whole_option("--hidden", size.hidden, 1, max_hidden,
                     "Units of a recurrent network's state and embedding"),
        option("--width", "X", size.width, parse_positive, "Multiplies a MobileNet's channels")});
 }

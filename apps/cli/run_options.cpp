@@ -16,7 +16,7 @@ bool parse_yes(const std::string& text) {
 
 std::vector<int> parse_steps(const std::string& text) {
   const std::vector<std::string> parts = split(text, ',');
-  if (parts.size() > 1 && parts.size() < Pace::least_rounds) {
+  if (parts.size() > 1 && parts.size() < Pace::min_rounds) {
     fail<InputError>("expected a number without commas, or the round_steps that a run recorded, got '", text,
                      "'");
   }
@@ -32,8 +32,8 @@ auto range_within(int min, int max) {
   return [=](const std::string& text) {
     const std::vector<std::string> ends = split(text, '-');
     if (ends.size() > 2) fail<InputError>("expected a range such as 2-7, got '", text, "'");
-    const int fewest = parse_whole(ends.front(), min, max);
-    return std::pair(fewest, parse_whole(ends.back(), fewest, max));
+    const int minimum = parse_whole(ends.front(), min, max);
+    return std::pair(minimum, parse_whole(ends.back(), minimum, max));
   };
 }
 
@@ -78,9 +78,9 @@ std::vector<Option> recipe_options(RecipeOverrides& recipe) {
 std::vector<Option> research_options(SearchOptions& search) {
   return {enum_option<StrategyKind>("--strategy", strategy_names, search.strategy,
                                     "Who samples (default: reinforce)"),
-          option("--blocks", "A-B", search.shape.blocks, range_within(1, most_blocks),
+          option("--blocks", "A-B", search.shape.blocks, range_within(1, max_blocks),
                  "Blocks in a convolutional cell (default: 1-7)"),
-          option("--nodes", "A-B", search.shape.nodes, range_within(2, HighwayCell::most_nodes),
+          option("--nodes", "A-B", search.shape.nodes, range_within(2, HighwayCell::max_nodes),
                  "Nodes in a recurrent cell (default: 2-12; preset: 2-24)"),
           option("--warm-up", "SHARE", search.warm_up, parse_share,
                  "Of the rounds that train uniform samples first (default: half; cells and text: a third)"),

@@ -26,11 +26,11 @@ double with_unit(const std::string& text, Units units, const char* examples, dou
 }
 
 template <class Whole>
-Whole whole_between(const std::string& text, Whole least, Whole most) {
+Whole whole_between(const std::string& text, Whole minimum, Whole maximum) {
   Whole value = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || *rest != '\0' || value < least || value > most) {
-    fail<InputError>("expected a whole number from ", least, " to ", most, ", got '", text, "'");
+  if (error != std::errc() || *rest != '\0' || value < minimum || value > maximum) {
+    fail<InputError>("expected a whole number from ", minimum, " to ", maximum, ", got '", text, "'");
   }
   return value;
 }
@@ -75,7 +75,9 @@ double parse_seconds(const std::string& text) {
   return with_unit(text, {{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}, "a time such as 90s, 10m or 1.5h");
 }
 
-int parse_whole(const std::string& text, int least, int most) { return whole_between(text, least, most); }
+int parse_whole(const std::string& text, int minimum, int maximum) {
+  return whole_between(text, minimum, maximum);
+}
 std::uint64_t parse_seed(const std::string& text) {
   return whole_between<std::uint64_t>(text, 0, UINT64_MAX);
 }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/apps/cli/options.hpp>
 #include <snug/apps/cli/output.hpp>

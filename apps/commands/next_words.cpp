@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/apps/cli/output.hpp>
 #include <snug/apps/cli/units.hpp>

@@ -1,5 +1,5 @@
 # A project of its own, which uses snug as any other would.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(snug_examples CXX)
 
 set(SNUG_GIT "" CACHE STRING "A git URL to fetch snug from, in place of the installed package")

@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
       nn::Sequential{block(16, 32), Residual(), nn::MaxPool2d(2)},
       nn::Sequential{block(32, 64), nn::Flatten(), nn::Dropout(0.2F), nn::Linear(features, classes)}};
 
-  Optimiser optimiser({.method = Method::adamw, .decay = 0.05F});
+  Optimiser optimiser({.method = Method::adamw, .weight_decay = 0.05F});
   const Schedule schedule{.peak = 0.004};
   for (int epoch = 0, epochs = 3, step = 0; epoch < epochs; ++epoch) {
     for (const auto& [images, labels] : loader) {

@@ -10,7 +10,7 @@ namespace snug {
 namespace {
 
 constexpr double width = 380, height = 270, left = 58, right = width - 16, top = 28, bottom = height - 42;
-constexpr std::size_t most_dots = 1500;
+constexpr std::size_t max_dots = 1500;
 
 /// From values to pixels, between round numbers.
 struct Scale {
@@ -18,12 +18,12 @@ struct Scale {
       : first(first_pixel), last(last_pixel) {
     if (axis.from_zero || values.empty()) values.push_back(0);
     if (axis.limit) values.push_back(*axis.limit * 1.02);
-    const auto [least, most] = std::ranges::minmax(values);
-    const double span = std::max({most - least, std::abs(most) * 1e-3, 1e-9}),
+    const auto [minimum, maximum] = std::ranges::minmax(values);
+    const double span = std::max({maximum - minimum, std::abs(maximum) * 1e-3, 1e-9}),
                  power = std::pow(10, std::floor(std::log10(span / 5)));
     step = power * (span / power <= 10 ? 2 : span / power <= 25 ? 5 : 10);
-    low = std::floor(least / step) * step;
-    ticks = std::clamp(static_cast<int>(std::ceil((most - low) / step)), 1, 10);
+    low = std::floor(minimum / step) * step;
+    ticks = std::clamp(static_cast<int>(std::ceil((maximum - low) / step)), 1, 10);
   }
 
   double operator()(double value) const { return std::lerp(first, last, (value - low) / (step * ticks)); }
@@ -90,7 +90,7 @@ std::string draw_chart(const Axis& x, const Axis& y, std::vector<Series> all) {
   std::vector<double> xs, ys;
   std::vector<std::pair<std::string, const char*>> names;
   for (Series& series : all) {
-    const std::size_t one_in = series.mark == Series::Mark::dots ? series.points.size() / most_dots + 1 : 1;
+    const std::size_t one_in = series.mark == Series::Mark::dots ? series.points.size() / max_dots + 1 : 1;
     std::vector<Point> kept;
     for (std::size_t i = 0; i < series.points.size(); i += one_in) {
       const Point point = series.points[i];

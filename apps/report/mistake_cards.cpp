@@ -11,7 +11,7 @@
 namespace snug {
 namespace {
 
-constexpr std::size_t most_classes = 20;
+constexpr std::size_t max_classes = 20;
 
 std::string confusion_card(const Json& cells, const std::vector<std::string>& labels) {
   std::map<std::pair<int, int>, int> counts;
@@ -25,7 +25,7 @@ std::string confusion_card(const Json& cells, const std::vector<std::string>& la
   }
   std::iota(shown.begin(), shown.end(), 0);
   std::ranges::stable_sort(shown, std::greater(), [&](int label) { return wrong[label]; });
-  shown.resize(std::min(shown.size(), most_classes));
+  shown.resize(std::min(shown.size(), max_classes));
   std::ranges::sort(shown);
 
   std::string table = "<tr><td></td>";

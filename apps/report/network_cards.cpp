@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/report/chart.hpp>

@@ -257,26 +257,26 @@ float difference_structure(const Overlay<Thumbnail::side>& overlay) {
 
 float similarity(const Pyramid& a, const Pyramid& b) {
   // Most pairs are told apart at the small sizes, which cost little. Fine texture aliases at the smallest.
-  constexpr float least_coarse = 0.65F, least_medium = 0.85F, least_outlines = 0.8F;
-  constexpr float least_under_noise = 0.945F, least_noisy_outlines = 0.7F;
+  constexpr float min_coarse = 0.65F, min_medium = 0.85F, min_outlines = 0.8F;
+  constexpr float min_under_noise = 0.945F, min_noisy_outlines = 0.7F;
   const Aligner<8> coarse(a.coarse, b.coarse);
   Match match;
   for (const Affine& start : {Affine{}, Affine{.xx = -1}, best_turn(a, b, false), best_turn(a, b, true)}) {
     if (const Match other = coarse.refine(start, 1); other.correlation > match.correlation) match = other;
   }
   match = coarse.refine(match.warp, 3);
-  if (match.correlation < least_coarse) return 0;
+  if (match.correlation < min_coarse) return 0;
   match = Aligner<16>(a.medium, b.medium).refine(match.warp, 4);
-  if (match.correlation < least_medium) return 0;
+  if (match.correlation < min_medium) return 0;
   const Overlay<16> medium(a.medium, b.medium, match.warp);
   const float outlines = gradient_agreement(medium);
-  if (outlines < (medium.correlation < least_under_noise ? least_outlines : least_noisy_outlines)) return 0;
+  if (outlines < (medium.correlation < min_under_noise ? min_outlines : min_noisy_outlines)) return 0;
   match = Aligner<Thumbnail::side>(a.fine->grey, b.fine->grey).refine(match.warp, 2);
   const Overlay<Thumbnail::side> fine(a.fine->grey, b.fine->grey, match.warp);
   // Noise and movement spoil the finest details of a burst, so there are two more ways to agree. Like things
   // agree more easily in their outlines than in their details, so those count for less.
   constexpr float outline_discount = 0.07F, cost_of_structure = 0.03F;
-  const float under_noise = medium.correlation < least_under_noise
+  const float under_noise = medium.correlation < min_under_noise
                                 ? 0
                                 : 1 - cost_of_structure * std::max(difference_structure(fine), 1.0F);
   const float agreement = std::max({detail_agreement(fine), outlines - outline_discount, under_noise});

@@ -10,9 +10,9 @@
 namespace snug {
 namespace {
 
-constexpr float least_copy_similarity = 0.85F;  // which different photos of one hand sign seldom reach
-constexpr int most_neighbours = 12;
-constexpr int most_misses = 3;    // after this many of its neighbours were no copies, a picture tries no more
+constexpr float min_copy_similarity = 0.85F;  // which different photos of one hand sign seldom reach
+constexpr int max_neighbours = 12;
+constexpr int max_misses = 3;     // after this many of its neighbours were no copies, a picture tries no more
 constexpr int shortest_run = 48;  // of pairs that are aligned side by side
 
 class CopyFinder {
@@ -42,7 +42,7 @@ class CopyFinder {
   /// Aligns neighbours, the nearest pairs first, until a long run of them has held no copy.
   void try_neighbours(const std::vector<std::vector<float>>& points) {
     std::vector<std::pair<Neighbour, int>> candidates;  // each with the picture whose neighbour it is
-    for (int i = 0; const std::vector<Neighbour>& own : nearest_neighbours(points, most_neighbours)) {
+    for (int i = 0; const std::vector<Neighbour>& own : nearest_neighbours(points, max_neighbours)) {
       for (const Neighbour& neighbour : own) candidates.emplace_back(neighbour, i);
       ++i;
     }
@@ -54,7 +54,7 @@ class CopyFinder {
       std::vector<CopyLink> pairs;
       for (; next != candidates.end() && pairs.size() < run_length; ++next) {
         const auto [neighbour, picture] = *next;
-        if (misses[picture] < most_misses && is_new(picture, neighbour.index))
+        if (misses[picture] < max_misses && is_new(picture, neighbour.index))
           pairs.push_back({picture, neighbour.index});
       }
       if (align(pairs) == 0) return;
@@ -68,15 +68,15 @@ class CopyFinder {
   float threshold() const {
     constexpr float near = 0.05F, low = 0.91F, highest = 0.97F;
     const auto count_from = [&](float least) {
-      return std::ranges::count_if(similarities_, [&](float similarity) { return similarity >= least; });
+      return std::ranges::count_if(similarities_, [&](float similarity) { return similarity >= minimum; });
     };
     const int by_chance = std::min(2, count_ / 30);
-    float least = least_copy_similarity;
-    for (; least < highest; least += 0.01F) {
-      const auto passes = count_from(least), near_misses = count_from(least - near) - passes;
-      if (2 * (near_misses + (least < low ? by_chance : 0)) <= passes) break;
+    float least = min_copy_similarity;
+    for (; minimum < highest; minimum += 0.01F) {
+      const auto passes = count_from(minimum), near_misses = count_from(minimum - near) - passes;
+      if (2 * (near_misses + (minimum < low ? by_chance : 0)) <= passes) break;
     }
-    return least;
+    return minimum;
   }
 
   /// Whether the pair is still worth aligning. Asking counts as trying it.
@@ -94,7 +94,7 @@ class CopyFinder {
     threshold_ = threshold();
     int copies = 0;
     for (const CopyLink& pair : pairs) {
-      if (pair.similarity >= least_copy_similarity) links_.push_back(pair);  // the threshold may yet fall
+      if (pair.similarity >= min_copy_similarity) links_.push_back(pair);  // the threshold may yet fall
       if (pair.similarity < threshold_) continue;
       groups_.join(pair.first, pair.second);
       ++copies;
@@ -107,7 +107,7 @@ class CopyFinder {
   DisjointSets groups_;
   std::unordered_set<std::int64_t> tried_;
   std::vector<float> similarities_;  // of all pairs that were aligned
-  float threshold_ = least_copy_similarity;
+  float threshold_ = min_copy_similarity;
   std::vector<CopyLink> links_;
 };
 

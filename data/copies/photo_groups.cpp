@@ -51,10 +51,10 @@ void PhotoGroups::link_near_copies(const std::vector<int>& members) {
     links_.push_back({members[first], members[second], similarity});
 }
 
-Groups PhotoGroups::join(const std::vector<float>& least_similarity_by_class) const {
+Groups PhotoGroups::join(const std::vector<float>& min_similarity_by_class) const {
   DisjointSets sets(photos_.size());
   for (const auto [first, second, similarity] : links_) {
-    if (similarity >= least_similarity_by_class[photos_[first].file.label]) sets.join(first, second);
+    if (similarity >= min_similarity_by_class[photos_[first].file.label]) sets.join(first, second);
   }
   Groups groups(photos_.size());
   for (int i = 0; int& group : groups) group = sets.first_of(i++);
@@ -80,17 +80,17 @@ std::vector<bool> PhotoGroups::single_scenes(const Groups& groups) const {
 }
 
 PhotoGroups::ForSplitting PhotoGroups::for_splitting() const {
-  std::vector<float> least_similarity(classes_);
+  std::vector<float> min_similarity(classes_);
   ForSplitting result{all()};
   for (const float stricter : ever_stricter) {
     const std::vector<bool> single = single_scenes(result.groups);
     if (std::ranges::find(single, true) == single.end()) break;
     for (int label = 0; label < classes_; ++label) {
       if (!single[label]) continue;
-      if (least_similarity[label] == 0) result.single_scenes.push_back(label);
-      least_similarity[label] = stricter;
+      if (min_similarity[label] == 0) result.single_scenes.push_back(label);
+      min_similarity[label] = stricter;
     }
-    result.groups = join(least_similarity);
+    result.groups = join(min_similarity);
   }
   return result;
 }

@@ -32,7 +32,7 @@ class PhotoGroups {
 
  private:
   void link_near_copies(const std::vector<int>& members);
-  Groups join(const std::vector<float>& least_similarity_by_class) const;
+  Groups join(const std::vector<float>& min_similarity_by_class) const;
   std::vector<bool> single_scenes(const Groups& groups) const;
 
   const std::vector<Photo>& photos_;

@@ -7,7 +7,7 @@
 namespace snug {
 namespace {
 
-constexpr double test_share = 0.15, validation_share = 0.12, most_held_out = 5000;
+constexpr double test_share = 0.15, validation_share = 0.12, max_held_out = 5000;
 
 bool has(const std::vector<Photo>& photos, Part part) {
   return std::ranges::any_of(photos, [&](const Photo& photo) { return photo.file.part == part; });
@@ -26,7 +26,7 @@ void hold_out(std::vector<Photo>& photos, const Groups& groups, int classes, Par
     if (photos[i].file.part == train_part)
       by_class[photos[groups[i]].file.label][groups[i]].push_back(&photos[i]);
   }
-  share = std::min(share, most_held_out / static_cast<double>(photos.size()));
+  share = std::min(share, max_held_out / static_cast<double>(photos.size()));
   for (const auto& own : by_class) {
     double wanted = 0;
     for (const auto& [first, members] : own) wanted += share * static_cast<double>(members.size());

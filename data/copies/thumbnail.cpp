@@ -21,7 +21,7 @@ std::uint8_t* write_quantiles(const Histogram& counts, std::uint8_t* to) {
 /// A border is black or white, reaches all four corners, and leaves most of the picture.
 float radius_within_border(const Thumbnail& thumbnail) {
   constexpr int side = Thumbnail::side, last = side - 1;
-  constexpr float tolerance = 5, least_radius = 0.55F, full_radius = 0.92F;
+  constexpr float tolerance = 5, min_radius = 0.55F, full_radius = 0.92F;
   const GreySquare<side>& grey = thumbnail.grey;
   const float fill = grey.at(0, 0) < 128 ? 0 : 255;
   const auto is_fill = [&](int y, int x) { return std::abs(grey.at(y, x) - fill) < tolerance; };
@@ -37,7 +37,7 @@ float radius_within_border(const Thumbnail& thumbnail) {
           std::min(radius, std::hypot(grey.coordinate(x) / half_width, grey.coordinate(y) / half_height));
     }
   }
-  return radius < least_radius || radius > full_radius ? 1 : radius;
+  return radius < min_radius || radius > full_radius ? 1 : radius;
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace snug {
 namespace {
 
-constexpr int most_pixels_per_byte = 8;  // in black and white
+constexpr int max_pixels_per_byte = 8;  // in black and white
 
 [[noreturn]] void refuse() {
   fail<InputError>("truncated, damaged or unsupported BMP (", stbi_failure_reason(), ")");
@@ -35,7 +35,7 @@ StoredPicture read_bmp(std::string_view file, ReadUpTo up_to) {
   const int size = static_cast<int>(file.size());
   if (stbi_info_from_memory(data_of(file), size, &width, &height, &channels) == 0) refuse();
   height = std::abs(std::max(height, -INT_MAX));  // negative where the top row comes first
-  require_plausible(picture.shape, file, most_pixels_per_byte);
+  require_plausible(picture.shape, file, max_pixels_per_byte);
   require_all_rows(file, picture.shape);
   if (up_to == ReadUpTo::header) return picture;
 

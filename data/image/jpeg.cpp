@@ -14,8 +14,8 @@
 namespace snug {
 namespace {
 
-constexpr int most_scans = 500;               // each is a pass over the whole picture
-constexpr int most_pixels_per_byte = 8 * 64;  // a bit for each 8x8 block
+constexpr int max_scans = 500;               // each is a pass over the whole picture
+constexpr int max_pixels_per_byte = 8 * 64;  // a bit for each 8x8 block
 
 /// libjpeg reports a fault by a call that must not return, and exceptions cannot cross C everywhere.
 struct Decoder : jpeg_decompress_struct {
@@ -37,7 +37,7 @@ struct Decoder : jpeg_decompress_struct {
   bool has_lost_pixels() const {
     const int code = errors.msg_code;
     return code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC ||
-           (code == JWRN_JPEG_EOF && (progressive_mode || arith_code)) || input_scan_number > most_scans;
+           (code == JWRN_JPEG_EOF && (progressive_mode || arith_code)) || input_scan_number > max_scans;
   }
 
   /// `calls` must hold nothing with a destructor.
@@ -47,7 +47,7 @@ struct Decoder : jpeg_decompress_struct {
     char cause[JMSG_LENGTH_MAX];
     errors.format_message(reinterpret_cast<j_common_ptr>(this), cause);
     fail<InputError>("truncated, damaged or unsupported JPEG (",
-                     input_scan_number > most_scans ? "too many scans" : cause, ")");
+                     input_scan_number > max_scans ? "too many scans" : cause, ")");
   }
 
   jpeg_error_mgr errors{};
@@ -67,7 +67,7 @@ void inks_to_colours(StoredPicture& picture) {
 
 }  // namespace
 
-StoredPicture read_jpeg(std::string_view file, ReadUpTo up_to, int least_side) {
+StoredPicture read_jpeg(std::string_view file, ReadUpTo up_to, int min_side) {
   Decoder jpeg;
   jpeg.run([&] {
     jpeg_mem_src(&jpeg, data_of(file), file.size());
@@ -75,12 +75,12 @@ StoredPicture read_jpeg(std::string_view file, ReadUpTo up_to, int least_side) {
   });
   const MapShape whole{static_cast<int>(jpeg.image_height), static_cast<int>(jpeg.image_width),
                        jpeg.num_components == 1 ? 1 : 3};
-  require_plausible(whole, file, most_pixels_per_byte);
+  require_plausible(whole, file, max_pixels_per_byte);
   StoredPicture picture{whole, 255, jpeg_exif(file)};
   if (up_to == ReadUpTo::header) return picture;
 
   while (jpeg.scale_denom < 8 &&
-         std::min(whole.height, whole.width) / (2 * static_cast<int>(jpeg.scale_denom)) >= least_side)
+         std::min(whole.height, whole.width) / (2 * static_cast<int>(jpeg.scale_denom)) >= min_side)
     jpeg.scale_denom *= 2;
   jpeg.run([&] { jpeg_start_decompress(&jpeg); });
 

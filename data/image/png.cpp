@@ -12,7 +12,7 @@
 namespace snug {
 namespace {
 
-constexpr int most_pixels_per_byte = 8 * 1032;  // a bit a pixel, which deflate shrinks at most 1,032 times
+constexpr int max_pixels_per_byte = 8 * 1032;  // a bit a pixel, which deflate shrinks at most 1,032 times
 
 /// libpng reports a fault by a call that must not return, and exceptions cannot cross C everywhere.
 struct Decoder {
@@ -91,7 +91,7 @@ StoredPicture read_png(std::string_view file, ReadUpTo up_to) {
        ((type & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1) + int{has_alpha}},
       png_get_bit_depth(png, info) == 16 ? 65535 : 255,
       find_exif(file)};
-  require_plausible(picture.shape, file, most_pixels_per_byte);
+  require_plausible(picture.shape, file, max_pixels_per_byte);
   if (up_to == ReadUpTo::header) return picture;
 
   picture.allocate();

@@ -3,14 +3,14 @@
 
 namespace snug {
 
-void require_plausible(const MapShape& shape, std::string_view file, int most_pixels_per_byte) {
-  constexpr long long most_pixels = 250'000'000;  // a little over the largest phone camera's
+void require_plausible(const MapShape& shape, std::string_view file, int max_pixels_per_byte) {
+  constexpr long long max_pixels = 250'000'000;  // a little over the largest phone camera's
   const long long pixels = static_cast<long long>(shape.width) * shape.height;
-  if (shape.width < 1 || shape.height < 1 || pixels > most_pixels) {
+  if (shape.width < 1 || shape.height < 1 || pixels > max_pixels) {
     fail<InputError>("a picture of ", shape.width, "x", shape.height, " is empty or over the limit of ",
-                     most_pixels / 1'000'000, " megapixels");
+                     max_pixels / 1'000'000, " megapixels");
   }
-  if (pixels / most_pixels_per_byte > std::ssize(file)) {
+  if (pixels / max_pixels_per_byte > std::ssize(file)) {
     fail<InputError>("truncated: ", file.size(), " bytes cannot hold a picture of ", shape.width, "x",
                      shape.height);
   }

@@ -33,13 +33,13 @@ StoredPicture read_webp(std::string_view file, ReadUpTo up_to);
 StoredPicture read_bmp(std::string_view file, ReadUpTo up_to);
 /// PGM (P2, P5) and PPM (P3, P6).
 StoredPicture read_netpbm(std::string_view file, ReadUpTo up_to);
-/// The pixels are halved up to three times, as long as the shorter side keeps `least_side` of them. That
+/// The pixels are halved up to three times, as long as the shorter side keeps `min_side` of them. That
 /// leaves out most of the decoder's work.
-StoredPicture read_jpeg(std::string_view file, ReadUpTo up_to, int least_side);
+StoredPicture read_jpeg(std::string_view file, ReadUpTo up_to, int min_side);
 
 /// Refuses a size that is empty, over the limit, or more than `file` could hold at the format's best
 /// compression. So a few bytes cannot claim gigabytes.
-void require_plausible(const MapShape& shape, std::string_view file, int most_pixels_per_byte);
+void require_plausible(const MapShape& shape, std::string_view file, int max_pixels_per_byte);
 
 inline const unsigned char* data_of(std::string_view bytes) {
   return reinterpret_cast<const unsigned char*>(bytes.data());

@@ -14,7 +14,7 @@ namespace {
 /// A lossless WebP of one colour takes about 40 bytes at any size. So any file may claim `harmless_pixels`
 /// (67 MB), and a larger picture must take as many bytes as a PNG would.
 constexpr long long harmless_pixels = 4096LL * 4096;
-constexpr int most_pixels_per_byte = 8 * 1032;
+constexpr int max_pixels_per_byte = 8 * 1032;
 
 [[noreturn]] void refuse() { fail<InputError>("truncated or damaged WebP"); }
 
@@ -36,7 +36,7 @@ StoredPicture read_webp(std::string_view file, ReadUpTo up_to) {
   if (header.has_animation != 0) fail<InputError>("an animated WebP, not one picture");
   StoredPicture picture{{header.height, header.width, header.has_alpha != 0 ? 4 : 3}, 255, find_exif(file)};
   const bool is_small = static_cast<long long>(header.width) * header.height <= harmless_pixels;
-  require_plausible(picture.shape, file, is_small ? INT_MAX : most_pixels_per_byte);
+  require_plausible(picture.shape, file, is_small ? INT_MAX : max_pixels_per_byte);
   if (up_to == ReadUpTo::header) return picture;
 
   picture.allocate();

@@ -25,11 +25,11 @@ std::size_t ByteReader::read(std::span<std::uint8_t> bytes) {
   return count;
 }
 
-std::string ByteReader::read_all(std::size_t most_bytes) {
+std::string ByteReader::read_all(std::size_t max_bytes) {
   std::string bytes;
   std::uint8_t block[1 << 16];
   while (const std::size_t count = read(block)) {
-    if (bytes.size() + count > most_bytes) refuse("over the limit of ", most_bytes / 1'000'000, " MB");
+    if (bytes.size() + count > max_bytes) refuse("over the limit of ", max_bytes / 1'000'000, " MB");
     bytes.append(reinterpret_cast<const char*>(block), count);
   }
   return bytes;

@@ -21,8 +21,8 @@ class ByteReader {
 
   /// Fills `bytes` and returns how many there were: fewer only at the end of the file.
   std::size_t read(std::span<std::uint8_t> bytes);
-  /// The rest of the file, which must be within `most_bytes`.
-  std::string read_all(std::size_t most_bytes);
+  /// The rest of the file, which must be within `max_bytes`.
+  std::string read_all(std::size_t max_bytes);
 
   template <class... Parts>
   [[noreturn]] void refuse(const Parts&... cause) const {

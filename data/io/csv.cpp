@@ -6,7 +6,7 @@
 namespace snug {
 namespace {
 
-constexpr std::size_t most_cells = 10'000'000;  // which take 320 MB
+constexpr std::size_t max_cells = 10'000'000;  // which take 320 MB
 
 /// Takes libcsv's calls. An exception cannot cross C everywhere, so `is_too_large` stands for one.
 struct Collector {
@@ -15,7 +15,7 @@ struct Collector {
   CsvRow row;
   std::size_t cells = 0;
 
-  bool is_too_large() const { return cells > most_cells; }
+  bool is_too_large() const { return cells > max_cells; }
 
   static void on_cell(void* text, std::size_t size, void* collector) {
     Collector& self = *static_cast<Collector*>(collector);
@@ -48,7 +48,7 @@ std::vector<CsvRow> parse_csv(std::string_view text, char delimiter) {
   csv_free(&parser);
   if (parsed < text.size()) throw std::bad_alloc();  // the only fault outside its strict mode
   if (collector.is_too_large())
-    fail<InputError>("over the limit of ", most_cells / 1'000'000, " million cells");
+    fail<InputError>("over the limit of ", max_cells / 1'000'000, " million cells");
   return std::move(collector.rows);
 }
 

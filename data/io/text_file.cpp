@@ -15,7 +15,7 @@
 namespace snug {
 namespace {
 
-constexpr std::size_t most_bytes = 1'000'000'000;
+constexpr std::size_t max_bytes = 1'000'000'000;
 
 /// Such as "line 3, column 14", for the place that follows `before`.
 std::string place_after(std::string_view before) {
@@ -131,7 +131,7 @@ std::string decode_text(std::string bytes, const std::string& encoding) {
 
 std::string read_text(const std::filesystem::path& path, const std::string& encoding) {
   ByteReader file(path);
-  std::string bytes = file.read_all(most_bytes);
+  std::string bytes = file.read_all(max_bytes);
   try {
     return decode_text(std::move(bytes), encoding);
   } catch (const InputError& error) {

@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using Indices = std::vector<std::size_t>;
 
-constexpr std::size_t most_tables_in_folder = 50;      // more are notes, one for each picture
+constexpr std::size_t max_tables_in_folder = 50;       // more are notes, one for each picture
 constexpr std::uintmax_t largest_table = 200'000'000;  // in bytes: a million rows of 200
 
 /// A path as Windows and macOS compare it: in any case, with either slash, and with accents in either form.
@@ -35,7 +35,7 @@ void find_tables(const Folder& folder, const std::string& name, std::string scop
   std::vector<fs::path> files;
   std::ranges::copy_if(folder.files, std::back_inserter(files), is_label_table_name);
   if (count_pictures(folder) > 0) scope = name;
-  if (files.size() > most_tables_in_folder) files.clear();
+  if (files.size() > max_tables_in_folder) files.clear();
   for (const fs::path& file : files) tables.push_back({file, name, scope});
   for (const Folder& inner : folder.folders)
     find_tables(inner, name + comparable(inner.path.filename()) + "/", scope, tables);

@@ -6,7 +6,7 @@
 namespace snug {
 namespace {
 
-constexpr std::size_t most_examples = 5;
+constexpr std::size_t max_examples = 5;
 
 /// The first few of `names`, from as many different folders as can be.
 std::string examples_of(const std::vector<std::string>& names) {
@@ -15,7 +15,7 @@ std::string examples_of(const std::vector<std::string>& names) {
   for (std::size_t i = 0; i < names.size(); ++i)
     order.emplace_back(taken_from[names[i].substr(0, names[i].find_last_of('/') + 1)]++, i);
   std::ranges::sort(order);
-  order.resize(std::min(order.size(), most_examples));
+  order.resize(std::min(order.size(), max_examples));
   std::string text;
   for (const auto& [place, i] : order) text += (text.empty() ? "" : ", ") + names[i];
   if (names.size() > order.size()) text += " and " + std::to_string(names.size() - order.size()) + " more";

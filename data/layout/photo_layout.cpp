@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_classes = 20'000;
+constexpr std::size_t max_classes = 20'000;
 
 std::string class_name(const Folder& folder) {
   const std::optional<std::string> name = composed_name(folder.path.filename());
@@ -205,8 +205,8 @@ class LayoutReader {
 
   void require_classes() const {
     const std::string folder = root_.path.string();
-    if (by_class_.size() > most_classes)
-      fail<InputError>(folder, ": ", by_class_.size(), " classes are over the limit of ", most_classes);
+    if (by_class_.size() > max_classes)
+      fail<InputError>(folder, ": ", by_class_.size(), " classes are over the limit of ", max_classes);
     // Folders such as images_1/ and images_2/ do not stand in for a table that cannot be used.
     const auto is_generic = [](const auto& entry) { return is_generic_name(entry.first); };
     for (const FoundTable& table : listed_.tables) {

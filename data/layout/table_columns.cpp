@@ -53,13 +53,13 @@ std::vector<std::size_t> count_named_pictures(const std::vector<CsvRow>& rows,
 /// The rows under the delimiter with which a column names the most pictures. None if no column does.
 std::vector<CsvRow> parse_with_best_delimiter(const std::string& text, const NamesPicture& names_picture) {
   std::vector<CsvRow> best;
-  std::size_t most_named = 0;
+  std::size_t max_named = 0;
   for (const char delimiter : {'\t', ';', ',', '|', ' '}) {
     if (text.find(delimiter) == std::string::npos || (delimiter == ' ' && !best.empty())) continue;
     std::vector<CsvRow> rows = parse_csv(text, delimiter);
     const std::vector<std::size_t> counts = count_named_pictures(rows, names_picture);
-    if (counts.empty() || std::ranges::max(counts) <= most_named) continue;
-    most_named = std::ranges::max(counts);
+    if (counts.empty() || std::ranges::max(counts) <= max_named) continue;
+    max_named = std::ranges::max(counts);
     best = std::move(rows);
   }
   return best;
@@ -99,8 +99,8 @@ void take_header(TableColumns& table, const NamesPicture& names_picture) {
   if (table.header.empty() && !table.rows.empty())
     table.width =
         std::ranges::max_element(rows_by_width, {}, [](const auto& entry) { return entry.second; })->first;
-  constexpr std::size_t most_padded_cells = 10'000'000;
-  if (table.width > most_padded_cells / (table.rows.size() + 1)) fail<InputError>("it has too many columns");
+  constexpr std::size_t max_padded_cells = 10'000'000;
+  if (table.width > max_padded_cells / (table.rows.size() + 1)) fail<InputError>("it has too many columns");
   for (CsvRow& own : table.rows) own.resize(std::max(own.size(), table.width));
 }
 
@@ -211,12 +211,12 @@ class ColumnChooser {
   }
 
   std::string listed(const Columns& columns) const {
-    constexpr std::size_t most_listed = 8;
+    constexpr std::size_t max_listed = 8;
     std::string text;
-    for (std::size_t i = 0; i < std::min(columns.size(), most_listed); ++i)
+    for (std::size_t i = 0; i < std::min(columns.size(), max_listed); ++i)
       text += (i > 0 ? ", " : "") +
               (table_.header.empty() ? std::to_string(columns[i] + 1) : "'" + name(columns[i]) + "'");
-    return columns.size() > most_listed ? text + ", ..." : text;
+    return columns.size() > max_listed ? text + ", ..." : text;
   }
 
   TableColumns& table_;

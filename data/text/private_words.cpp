@@ -11,7 +11,7 @@ namespace {
 using enum CharacterKind;
 
 constexpr int digits_of_a_secret = 3;
-constexpr int most_marks_between_groups = 2;  // as in "(0) - 12"
+constexpr int max_marks_between_groups = 2;  // as in "(0) - 12"
 
 int count_kind(std::span<const Character> string, CharacterKind kind) {
   return static_cast<int>(std::ranges::count(string, kind, kind_of));
@@ -78,7 +78,7 @@ class Hider {
     for (int marks = 0; end < tokens_.size() && role(end).kind != Role::word; ++end) {
       digits = std::min(digits + role(end).digits, digits_of_a_secret);
       marks = role(end).kind == Role::number ? 0 : marks + (role(end).kind != Role::line_end);
-      if (marks > most_marks_between_groups) break;
+      if (marks > max_marks_between_groups) break;
     }
     for (std::size_t i = begin; i < end && digits == digits_of_a_secret; ++i) {
       if (role(i).kind == Role::number) hides_[i] = true;

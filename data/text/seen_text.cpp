@@ -6,8 +6,8 @@
 namespace snug {
 namespace {
 
-constexpr std::size_t shortest_passage = 64;    // in words: several sentences
-constexpr std::size_t most_passages = 1 << 16;  // 393 kB; a text that has more gets longer ones
+constexpr std::size_t shortest_passage = 64;   // in words: several sentences
+constexpr std::size_t max_passages = 1 << 16;  // 393 kB; a text that has more gets longer ones
 constexpr std::string_view hidden_words_note = "private words are hidden";
 
 Fingerprint length_note(std::size_t length) { return fingerprint("passages of " + std::to_string(length)); }
@@ -147,7 +147,7 @@ Fingerprints fingerprint_seen_text(const TokenisedText& text, const Sides& sides
   const Hasher hasher(text);
   const std::vector<int> words = words_of(text.tokens);
   std::size_t length = shortest_passage;
-  while (words.size() / length > most_passages) length *= 2;
+  while (words.size() / length > max_passages) length *= 2;
 
   std::vector<Fingerprint> values{whole_text_fingerprint(text, hasher), length_note(length)};
   if (text.hides_private_words) values.push_back(fingerprint(hidden_words_note));

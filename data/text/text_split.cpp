@@ -6,7 +6,7 @@
 namespace snug {
 namespace {
 
-constexpr std::size_t fewest_tokens = 1000, fewest_held_out = 20;
+constexpr std::size_t min_tokens = 1000, min_held_out = 20;
 constexpr std::size_t pieces_in_a_round = 20;  // the last two are for validation and test
 
 /// For each token, the earlier one that it is a copy of, or `no_source`. End tokens go with the word before.
@@ -33,11 +33,11 @@ class Splitter {
       const std::size_t size = text.part_ends[part] - split_.sides.size();
       split_.sides.resize(text.part_ends[part], static_cast<std::uint8_t>(part));
       is_missing_[part] = text.layout.files[part].empty();
-      if (part == train_part && size < fewest_tokens)
-        text.refuse("the text is too short: it has ", size, " tokens, and training needs ", fewest_tokens);
-      if (!is_missing_[part] && size < fewest_held_out) {
+      if (part == train_part && size < min_tokens)
+        text.refuse("the text is too short: it has ", size, " tokens, and training needs ", min_tokens);
+      if (!is_missing_[part] && size < min_held_out) {
         fail<InputError>(text.layout.files[part][0].string(), ": too short: it has ", size,
-                         " tokens, and needs ", fewest_held_out);
+                         " tokens, and needs ", min_held_out);
       }
     }
   }
@@ -54,7 +54,7 @@ class Splitter {
 
     std::vector<int> sources = token_sources(std::span(text_.tokens).first(text_.part_ends[train_part]));
     const std::size_t originals = std::ranges::count(sources, no_source);
-    if (originals < pieces_in_a_round * fewest_held_out) {
+    if (originals < pieces_in_a_round * min_held_out) {
       std::ranges::fill(sources, no_source);
       split_.warnings.push_back("The text only repeats the same " + std::to_string(originals) +
                                 " tokens, which are too few to split, so the scores show how well "
@@ -103,7 +103,7 @@ class Splitter {
     Sides sides = split_.sides;
     const std::size_t size = std::ranges::count(sides, test_part),
                       copies = leave_out_test_copies(text_.tokens, sides);
-    if (size - copies < std::clamp(size / 20, fewest_held_out, fewest_tokens)) return false;
+    if (size - copies < std::clamp(size / 20, min_held_out, min_tokens)) return false;
     split_.sides = std::move(sides);
     if (copies > 0) {
       split_.warnings.push_back(std::to_string(copies) + " of " + std::to_string(size) +

@@ -7,7 +7,7 @@
 namespace snug {
 namespace {
 
-constexpr std::size_t most_tokens = 500'000'000;
+constexpr std::size_t max_tokens = 500'000'000;
 
 /// A model's rule stands. For a new model, `prose` may become its Turkish form.
 TokenRule choose_rule(std::string_view training_text, const CorpusSettings& settings) {
@@ -30,7 +30,7 @@ TokenisedText read_tokens(TextLayout layout, const CorpusSettings& settings, std
   // No token has a space, so none is spelt as the hidden one is.
   Vocabulary numbers({std::string(unknown_token), std::string(end_token), "<private word>"});
   const auto add = [&](std::string_view token) {
-    if (text.tokens.size() == most_tokens) text.refuse("over the limit of ", most_tokens, " tokens");
+    if (text.tokens.size() == max_tokens) text.refuse("over the limit of ", max_tokens, " tokens");
     text.tokens.push_back(numbers.add(token));
   };
   for (const Part part : {train_part, validation_part, test_part}) {

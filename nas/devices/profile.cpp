@@ -9,12 +9,12 @@ namespace {
 
 constexpr const char* format = "snug-profile";
 constexpr int version = 3;
-constexpr double most_memory_bytes = 1e18;  // fits 64 bits
+constexpr double max_memory_bytes = 1e18;  // fits 64 bits
 
 Tiling tiling_from_json(const JsonField& field) {
-  constexpr int largest_size = 64, most_heights = 4;
+  constexpr int largest_size = 64, max_heights = 4;
   Tiling tiling{field["lanes"].whole_number(1, largest_size)};
-  for (const JsonField& height : field["pixels"].items(1, most_heights))
+  for (const JsonField& height : field["pixels"].items(1, max_heights))
     tiling.pixels[tiling.vectors++] = height.whole_number(1, largest_size);
   return tiling;
 }
@@ -48,7 +48,7 @@ Profile profile_from_json(const Json& json) {
   // Not in one nested initialiser: where that throws midway, GCC 12 frees the strings twice.
   const Machine machine{
       file["processor"].text(), file["architecture"].text(), file["cores"].whole_number(),
-      static_cast<std::int64_t>(std::min(file["memory_bytes"].number(0), most_memory_bytes))};
+      static_cast<std::int64_t>(std::min(file["memory_bytes"].number(0), max_memory_bytes))};
   Profile profile{machine, file["isa"].text()};
   std::ranges::transform(file["cache_bytes"].items(3, 3), profile.machine.cache_bytes.begin(),
                          [](const JsonField& bytes) { return bytes.number(0); });

@@ -17,7 +17,7 @@
 namespace snug {
 namespace {
 
-constexpr int fewest_shapes = 120, kinds_of_layer = 12;
+constexpr int min_shapes = 120, kinds_of_layer = 12;
 
 Runtime with_stand_ins(const Graph& graph) { return {graph, stand_in_weights(graph)}; }
 
@@ -168,7 +168,7 @@ Profile make_profile(double seconds, const std::function<void(int)>& progress) {
 
   std::vector<Observation> floats, bytes;
   std::vector<double> references;
-  for (int index = 0; clock.seconds() < seconds || index < fewest_shapes; ++index) {
+  for (int index = 0; clock.seconds() < seconds || index < min_shapes; ++index) {
     std::optional<Graph> graph;
     if (index % (kinds_of_layer + 1) == 0) graph = recurrent_shape(Random(index), macs);
     for (int attempt = 0; !graph; ++attempt)

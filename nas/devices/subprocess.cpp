@@ -15,7 +15,7 @@
 namespace snug {
 namespace {
 
-constexpr off_t most_output = 16 << 20;
+constexpr off_t max_output = 16 << 20;
 
 /// A file in memory. Unlike a pipe it never fills, so neither side can block the other.
 class MemoryFile {
@@ -76,7 +76,7 @@ Finished run_shell(const std::string& command, std::string_view input, double ti
 
   Finished finished;
   for (const Stopwatch clock; waitpid(process, &finished.status, WNOHANG) == 0;) {
-    const bool floods = out.written() + errors.written() > most_output;
+    const bool floods = out.written() + errors.written() > max_output;
     if (floods || clock.seconds() > timeout) {
       kill_with_children(process);
       waitpid(process, nullptr, 0);

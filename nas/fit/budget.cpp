@@ -7,7 +7,7 @@ namespace {
 
 /// The largest common microcontrollers have 2 MiB of RAM, or of flash, on the chip. Anything that runs Linux
 /// has more.
-constexpr double most_microcontroller_bytes = 2 << 20;
+constexpr double max_microcontroller_bytes = 2 << 20;
 
 }  // namespace
 
@@ -15,7 +15,7 @@ bool Budget::implies_microcontroller() const {
   // RAM decides where both are given, since a small chip can have a large flash beside it.
   const std::optional<double> size = ram ? ram : flash;
   return device.empty() &&
-         (runtime == ExportRuntime::tflite_micro || (size && *size <= most_microcontroller_bytes));
+         (runtime == ExportRuntime::tflite_micro || (size && *size <= max_microcontroller_bytes));
 }
 
 Device Budget::chosen_device(const Observer& observer) const {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double seconds_per_finalist = 0.5;
 
-constexpr int most_attempts = 3;
+constexpr int max_attempts = 3;
 
 }  // namespace
 
@@ -35,7 +35,7 @@ std::optional<Measurement> Measuring::time_model(const Model& model, const Objec
   if (!is_wanted(objective)) return std::nullopt;
   for (int attempt = 1;; ++attempt) {
     const Measurement measurement = time(model.graph, model.weights);
-    if (!limit || attempt == most_attempts || measurement.timing.p95_ms <= limit->limit) return measurement;
+    if (!limit || attempt == max_attempts || measurement.timing.p95_ms <= limit->limit) return measurement;
   }
 }
 

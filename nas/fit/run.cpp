@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/nas/fit/run.hpp>
 #include <snug/nn/reporting/formatting.hpp>
@@ -12,7 +13,7 @@
 namespace snug {
 namespace {
 
-constexpr double loading_share = 0.1, least_training_share = 0.6;  // of a time limit
+constexpr double loading_share = 0.1, min_training_share = 0.6;  // of a time limit
 constexpr double shortest_seconds = 1e-3;  // since a Duration of 0 seconds has no time limit
 
 }  // namespace
@@ -53,7 +54,7 @@ Duration Run::remaining() const {
 Duration Run::for_training(int default_epochs) const {
   Duration left = remaining();
   if (is_unset(left)) left.epochs = default_epochs;
-  left.seconds = std::max(left.seconds, least_training_share * settings.duration.seconds);
+  left.seconds = std::max(left.seconds, min_training_share * settings.duration.seconds);
   return left;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/nas/assumed_limits.hpp>
 #include <snug/nas/fit/amounts.hpp>

@@ -18,7 +18,7 @@ namespace {
 constexpr const char* weights_format = "snug-shared-weights";
 
 /// An earlier run's space is of use only if it can fill this share of the budget.
-constexpr double least_fullness = 0.25;
+constexpr double min_fullness = 0.25;
 
 }  // namespace
 
@@ -38,7 +38,7 @@ Searching::Searching(const FitSettings& settings, Run& run, RunFolder& folder, b
 
   const Architecture fitting = require_fitting();
   if (!earlier_weights_.empty() && !searched_.hard.empty() && space_->has_sizes() &&
-      searched_.fullness(problem().costs(fill_budget(problem(), fitting))) < least_fullness) {
+      searched_.fullness(problem().costs(fill_budget(problem(), fitting))) < min_fullness) {
     fail<InputError>(
         "--shared-weights: that run's space does not reach a quarter of this budget; search afresh");
   }
@@ -110,9 +110,9 @@ Architecture Searching::require_fitting() const try {
   if (!trainable_macs_) throw;
   const Problem timeless{*space_, data_->task(), objective_};
   find_fitting(timeless);
-  const auto least_macs = static_cast<double>(timeless.costs(timeless.least(resources::macs())).macs);
-  if (least_macs < *trainable_macs_ / 2) throw;
-  run_.refuse_time(run_.settings.duration.seconds * std::max(least_macs / *trainable_macs_, 1.0),
+  const auto min_macs = static_cast<double>(timeless.costs(timeless.least(resources::macs())).macs);
+  if (min_macs < *trainable_macs_ / 2) throw;
+  run_.refuse_time(run_.settings.duration.seconds * std::max(min_macs / *trainable_macs_, 1.0),
                    data_->task());
 }
 
@@ -139,7 +139,7 @@ Searching::Winner Searching::run(const Duration& duration) {
     const SearchSettings settings = search_settings(duration);
     data_->announce();
     const auto has_time = [&] {
-      return least_search_seconds(problem(), data_->examples(), settings) <= duration.seconds;
+      return min_search_seconds(problem(), data_->examples(), settings) <= duration.seconds;
     };
     const bool may_skip =
         will_train_ && run_.time_limit() && earlier_weights_.empty() && !folder_.has(checkpoint_file);

@@ -10,8 +10,8 @@ constexpr double search_share = 0.2;  // of the time of a `fit`; the rest is for
 class Searching {
  public:
   /// Loads the data and sets up the space. `will_train` says that the winner is trained in the same run;
-  /// under a
-  /// time limit the space then leaves out networks that would be too slow for that. Throws NothingFits.
+  /// under a time limit the space then leaves out networks that would be too slow for that. Throws
+  /// NothingFits.
   Searching(const FitSettings& settings, Run& run, RunFolder& folder, bool will_train);
 
   TaskData& data() { return *data_; }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/data/io/folders.hpp>
 #include <snug/nas/fit/settings.hpp>

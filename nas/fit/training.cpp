@@ -58,13 +58,13 @@ int TrainingStep::micro_batch(const Recipe& recipe, const Graph& graph) const {
 void TrainingStep::require_time_for(const Graph& graph) const {
   const std::optional<double> time_limit = run_.time_limit();
   if (!time_limit || folder_.has_begun()) return;
-  const double least = json_from_leader([&] {
+  const double minimum = json_from_leader([&] {
     Recipe recipe = plain_recipe(graph);
     recipe.micro_batch = micro_batch(recipe, graph);
-    return least_training_seconds(graph, data_.examples_for(graph),
-                                  {.recipe = recipe, .scoring_to_follow = scoring_to_follow_});
+    return min_training_seconds(graph, data_.examples_for(graph),
+                                {.recipe = recipe, .scoring_to_follow = scoring_to_follow_});
   });
-  if (least > *time_limit) run_.refuse_time(least, data_.task());
+  if (minimum > *time_limit) run_.refuse_time(minimum, data_.task());
 }
 
 Recipe TrainingStep::recipe_for(const Graph& graph) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char* format = "snug-architecture";
 constexpr int version = 2;
-constexpr int most_input_side = 4096;
+constexpr int max_input_side = 4096;
 
 }  // namespace
 
@@ -79,7 +79,7 @@ std::optional<InputShape> input_from_json(const Json& file) {
   const JsonField input = JsonField(file)["input"];
   const auto* frame = std::ranges::find(frame_names, input["frame"].text());
   if (frame == frame_names.end()) input["frame"].refuse("crop, squash or pad");
-  const auto size = [&](const char* key) { return input[key].whole_number(1, most_input_side); };
+  const auto size = [&](const char* key) { return input[key].whole_number(1, max_input_side); };
   return InputShape({size("height"), size("width"), size("channels")},
                     {static_cast<Frame>(frame - frame_names.begin())});
 }

@@ -20,37 +20,37 @@ std::unique_ptr<SearchSpace> make_space(const SpaceRequest& request) {
   constexpr CellSize for_short_runs{1, 16};
   refuse_cell_range(request.options.nodes);
   const CellSpaceSettings paper;
-  const auto [fewest, most] =
-      request.options.blocks.value_or(std::pair(paper.fewest_blocks, paper.most_blocks));
+  const auto [minimum, maximum] =
+      request.options.blocks.value_or(std::pair(paper.min_blocks, paper.max_blocks));
   const CellSize size = request.options.size.cells(request.as_in_paper ? paper.size : for_short_runs);
   return std::make_unique<CellSpace>(CellSpaceSettings{
-      .fewest_blocks = fewest, .most_blocks = most, .proxy = usual_proxy(size), .size = size});
+      .min_blocks = minimum, .max_blocks = maximum, .proxy = usual_proxy(size), .size = size});
 }
 
 std::unique_ptr<SearchSpace> read_space(const JsonField& file) {
-  const auto [fewest, most] = range_from(file["blocks"], 1, most_blocks);
+  const auto [minimum, maximum] = range_from(file["blocks"], 1, max_blocks);
   const CellSize size{file["repeats"].whole_number(1), file["filters"].whole_number(2)};
   return std::make_unique<CellSpace>(CellSpaceSettings{
-      .fewest_blocks = fewest, .most_blocks = most, .proxy = usual_proxy(size), .size = size});
+      .min_blocks = minimum, .max_blocks = maximum, .proxy = usual_proxy(size), .size = size});
 }
 
 }  // namespace
 
 CellSpace::CellSpace(const CellSpaceSettings& settings) : settings_(settings) {
-  const int fewest = settings.fewest_blocks, most = settings.most_blocks;
-  if (fewest < 1 || fewest > most || most > most_blocks) {
-    fail<InputError>("a cell's range of blocks must lie within 1 to ", most_blocks, ", got ", fewest, " to ",
-                     most);
+  const int minimum = settings.min_blocks, maximum = settings.max_blocks;
+  if (minimum < 1 || minimum > maximum || maximum > max_blocks) {
+    fail<InputError>("a cell's range of blocks must lie within 1 to ", max_blocks, ", got ", minimum, " to ",
+                     maximum);
   }
   for (const std::string cell : cell_names)
-    declare({cell + ".blocks", cell + " blocks", numbered(fewest, most)});
+    declare({cell + ".blocks", cell + " blocks", numbered(minimum, maximum)});
 
   const std::vector<std::string> operations(cell_operation_names.begin(),
                                             cell_operation_names.begin() + searched_operations);
   for (int cell = 0; cell < 2; ++cell) {
     std::vector<int> anchors{-1, -2};
-    for (int node = 2; node < most + 2; ++node) {
-      const int needed = std::max(0, node - 1 - fewest);
+    for (int node = 2; node < maximum + 2; ++node) {
+      const int needed = std::max(0, node - 1 - minimum);
       int last = 0;
       for (int side = 0; side < 2; ++side) {
         const std::string edge = edge_name(cell, node, side);
@@ -108,7 +108,7 @@ Baseline CellSpace::baseline(const Graph& winner, const Task& /*task*/) const {
 }
 
 void CellSpace::save_settings(Json& file) const {
-  file.update({{"blocks", {settings_.fewest_blocks, settings_.most_blocks}},
+  file.update({{"blocks", {settings_.min_blocks, settings_.max_blocks}},
                {"repeats", settings_.size.repeats},
                {"filters", settings_.size.filters}});
 }

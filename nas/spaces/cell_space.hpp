@@ -7,7 +7,7 @@
 namespace snug {
 
 struct CellSpaceSettings {
-  int fewest_blocks = 1, most_blocks = 7;
+  int min_blocks = 1, max_blocks = 7;
   CellSize proxy{2, 6};  // searched at
   CellSize size{6, 36};  // costed and trained at
 };

@@ -12,7 +12,7 @@ constexpr double stage_growth = 1.7;  // of the width, from one stage to the nex
 constexpr int widest_base = 64;       // of the first stage
 /// Pictures up to this height may keep their size in the stem and the first stage. Larger ones are halved at
 /// once.
-constexpr int most_unstrided_height = 48;
+constexpr int max_unstrided_height = 48;
 
 /// In fours, and from 32 on in eights, which fill vectors better.
 int rounded_width(double width) {
@@ -28,7 +28,7 @@ Graph typical_network(const Task& task, int resolution, double base, int depth) 
                               .depth = depth,
                               .width = rounded_width(base * std::pow(stage_growth, stage)),
                               .kernel = 3,
-                              .stride = stage == 0 && resolution <= most_unstrided_height ? 1 : 2});
+                              .stride = stage == 0 && resolution <= max_unstrided_height ? 1 : 2});
   return build_compact(network, task);
 }
 
@@ -69,7 +69,7 @@ CompactSpaceSettings compact_space_around(const Objective& objective, const Task
   double base = 4;
   while (base < widest_base && typical_fits(objective, task, middle, base * 1.1, 3)) base *= 1.1;
   CompactSpaceSettings settings{resolutions, widths_around(base, {0.4, 0.6, 0.8, 1, 1.25}), {2}};
-  if (resolutions[0] <= most_unstrided_height) settings.stem_strides.push_back(1);
+  if (resolutions[0] <= max_unstrided_height) settings.stem_strides.push_back(1);
   for (int stage = 0, side = resolutions.back(); stage < 5 && (stage < 2 || side >= 2); ++stage, side /= 2)
     settings.stages.push_back(
         {widths_around(base * std::pow(stage_growth, stage), {0.6, 0.8, 1, 1.25, 1.6, 2, 2.5}),

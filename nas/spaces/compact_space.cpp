@@ -11,8 +11,8 @@ namespace snug {
 namespace {
 
 /// What a space may have, and so what a file may ask for.
-constexpr int most_stages = 32, most_depth = 32, most_resolution = 4096, most_width = 8192, most_stride = 4,
-              most_options = 64;
+constexpr int max_stages = 32, max_depth = 32, max_resolution = 4096, max_width = 8192, max_stride = 4,
+              max_options = 64;
 
 std::string stage_name(int index) { return "stage" + std::to_string(index); }
 
@@ -23,10 +23,10 @@ int last_rows(const CompactNetwork& network) {
   return rows;
 }
 
-void require_within(const std::vector<int>& values, int most, const char* what) {
-  if (values.empty() || values.size() > most_options || std::ranges::min(values) < 1 ||
-      std::ranges::max(values) > most)
-    fail<InputError>("a compact space needs 1 to ", most_options, " ", what, " of 1 to ", most);
+void require_within(const std::vector<int>& values, int maximum, const char* what) {
+  if (values.empty() || values.size() > max_options || std::ranges::min(values) < 1 ||
+      std::ranges::max(values) > maximum)
+    fail<InputError>("a compact space needs 1 to ", max_options, " ", what, " of 1 to ", maximum);
 }
 
 std::unique_ptr<SearchSpace> make_space(const SpaceRequest& request) {
@@ -38,30 +38,30 @@ std::unique_ptr<SearchSpace> make_space(const SpaceRequest& request) {
 }
 
 std::unique_ptr<SearchSpace> read_space(const JsonField& file) {
-  const std::vector<JsonField> stages = file["stages"].items(1, most_stages);
+  const std::vector<JsonField> stages = file["stages"].items(1, max_stages);
   CompactSpaceSettings settings{
-      .resolutions = sizes_from(file["resolutions"], most_resolution),
-      .stem_widths = sizes_from(file["stem_widths"], most_width),
-      .stem_strides = sizes_from(file["stem_strides"], most_stride),
-      .fewest_stages = file["fewest_stages"].whole_number(1, static_cast<int>(stages.size())),
-      .deepest = file["deepest"].whole_number(1, most_depth),
+      .resolutions = sizes_from(file["resolutions"], max_resolution),
+      .stem_widths = sizes_from(file["stem_widths"], max_width),
+      .stem_strides = sizes_from(file["stem_strides"], max_stride),
+      .min_stages = file["fewest_stages"].whole_number(1, static_cast<int>(stages.size())),
+      .deepest = file["deepest"].whole_number(1, max_depth),
       .residuals = file["residuals"].boolean()};
   for (const JsonField& stage : stages)
     settings.stages.push_back(
-        {sizes_from(stage["widths"], most_width), sizes_from(stage["strides"], most_stride)});
+        {sizes_from(stage["widths"], max_width), sizes_from(stage["strides"], max_stride)});
   return std::make_unique<CompactSpace>(settings);
 }
 
 }  // namespace
 
 CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(settings)) {
-  const int most = static_cast<int>(settings_.stages.size()), fewest = settings_.fewest_stages;
-  if (fewest < 1 || fewest > most || most > most_stages || settings_.deepest < 1 ||
-      settings_.deepest > most_depth)
-    fail<InputError>("a compact space has 1 to ", most_stages, " stages of 1 to ", most_depth, " blocks");
-  require_within(settings_.resolutions, most_resolution, "resolutions");
-  require_within(settings_.stem_widths, most_width, "stem widths");
-  require_within(settings_.stem_strides, most_stride, "stem strides");
+  const int maximum = static_cast<int>(settings_.stages.size()), minimum = settings_.min_stages;
+  if (minimum < 1 || minimum > maximum || maximum > max_stages || settings_.deepest < 1 ||
+      settings_.deepest > max_depth)
+    fail<InputError>("a compact space has 1 to ", max_stages, " stages of 1 to ", max_depth, " blocks");
+  require_within(settings_.resolutions, max_resolution, "resolutions");
+  require_within(settings_.stem_widths, max_width, "stem widths");
+  require_within(settings_.stem_strides, max_stride, "stem strides");
 
   using enum Decision::Size;
   int needs = -1, needed = 0;
@@ -78,12 +78,12 @@ CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(
   decide("activation", "activation", {"relu", "swish"}, unordered);
   decide("stem.stride", "stride", numbered(settings_.stem_strides), costs_more);
   decide("stem.width", "width", numbered(settings_.stem_widths), adds_capacity);
-  needs = decide("stages", "stages", numbered(fewest, most), costs_more);
+  needs = decide("stages", "stages", numbered(minimum, maximum), costs_more);
   for (int index = 0; const auto& [widths, strides] : settings_.stages) {
-    require_within(widths, most_width, "widths");
-    require_within(strides, most_stride, "strides");
+    require_within(widths, max_width, "widths");
+    require_within(strides, max_stride, "strides");
     const std::string stage = stage_name(index);
-    needed = std::max(0, ++index - fewest);
+    needed = std::max(0, ++index - minimum);
     decide(stage + ".block", "block", {block_names.begin(), block_names.end()}, costs_more);
     decide(stage + ".kernel", "kernel", {"3", "5"}, costs_more);
     decide(stage + ".stride", "stride", numbered(strides), costs_more);
@@ -122,7 +122,7 @@ Graph CompactSpace::build(const Architecture& architecture, const Task& task, Pu
 std::vector<Graph> CompactSpace::envelope(const Task& task) const {
   CompactNetwork widest = network(largest());
   std::vector<Graph> graphs;
-  for (; std::ssize(widest.stages) >= settings_.fewest_stages; widest.stages.pop_back()) {
+  for (; std::ssize(widest.stages) >= settings_.min_stages; widest.stages.pop_back()) {
     for (const BlockKind block : {BlockKind::separable, BlockKind::inverted, BlockKind::dense}) {
       for (Stage& stage : widest.stages) stage.block = block;
       graphs.push_back(build_compact(widest, task));
@@ -133,7 +133,7 @@ std::vector<Graph> CompactSpace::envelope(const Task& task) const {
 
 std::vector<CompactSpace::Outline> CompactSpace::outlines() const {
   using enum BlockKind;
-  const int stage_counts = static_cast<int>(settings_.stages.size()) - settings_.fewest_stages + 1;
+  const int stage_counts = static_cast<int>(settings_.stages.size()) - settings_.min_stages + 1;
   std::vector<Outline> all;
   for (int resolution = 0; resolution < std::ssize(settings_.resolutions); ++resolution) {
     for (int stages = 0; stages < stage_counts; ++stages) {
@@ -175,11 +175,11 @@ std::vector<Architecture> CompactSpace::regular_designs(
     const std::function<bool(const Architecture&)>& fits) const {
   constexpr int width_levels = 7;  // as many as `compact_space_around` gives a stage
   // A smaller last map has lost where things are, and a larger one has seen too little of the picture.
-  constexpr int fewest_last_rows = 2, most_last_rows = 8;
+  constexpr int min_last_rows = 2, max_last_rows = 8;
   std::set<Architecture> designs;
   for (const Outline& outline : outlines()) {
     const int rows = last_rows(network(regular_design(outline, 0)));
-    if (rows < fewest_last_rows || rows > most_last_rows) continue;
+    if (rows < min_last_rows || rows > max_last_rows) continue;
     for (int level = width_levels - 1; level >= 0; --level) {
       if (const Architecture design = regular_design(outline, level); fits(design)) {
         designs.insert(design);
@@ -194,7 +194,7 @@ void CompactSpace::save_settings(Json& file) const {
   file.update({{"resolutions", settings_.resolutions},
                {"stem_widths", settings_.stem_widths},
                {"stem_strides", settings_.stem_strides},
-               {"fewest_stages", settings_.fewest_stages},
+               {"fewest_stages", settings_.min_stages},
                {"deepest", settings_.deepest},
                {"residuals", settings_.residuals}});
   for (const auto& [widths, strides] : settings_.stages)

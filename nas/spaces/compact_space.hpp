@@ -13,7 +13,7 @@ struct CompactSpaceSettings {
   };
   std::vector<int> resolutions, stem_widths, stem_strides;
   std::vector<StageOptions> stages;
-  int fewest_stages = 2, deepest = 6;
+  int min_stages = 2, deepest = 6;
   bool residuals = true;
 };
 

@@ -9,7 +9,7 @@
 namespace snug {
 namespace {
 
-constexpr int fewest_nodes = 2, most_nodes_for_short_runs = 12;
+constexpr int min_nodes = 2, max_nodes_for_short_runs = 12;
 
 /// The cheapest cell of so many nodes: a chain of ReLUs.
 HighwayCell chain_cell(int nodes) {
@@ -40,22 +40,22 @@ std::vector<int> hidden_sizes(const Task& task, const Objective& objective, int 
 std::unique_ptr<SearchSpace> make_space(const SpaceRequest& request) {
   refuse_cell_range(request.options.blocks);
   RecurrentSpaceSettings settings{.costs_cell_alone = request.as_in_paper};  // whose defaults are the paper's
-  if (!request.as_in_paper) settings.most_nodes = most_nodes_for_short_runs;
-  if (request.options.nodes) std::tie(settings.fewest_nodes, settings.most_nodes) = *request.options.nodes;
+  if (!request.as_in_paper) settings.max_nodes = max_nodes_for_short_runs;
+  if (request.options.nodes) std::tie(settings.min_nodes, settings.max_nodes) = *request.options.nodes;
   if (const std::optional<int> hidden = request.options.size.hidden_units()) {
     settings.hidden = {*hidden};
   } else if (!request.as_in_paper) {
-    settings.hidden = hidden_sizes(request.task, request.objective, settings.fewest_nodes);
+    settings.hidden = hidden_sizes(request.task, request.objective, settings.min_nodes);
   }
   return std::make_unique<RecurrentSpace>(settings);
 }
 
 std::unique_ptr<SearchSpace> read_space(const JsonField& file) {
-  const auto [fewest, most] = range_from(file["nodes"], fewest_nodes, HighwayCell::most_nodes);
+  const auto [minimum, maximum] = range_from(file["nodes"], min_nodes, HighwayCell::max_nodes);
   return std::make_unique<RecurrentSpace>(RecurrentSpaceSettings{
-      .fewest_nodes = fewest,
-      .most_nodes = most,
-      .hidden = sizes_from(file["hidden"], most_hidden),
+      .min_nodes = minimum,
+      .max_nodes = maximum,
+      .hidden = sizes_from(file["hidden"], max_hidden),
       .costs_cell_alone = file.has("costs_cell_alone") && file["costs_cell_alone"].boolean()});
 }
 
@@ -63,27 +63,27 @@ std::optional<Graph> slim_network(const SpaceRequest& request) {
   constexpr int slim_hidden = 8;
   const SpaceOptions& options = request.options;
   if (options.size.hidden_units()) return std::nullopt;
-  return highway_model(chain_cell(options.nodes ? options.nodes->first : fewest_nodes), slim_hidden,
+  return highway_model(chain_cell(options.nodes ? options.nodes->first : min_nodes), slim_hidden,
                        request.task.classes);
 }
 
 }  // namespace
 
 RecurrentSpace::RecurrentSpace(RecurrentSpaceSettings settings) : settings_(std::move(settings)) {
-  const int fewest = settings_.fewest_nodes, most = settings_.most_nodes;
-  if (fewest < 2 || fewest > most || most > HighwayCell::most_nodes)
-    fail<InputError>("a cell's range of nodes must lie within 2 to ", HighwayCell::most_nodes, ", got ",
-                     fewest, " to ", most);
+  const int minimum = settings_.min_nodes, maximum = settings_.max_nodes;
+  if (minimum < 2 || minimum > maximum || maximum > HighwayCell::max_nodes)
+    fail<InputError>("a cell's range of nodes must lie within 2 to ", HighwayCell::max_nodes, ", got ",
+                     minimum, " to ", maximum);
   if (settings_.hidden.empty() || !std::ranges::is_sorted(settings_.hidden))
     fail<InputError>("the hidden sizes must be in ascending order");
 
   declare({"hidden", "hidden", numbered(settings_.hidden)});
-  const int count = declare({"nodes", "nodes", numbered(fewest, most)});
+  const int count = declare({"nodes", "nodes", numbered(minimum, maximum)});
   const std::vector<std::string> activations(node_activation_names.begin(), node_activation_names.end());
   std::vector<int> anchors{-1};
-  for (int node = 1; node < most; ++node) {
+  for (int node = 1; node < maximum; ++node) {
     const std::string name = "node" + std::to_string(node);
-    const int needed = std::max(0, node + 1 - fewest);
+    const int needed = std::max(0, node + 1 - minimum);
     declare({.name = name + ".input",
              .kind = "input",
              .options = numbered(0, node - 1),
@@ -130,7 +130,7 @@ std::string RecurrentSpace::describe_size(const Architecture& architecture) cons
 }
 
 void RecurrentSpace::save_settings(Json& file) const {
-  file.update({{"nodes", {settings_.fewest_nodes, settings_.most_nodes}}, {"hidden", settings_.hidden}});
+  file.update({{"nodes", {settings_.min_nodes, settings_.max_nodes}}, {"hidden", settings_.hidden}});
   if (settings_.costs_cell_alone) file["costs_cell_alone"] = true;
 }
 

@@ -5,9 +5,9 @@
 namespace snug {
 
 struct RecurrentSpaceSettings {
-  int fewest_nodes = 2, most_nodes = 24;  // with node 0
-  std::vector<int> hidden{1000};          // ascending; narrower candidates share the leading units
-  bool costs_cell_alone = false;          // without the embedding and the decoder, as in the paper
+  int min_nodes = 2, max_nodes = 24;  // with node 0
+  std::vector<int> hidden{1000};      // ascending; narrower candidates share the leading units
+  bool costs_cell_alone = false;      // without the embedding and the decoder, as in the paper
 };
 
 /// The recurrent space of Cassimon et al.: first how many nodes the cell has, then for each after node 0 an

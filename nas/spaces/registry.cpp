@@ -60,8 +60,8 @@ std::vector<int> sizes_from(const JsonField& list, int largest) {
 
 std::pair<int, int> range_from(const JsonField& range, int lowest, int highest) {
   const std::vector<JsonField> ends = range.items(2, 2);
-  const int fewest = ends[0].whole_number(lowest, highest);
-  return {fewest, ends[1].whole_number(fewest, highest)};
+  const int minimum = ends[0].whole_number(lowest, highest);
+  return {minimum, ends[1].whole_number(minimum, highest)};
 }
 
 void refuse_cell_range(const std::optional<std::pair<int, int>>& option) {

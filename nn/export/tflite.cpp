@@ -52,7 +52,7 @@ class Translation {
   }
 
   TfLiteCosts costs(std::int64_t metadata_bytes) const {
-    return {file_.most_bytes(metadata_bytes), tflite_micro_arena(file_, output_)};
+    return {file_.max_bytes(metadata_bytes), tflite_micro_arena(file_, output_)};
   }
 
  private:

@@ -120,8 +120,8 @@ TfLiteArena tflite_micro_arena(const TfLiteFile& file, int output) {
     return {reference, reference};  // CMSIS-NN is for integers
   const Bytes all = std::max({reference, arena_for(file, output, Kernels::cmsis_nn),
                               arena_for(file, output, Kernels::cmsis_nn_with_arm_compiler)});
-  const Bytes most = (reference - rounding_bytes) * max_percent_for_cmsis_nn / 100;
-  return {all <= most ? all : reference, all};
+  const Bytes maximum = (reference - rounding_bytes) * max_percent_for_cmsis_nn / 100;
+  return {all <= maximum ? all : reference, all};
 }
 
 }  // namespace snug

@@ -125,7 +125,7 @@ std::string TfLiteFile::serialise(int output, const std::string& metadata) const
 
 // In a flatbuffer a table is a word and its fields, a list is a word and its items, and each is padded to
 // whole words. Tables with the same fields share one description of them, their vtable.
-std::int64_t TfLiteFile::most_bytes(std::int64_t metadata_bytes) const {
+std::int64_t TfLiteFile::max_bytes(std::int64_t metadata_bytes) const {
   constexpr std::int64_t word_bytes = 4, alignment = 16;
   constexpr std::int64_t fixed_bytes = 640;     // the root, the graph, the signature and the common vtables
   constexpr std::int64_t operation_bytes = 60;  // its code, and the vtables of its options

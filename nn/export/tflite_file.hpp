@@ -99,7 +99,7 @@ class TfLiteFile {
   /// The flatbuffer. The model's input is the first tensor.
   std::string serialise(int output, const std::string& metadata) const;
   /// An upper bound on its length, for which the constants need no data.
-  std::int64_t most_bytes(std::int64_t metadata_bytes) const;
+  std::int64_t max_bytes(std::int64_t metadata_bytes) const;
 
  private:
   /// The oldest version of its operation that can run `call`.

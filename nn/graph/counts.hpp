@@ -7,7 +7,7 @@
 
 namespace snug {
 
-constexpr std::int64_t most_stored_values = 500'000'000;  // what a model file can hold
+constexpr std::int64_t max_stored_values = 500'000'000;  // what a model file can hold
 
 struct Counts {
   std::int64_t parameters = 0;     // trainable

@@ -14,10 +14,10 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes) {
+std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes) {
   const auto require_within = [&](std::uint64_t size) {
-    if (size > most_bytes)
-      fail<InputError>(path.string(), ": over the limit of ", most_bytes / 1'000'000, " MB");
+    if (size > max_bytes)
+      fail<InputError>(path.string(), ": over the limit of ", max_bytes / 1'000'000, " MB");
   };
   const File file(std::fopen(path.c_str(), "rb"), std::fclose);
   std::string contents;

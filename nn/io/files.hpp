@@ -13,7 +13,7 @@ namespace snug {
 /// In bytes: for settings and descriptions, and for weights and pictures.
 constexpr std::uint64_t largest_text_file = 16'000'000, largest_data_file = 2'000'000'000;
 
-std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes = largest_data_file);
+std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes = largest_data_file);
 
 /// Writes beside `path` and then renames, so that the file is there whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view contents);
@@ -27,8 +27,8 @@ std::string cause_of(const std::exception& error);
 /// Returns `parse(contents)`. Whatever that throws becomes an InputError that names the file.
 template <class Parse>
 auto parse_file(const std::filesystem::path& path, const Parse& parse,
-                std::uint64_t most_bytes = largest_text_file) {
-  const std::string contents = read_file(path, most_bytes);
+                std::uint64_t max_bytes = largest_text_file) {
+  const std::string contents = read_file(path, max_bytes);
   try {
     return parse(contents);
   } catch (const std::bad_alloc&) {

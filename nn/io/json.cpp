@@ -5,7 +5,7 @@
 
 namespace snug {
 
-void require_shallow(std::string_view text, int most_keys) {
+void require_shallow(std::string_view text, int max_keys) {
   constexpr std::size_t deepest = 32;
   std::vector<int> keys{0};  // of each open bracket
   bool quoted = false;
@@ -18,8 +18,8 @@ void require_shallow(std::string_view text, int most_keys) {
     if ((c == '}' || c == ']') && keys.size() > 1) keys.pop_back();
     if (keys.size() > deepest + 1)
       fail<InputError>("its JSON is nested over the limit of ", deepest, " levels");
-    if (c == ':' && ++keys.back() > most_keys)
-      fail<InputError>("a JSON object is over the limit of ", most_keys, " keys");
+    if (c == ':' && ++keys.back() > max_keys)
+      fail<InputError>("a JSON object is over the limit of ", max_keys, " keys");
   }
 }
 

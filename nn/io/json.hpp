@@ -10,8 +10,8 @@ namespace snug {
 /// Keeps keys in the order written, so that files read well.
 using Json = nlohmann::ordered_json;
 
-/// Refuses nesting that would overflow the stack of whatever walks it, and objects with over `most_keys`.
-void require_shallow(std::string_view text, int most_keys = 10'000'000);
+/// Refuses nesting that would overflow the stack of whatever walks it, and objects with over `max_keys`.
+void require_shallow(std::string_view text, int max_keys = 10'000'000);
 /// Within those limits, with few enough keys for the linear search of an ordered object.
 Json parse_json(std::string_view text);
 

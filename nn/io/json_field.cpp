@@ -30,10 +30,10 @@ JsonField JsonField::operator[](const std::string& key) const {
   return JsonField(*found, path_to(key));
 }
 
-std::vector<JsonField> JsonField::items(int fewest, int most) const {
+std::vector<JsonField> JsonField::items(int minimum, int maximum) const {
   if (!value_->is_array()) refuse("a list");
-  if (std::ssize(*value_) < fewest || std::ssize(*value_) > most)
-    refuse("a list of " + range_text(fewest, most) + " items");
+  if (std::ssize(*value_) < minimum || std::ssize(*value_) > maximum)
+    refuse("a list of " + range_text(minimum, maximum) + " items");
   std::vector<JsonField> all;
   for (const Json& item : *value_) all.emplace_back(item, path_ + '[' + std::to_string(all.size()) + ']');
   return all;

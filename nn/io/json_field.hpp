@@ -19,8 +19,8 @@ class JsonField {
   bool has(const std::string& key) const { return value_->contains(key); }
   JsonField operator[](const std::string& key) const;
 
-  /// The items of a list, of which there must be `fewest` to `most`.
-  std::vector<JsonField> items(int fewest = 0, int most = std::numeric_limits<int>::max()) const;
+  /// The items of a list, of which there must be `minimum` to `maximum`.
+  std::vector<JsonField> items(int minimum = 0, int maximum = std::numeric_limits<int>::max()) const;
   /// The same for the list under `key`. None if that key is absent.
   std::vector<JsonField> optional_items(const std::string& key) const;
   /// Of an object, in the order written.

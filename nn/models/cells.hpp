@@ -27,7 +27,7 @@ constexpr std::array<std::string_view, 10> cell_operation_names{
     "skip_connect", "relu",         "sep_conv_3x3", "sep_conv_5x5", "avg_pool_3x3",
     "max_pool_3x3", "sep_conv_7x7", "dil_conv_3x3", "dil_conv_5x5", "conv_7x1_1x7"};
 
-constexpr int most_blocks = 32;
+constexpr int max_blocks = 32;
 
 /// Nodes 0 and 1 are the two previous cells' outputs; node 2 + i is block i.
 struct Edge {

@@ -127,8 +127,8 @@ class Parser {
     const std::string_view text = next();
     int value = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || end != text.end() || value > HighwayCell::most_nodes) {
-      refuse("expected a node number up to ", HighwayCell::most_nodes, ", got '", text, "'");
+    if (error != std::errc() || end != text.end() || value > HighwayCell::max_nodes) {
+      refuse("expected a node number up to ", HighwayCell::max_nodes, ", got '", text, "'");
     }
     return value;
   }
@@ -171,8 +171,8 @@ class Parser {
 
   static Cell cell(std::string_view name, const std::vector<Edge>& edges, const std::vector<int>& outputs) {
     const int blocks = static_cast<int>(edges.size()) / 2;
-    if (edges.empty() || edges.size() % 2 != 0 || blocks > most_blocks) {
-      fail<InputError>("'", name, "' needs two operations for each of 1 to ", most_blocks, " blocks, got ",
+    if (edges.empty() || edges.size() % 2 != 0 || blocks > max_blocks) {
+      fail<InputError>("'", name, "' needs two operations for each of 1 to ", max_blocks, " blocks, got ",
                        edges.size());
     }
     if (outputs.empty()) fail<InputError>("'", name, "_concat' is missing or empty");

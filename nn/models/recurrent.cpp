@@ -20,8 +20,8 @@ int append_cell(GraphBuilder& net, Layer cell, int x) {
 }
 
 Graph language_model(LayerKind kind, const HighwayCell& cell, int hidden, int vocabulary) {
-  if (hidden < 1 || hidden > most_hidden)
-    fail<InputError>("a cell has 1 to ", most_hidden, " hidden units, got ", hidden);
+  if (hidden < 1 || hidden > max_hidden)
+    fail<InputError>("a cell has 1 to ", max_hidden, " hidden units, got ", hidden);
   GraphBuilder net;
   const int x = net.graph.append({.kind = LayerKind::embedding,
                                   .name = "words",

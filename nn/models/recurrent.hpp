@@ -6,7 +6,7 @@
 
 namespace snug {
 
-constexpr int most_hidden = 8192;
+constexpr int max_hidden = 8192;
 
 Graph highway_model(const HighwayCell& cell, int hidden, int vocabulary);
 Graph lstm_model(int hidden, int vocabulary);

@@ -68,7 +68,7 @@ Index place_largest_first(std::span<Block> blocks) {
 // The best placement is NP-hard. Largest first usually reaches the bound. Where it does not, the blocks that
 // stick out above the bound move forward in the order, and it is tried again.
 Index place(std::span<Block> blocks) {
-  constexpr int most_tries = 40;
+  constexpr int max_tries = 40;
   const Neighbours neighbours = find_neighbours(blocks);
   const Index bound = lower_bound(blocks);
   std::vector<double> priority;
@@ -77,7 +77,7 @@ Index place(std::span<Block> blocks) {
   std::iota(order.begin(), order.end(), 0);
 
   Index best = 0;
-  for (int attempt = 0; attempt < most_tries; ++attempt) {
+  for (int attempt = 0; attempt < max_tries; ++attempt) {
     std::ranges::stable_sort(order, std::greater(), [&](int index) { return priority[index]; });
     const Index size = first_fit(blocks, neighbours, order);
     if (size <= bound + bound / 50) return size;

@@ -11,7 +11,7 @@
 namespace snug {
 
 Timing time_calls(const std::function<void()>& prepare, const std::function<void()>& call, double seconds,
-                  int fewest_runs) {
+                  int min_runs) {
   const auto one_run = [&] {
     prepare();
     const Stopwatch clock;
@@ -23,7 +23,7 @@ Timing time_calls(const std::function<void()>& prepare, const std::function<void
     one_run();
   } while (total.seconds() < seconds / 5);
   std::vector<double> times;
-  while (std::ssize(times) < fewest_runs || (total.seconds() < seconds && times.size() < 100'000))
+  while (std::ssize(times) < min_runs || (total.seconds() < seconds && times.size() < 100'000))
     times.push_back(one_run());
 
   std::ranges::sort(times);
@@ -54,7 +54,7 @@ std::vector<double> time_steps(Runtime& runtime, double seconds) {
   return medians;
 }
 
-Timing time_runs(Runtime& runtime, double seconds, int fewest_runs) {
+Timing time_runs(Runtime& runtime, double seconds, int min_runs) {
   const Tensor picture =
       Tensor::uniform({static_cast<int>(runtime.input().size())}, 0.99F, Random(0));  // as a word, number 0
   const auto prepare = [&] {
@@ -62,12 +62,12 @@ Timing time_runs(Runtime& runtime, double seconds, int fewest_runs) {
     std::ranges::fill(runtime.byte_input(), 150);
   };
   return time_calls(
-      prepare, [&] { runtime.run(); }, seconds, fewest_runs);
+      prepare, [&] { runtime.run(); }, seconds, min_runs);
 }
 
 NamedTensors stand_in_weights(const Graph& graph, Random random) {
-  if (const std::int64_t values = count(graph).stored_values; values > most_stored_values)
-    fail<InputError>("the network's ", values, " weights are over the limit of ", most_stored_values);
+  if (const std::int64_t values = count(graph).stored_values; values > max_stored_values)
+    fail<InputError>("the network's ", values, " weights are over the limit of ", max_stored_values);
   NamedTensors weights;
   float unit = 0;  // of the latest int8 weights
   for (const ParameterSpec& spec : graph.parameters()) {

@@ -13,12 +13,12 @@ struct Timing {
   int runs = 0;
 };
 
-/// Warms up for a fifth of `seconds`, then times single runs for the rest, and at least `fewest_runs` of
+/// Warms up for a fifth of `seconds`, then times single runs for the rest, and at least `min_runs` of
 /// them.
 Timing time_calls(const std::function<void()>& prepare, const std::function<void()>& call, double seconds,
-                  int fewest_runs);
+                  int min_runs);
 /// The same for a runtime, on a made-up picture.
-Timing time_runs(Runtime& runtime, double seconds, int fewest_runs);
+Timing time_runs(Runtime& runtime, double seconds, int min_runs);
 /// The median milliseconds of each step of its plan, within whole runs.
 std::vector<double> time_steps(Runtime& runtime, double seconds);
 

@@ -5,7 +5,9 @@
 #include <snug/autograd/decoder.hpp>
 #include <snug/autograd/indexing.hpp>
 #include <snug/autograd/recurrent.hpp>
+#include <snug/autograd/selection.hpp>
 #include <snug/nn/graph/counts.hpp>
+#include <snug/nn/layers.hpp>
 #include <snug/nn/models/recurrent.hpp>
 #include <snug/nn/ranks.hpp>
 #include <snug/nn/tasks/language.hpp>
@@ -16,16 +18,6 @@
 namespace snug {
 namespace {
 
-float kept_or_dropped(float chance, Random& random) { return random.chance(chance) ? 0 : 1 / (1 - chance); }
-
-/// No tensor if nothing is dropped.
-Tensor dropout_mask(const Shape& shape, float chance, Random random) {
-  if (chance == 0) return {};
-  Tensor mask = Tensor::uninitialised(shape);
-  for (float& factor : mask.values()) factor = kept_or_dropped(chance, random);
-  return mask;
-}
-
 Variable masked(const Variable& x, const Tensor& mask) { return mask ? x * Variable(mask) : x; }
 
 /// [steps, streams, units], with a dropped word zero wherever it stands.
@@ -33,10 +25,8 @@ Variable embed(const Variable& words, const TextBatch& batch, float chance, cons
   Variable x = reshape(take(words, batch.words), {batch.steps(), batch.streams, words.size(1)});
   if (chance == 0) return x;
   const Tensor mask = Tensor::uninitialised({batch.steps(), batch.streams, 1});
-  std::ranges::transform(batch.words, mask.data(), [&](int word) {
-    Random own = random.fork(word);
-    return kept_or_dropped(chance, own);
-  });
+  std::ranges::transform(batch.words, mask.data(),
+                         [&](int word) { return dropout_mask({1}, chance, random.fork(word)).item(); });
   return masked(x, mask);
 }
 
@@ -55,17 +45,12 @@ Variable run_cell(const Layer& cell, const std::vector<Variable>& weights, const
                   CarriedState& state, const SequenceOptions& options) {
   const Shape shape{x.size(1), cell.shape.channels};
   if (cell.kind == LayerKind::highway) {
-    HighwayWeights pairs{{weights[0], weights[1]}};
-    for (std::size_t i = 2; i < weights.size(); i += 2) pairs.nodes.push_back({weights[i], weights[i + 1]});
-    Variable states = highway(x, first_state(state, 0, shape), cell.cell, pairs, options);
+    Variable states = highway(x, first_state(state, 0, shape), cell.cell, highway_weights(weights), options);
     state = {states.value().narrow(0, x.size(0) - 1, 1).reshape(shape).clone()};
     return states;
   }
-  const auto gates = [&](Index part) {
-    return concatenate({weights.begin() + 4 * part, weights.begin() + 4 * part + 4}, 0);
-  };
-  const LstmOutput output = lstm(x, {first_state(state, 0, shape), first_state(state, 1, shape)},
-                                 {transpose(gates(0)), transpose(gates(1)), gates(2)}, options);
+  const LstmOutput output =
+      lstm(x, {first_state(state, 0, shape), first_state(state, 1, shape)}, lstm_weights(weights), options);
   state = {output.last.hidden.value().clone(), output.last.cell.value().clone()};
   return output.hidden;
 }
@@ -84,7 +69,9 @@ SequenceResult read_sequence(const Graph& graph, ParameterStore& parameters, con
   const std::vector<Variable> decoder = parameters_of(graph[graph.outputs()[0]]);
   const Dropout& dropout = settings.dropout;
   const auto mask = [&](float chance, const char* name) {
-    return dropout_mask({batch.streams, cell.shape.channels}, chance, settings.random.fork(name));
+    return chance == 0
+               ? Tensor()
+               : dropout_mask({batch.streams, cell.shape.channels}, chance, settings.random.fork(name));
   };
 
   const Variable x = masked(embed(decoder[0], batch, dropout.words, settings.random.fork("words")),
@@ -128,7 +115,7 @@ float perplexity(const Graph& graph, ParameterStore& parameters, std::span<const
 
 float unknown_word_penalty(std::span<const int> text, int unknown) {
   // Twenty times the largest vocabulary, so that leaving a word out costs more than even a rare word does.
-  constexpr double possible_words = 20.0 * most_words;
+  constexpr double possible_words = 20.0 * max_words;
   if (unknown == 0) return 1;
   return static_cast<float>(std::pow(possible_words, unknown / static_cast<double>(text.size() - 1)));
 }

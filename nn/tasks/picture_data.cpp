@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/data/photos.hpp>
 #include <snug/nn/reporting/formatting.hpp>
@@ -46,14 +47,14 @@ PhotoLayout find_and_report(const DataSource& source, const Observer& observer) 
 /// Runs `load`, and passes on its progress and its warnings.
 Photos load_and_report(const std::string& path, const Observer& observer,
                        const std::function<Photos(const FileProgress&)>& load) try {
-  constexpr std::size_t most_named = 50;
+  constexpr std::size_t max_named = 50;
   StageProgress progress(observer, "reading", "pictures");
   Photos photos = load([&](int done, int all) { progress.update(1.0 * done / all, done); });
   for (std::size_t i = 0; i < photos.unreadable.size(); ++i) {
     const std::string line = "Left out " + photos.unreadable[i];
-    i < most_named ? observer.warn(line) : observer.note(line);
+    i < max_named ? observer.warn(line) : observer.note(line);
   }
-  if (photos.unreadable.size() > most_named)
+  if (photos.unreadable.size() > max_named)
     observer.warn(fmt::format("In all, {} pictures could not be read.", photos.unreadable.size()));
   for (const std::string& warning : photos.warnings) observer.warn(warning);
   return photos;

@@ -43,10 +43,10 @@ Model PictureLearner::model(const Graph& graph) {
 }
 
 float PictureLearner::overfitting(const Graph& graph) const {
-  if (recipe_.augmentation_onset == 0) return 0;
+  if (!recipe_.augmentation_onset) return 0;
   const double per_epoch = batches_.steps_per_epoch(), epochs = (steps() + 1) / per_epoch;
   const double risk = epochs * static_cast<double>(count(graph).parameters) / (per_epoch * batches_.batch());
-  return static_cast<float>(std::clamp(std::log10(risk / recipe_.augmentation_onset), 0.0, 1.0));
+  return static_cast<float>(std::clamp(std::log10(risk / *recipe_.augmentation_onset), 0.0, 1.0));
 }
 
 float PictureLearner::differentiate(const Graph& graph, const Position& position) {
@@ -62,13 +62,13 @@ float PictureLearner::differentiate(const Graph& graph, const Position& position
       std::max(0.1F * std::clamp(std::max(speed, 1000 / step), 0.1F, 1.0F), 1 / step);
 
   // Batch norm needs a few pictures in each part, so a small batch leaves the last ranks idle.
-  const int workers = std::clamp(pictures.size() / fewest_for_a_rank, 1, ranks()),
+  const int workers = std::clamp(pictures.size() / min_pictures_per_rank, 1, ranks()),
             size = pictures.size() / workers;
   if (rank() >= workers) return 0;
-  const bool in_turn = recipe_.micro_batch > 0 || recipe_.side_by_side == 0;
+  const bool in_turn = recipe_.micro_batch > 0 || !recipe_.ghost_batch;
   const int parts = recipe_.micro_batch > 0 ? divide_up(size, recipe_.micro_batch)
                     : in_turn               ? 1
-                                            : std::max(1, size / recipe_.side_by_side);
+                                            : std::max(1, size / recipe_.ghost_batch.value_or(size));
   const auto own = [&](int part) { return Part{rank() * parts + part, workers * parts}; };
   if (in_turn) {
     float loss = 0;
@@ -98,7 +98,7 @@ float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, 
   const Index size = pictures.size();
   const auto start = static_cast<int>(size * part.index / part.count),
              count = static_cast<int>(size * (part.index + 1) / part.count) - start;
-  const Batch batch = batches_.cut(pictures, steps(), start, count, strength_);
+  const Batch batch = batches_.micro_batch(pictures, steps(), start, count, strength_);
   ForwardOptions options = options_;
   options.mode = mode;
   options.random = random_.fork("drop path").fork(steps()).fork(part.index);

@@ -33,6 +33,6 @@ class PictureLearner final : public Learner {
   BatchStream::Strength strength_;  // of this step's augmentation
 };
 
-constexpr int fewest_for_a_rank = 8;  // pictures of a batch
-constexpr int scoring_batch = 128;    // of the paper's reward
+constexpr int min_pictures_per_rank = 8;  // pictures of a batch
+constexpr int scoring_batch = 128;        // of the paper's reward
 }  // namespace snug

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/data/picture_file.hpp>
 #include <snug/nn/class_scores.hpp>
@@ -14,7 +15,7 @@
 namespace snug {
 namespace {
 
-constexpr std::size_t most_classes_shown = 12, mistakes_shown = 12;
+constexpr std::size_t max_classes_shown = 12, mistakes_shown = 12;
 constexpr int largest_thumbnail = 96;  // pixels high
 
 struct Tested {
@@ -54,7 +55,7 @@ void add_classes(Summary& summary, const ClassScores& scores, const std::vector<
   std::vector<std::string> shown, missed;
   for (const int label : present) {
     const auto [examples, correct] = scores.classes[label];
-    if (shown.size() < most_classes_shown)
+    if (shown.size() < max_classes_shown)
       shown.push_back(fmt::format("{} ({} of {})", labels[label], correct, examples));
     if (correct == 0) missed.push_back(fmt::format("0 of {} '{}'", examples, labels[label]));
   }

@@ -23,13 +23,13 @@ namespace {
 
 /// Whether the run is long enough to spare the mirror test its steps.
 bool can_test_mirroring(const Duration& duration) {
-  constexpr double shortest_seconds = 10, most_share_of_time = 0.1;
+  constexpr double shortest_seconds = 10, max_share_of_time = 0.1;
   if (duration.seconds == 0)
     return duration.steps.empty() ||
            std::accumulate(duration.steps.begin(), duration.steps.end(), 0.0) >= 2 * mirror_test_steps;
   return duration.seconds >= shortest_seconds &&
          mirror_test_macs / picture_classification().training_macs_per_second() <=
-             most_share_of_time * duration.seconds;
+             max_share_of_time * duration.seconds;
 }
 
 class Pictures final : public TaskData {
@@ -123,8 +123,8 @@ class UnseenPictures final : public TestData {
 
   /// Calibration looks at no label, so pictures that are scored can serve where there are too few others.
   Model quantised(const Model& model, const QuantiseSettings& settings) const override {
-    constexpr int fewest_to_calibrate = 16;
-    const bool on_seen = sets_.train.size() >= std::min(fewest_to_calibrate, sets_.test.size());
+    constexpr int min_to_calibrate = 16;
+    const bool on_seen = sets_.train.size() >= std::min(min_to_calibrate, sets_.test.size());
     if (!on_seen)
       observer_.note(
           "These pictures are new to the model, so they serve both to calibrate it and to score it.");
@@ -165,7 +165,7 @@ class PictureClassification final : public TaskKind {
                         .reward = [](double accuracy, double, std::optional<double>) { return accuracy; }},
              .default_parameters = 1e5,
              .default_macs = 1e7,
-             .most_macs = 5e7,
+             .max_macs = 5e7,
              .reuses_weights = true,
              .has_input_size = true,
              .has_int8 = true,
@@ -226,7 +226,7 @@ class PictureClassification final : public TaskKind {
   }
   /// The usual learning rate and weight decay on CIFAR-10.
   void use_sgd(Recipe& recipe) const override {
-    recipe.optimiser = {.decay = 5e-4F, .clip = 5};
+    recipe.optimiser = {.weight_decay = 5e-4F, .max_gradient_norm = 5};
     recipe.schedule.peak = 0.1;
   }
   Baseline baseline(const Graph& graph) const override { return {"resnet-8", resnet_8(graph.task())}; }
@@ -260,8 +260,8 @@ class PictureClassification final : public TaskKind {
   /// A network should see each picture 25 times, and enough pictures in all however small the set is. The
   /// limit never falls so low that it leaves only the smallest networks.
   TrainableMacs trainable_macs(double total_macs, int examples) const override {
-    constexpr double epochs = 25, fewest_pictures_seen = 1.5e5, lowest_limit = 5e5;
-    const double affordable = total_macs / std::max(epochs * examples, fewest_pictures_seen);
+    constexpr double epochs = 25, min_pictures_seen = 1.5e5, lowest_limit = 5e5;
+    const double affordable = total_macs / std::max(epochs * examples, min_pictures_seen);
     return {affordable, std::max(nearest_power_of_two(affordable), lowest_limit)};
   }
 };

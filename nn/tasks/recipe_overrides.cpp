@@ -6,8 +6,7 @@
 namespace snug {
 namespace {
 
-constexpr float most_dropout =
-    0.95F;  // what is kept is scaled by 1 / (1 - chance), which grows without bound
+constexpr float max_dropout = 0.95F;  // what is kept is scaled by 1 / (1 - chance), which grows without bound
 constexpr double adam_learning_rate = 0.002;
 constexpr float adamw_weight_decay = 0.1F;
 
@@ -16,8 +15,8 @@ void use_adam(Recipe& recipe, OptimiserChoice variant) {
                         : variant == OptimiserChoice::adamw ? Method::adamw
                                                             : Method::nadam;
   recipe.optimiser = {.method = method,
-                      .decay = method == Method::adamw ? adamw_weight_decay : 0,
-                      .clip = recipe.optimiser.clip};
+                      .weight_decay = method == Method::adamw ? adamw_weight_decay : 0,
+                      .max_gradient_norm = recipe.optimiser.max_gradient_norm};
   recipe.schedule.peak = adam_learning_rate;
 }
 
@@ -34,13 +33,13 @@ Recipe RecipeOverrides::applied_to(Recipe recipe, const TaskKind& kind) const {
   for (float* chance :
        {&recipe.dropout.words, &recipe.dropout.input, &recipe.dropout.hidden, &recipe.dropout.output}) {
     *chance *= static_cast<float>(dropout.value_or(1));
-    if (*chance < 0 || *chance > most_dropout)
-      fail<InputError>("--dropout: it would make a chance of ", *chance, ", outside 0 to ", most_dropout);
+    if (*chance < 0 || *chance > max_dropout)
+      fail<InputError>("--dropout: it would make a chance of ", *chance, ", outside 0 to ", max_dropout);
   }
   recipe.batch = batch.value_or(recipe.batch);
   if (erase) {
     recipe.augmentation.erase = *erase ? 0.5F : 0;
-    recipe.augmentation_onset = 0;
+    recipe.augmentation_onset.reset();
   }
 
   if (optimiser == OptimiserChoice::sgd) {

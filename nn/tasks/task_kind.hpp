@@ -34,7 +34,7 @@ struct TaskTraits {
   double default_parameters = 0;
   std::optional<double> default_macs;
   /// The MACs for one input that a few processor cores can train within about an hour.
-  double most_macs = 0;
+  double max_macs = 0;
   /// Whether a weight serves many positions of one input, as in a convolution. If not, MACs equal parameters.
   bool reuses_weights = false;
   /// Whether the input has a size and a frame, which architecture files then record.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <snug/data/io/text_file.hpp>
 #include <snug/data/text/tokens.hpp>
@@ -28,7 +29,7 @@ double unknown_share(const Corpus& corpus) {
 /// Names the files or, where a folder has many of one kind, counts them.
 void warn_of_passed_over(const std::vector<std::filesystem::path>& files, const std::string& data,
                          const Observer& observer) {
-  constexpr std::size_t most_names = 10;
+  constexpr std::size_t max_names = 10;
   std::map<std::filesystem::path, std::vector<std::string>> kinds;  // by a pattern such as "photos/*.jpg"
   for (const std::filesystem::path& file : files) {
     const std::filesystem::path name = file.lexically_relative(data);
@@ -37,7 +38,7 @@ void warn_of_passed_over(const std::vector<std::filesystem::path>& files, const 
   std::vector<std::string> shown;
   shown.reserve(kinds.size());
   for (const auto& [pattern, names] : kinds) {
-    shown.push_back(names.size() <= most_names
+    shown.push_back(names.size() <= max_names
                         ? fmt::format("{}", fmt::join(names, ", "))
                         : fmt::format("{} ({} files)", pattern.string(), with_commas(std::ssize(names))));
   }
@@ -145,7 +146,7 @@ class LanguageModelling final : public TaskKind {
                              .reward = perplexity_reward,
                              .reward_is_relative = true},
                   .default_parameters = 2e6,
-                  .most_macs = 1e7,
+                  .max_macs = 1e7,
                   .can_explode = true,
                   .options_for_speed = "--vocabulary or --hidden",
                   .predict_arguments = "--text WORDS"}) {}
@@ -200,7 +201,7 @@ class LanguageModelling final : public TaskKind {
   }
   /// Recurrent networks take a high learning rate, tight gradient clipping and hardly any weight decay.
   void use_sgd(Recipe& recipe) const override {
-    recipe.optimiser = {.decay = 1e-6F, .clip = 0.25F};
+    recipe.optimiser = {.weight_decay = 1e-6F, .max_gradient_norm = 0.25F};
     recipe.schedule.peak = 2;
   }
 
@@ -234,9 +235,9 @@ class LanguageModelling final : public TaskKind {
   TrainableMacs trainable_macs(double total_macs, int examples) const override {
     constexpr double epochs = 3, lowest_limit = 4e6, scoring_in_epochs = 0.15;
     const Recipe recipe = short_text_recipe();
-    const double fewest_words =
-        4.0 * least_timed_steps * recipe.batch * recipe.sequence + scoring_in_epochs * examples;
-    const double affordable = total_macs / fewest_words;
+    const double min_words =
+        4.0 * min_timed_steps * recipe.batch * recipe.sequence + scoring_in_epochs * examples;
+    const double affordable = total_macs / min_words;
     const double for_all_epochs = nearest_power_of_two(total_macs / (epochs * std::max(examples, 1)));
     return {affordable, std::min(std::max(for_all_epochs, lowest_limit), nearest_power_of_two(affordable))};
   }

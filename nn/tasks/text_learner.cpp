@@ -52,11 +52,11 @@ float TextLearner::validation_penalty() const {
 
 // A model overfits once it has many parameters for each word of text and has seen that text many times.
 Dropout TextLearner::dropout(const Graph& graph) const {
-  if (recipe_.dropout_onset == 0) return recipe_.dropout;
+  if (!recipe_.dropout_onset) return recipe_.dropout;
   const double epochs = (steps() + 1.0) / sizes().steps_per_epoch;
   const double risk =
       epochs * static_cast<double>(count(graph).parameters) / static_cast<double>(corpus_.train.size());
-  const auto share = static_cast<float>(risk / (risk + recipe_.dropout_onset));
+  const auto share = static_cast<float>(risk / (risk + *recipe_.dropout_onset));
   const Dropout& full = recipe_.dropout;
   return {share * full.words, share * full.input, share * full.hidden, share * full.output};
 }
@@ -97,11 +97,11 @@ float TextLearner::differentiate(const Graph& graph, const std::vector<int>& sta
   const float share = static_cast<float>(starts.size()) / static_cast<float>(streams_),
               own = share * loss.value().item();
   // Temporal activation regularisation (TAR), and then activation regularisation (AR).
-  if (const int pairs = states.size(0) - 1; recipe_.slowness > 0 && pairs > 0) {
+  if (const int pairs = states.size(0) - 1; recipe_.tar_weight > 0 && pairs > 0) {
     const Variable change = narrow(states, 0, 1, pairs) - narrow(states, 0, 0, pairs);
-    loss = loss + mean_square(change) * recipe_.slowness;
+    loss = loss + mean_square(change) * recipe_.tar_weight;
   }
-  if (recipe_.smallness > 0) loss = loss + mean_square(states) * recipe_.smallness;
+  if (recipe_.ar_weight > 0) loss = loss + mean_square(states) * recipe_.ar_weight;
   (loss * share).backward();
   return own;
 }

@@ -4,6 +4,7 @@
 #include <snug/autograd/convolution.hpp>
 #include <snug/autograd/indexing.hpp>
 #include <snug/autograd/map_operations.hpp>
+#include <snug/autograd/selection.hpp>
 #include <snug/nn/train/forward.hpp>
 #include <snug/nn/train/training_plan.hpp>
 #include <snug/tensor/error.hpp>
@@ -141,7 +142,9 @@ class Lowering {
     const bool learns =
         options_.mode == Mode::training || (options_.mode == Mode::shared && !NoGradient::active());
     if (!learns || layer.probability == 0) return read(layer.inputs[0]);
-    const Tensor mask = dropout_factors(layer, batch_, options_.random.fork(index));
+    const auto [height, width, channels] = layer.shape;
+    const Tensor mask =
+        dropout_mask({batch_, height, width, channels}, layer.probability, options_.random.fork(index));
     if (layer.shape.pixels() > 1) return multiply(map(layer.inputs[0]), FeatureMap(Variable(mask)));
     return variable(layer.inputs[0]) * Variable(mask.reshape({batch_, layer.shape.channels}));
   }
@@ -196,15 +199,6 @@ class Lowering {
 };
 
 }  // namespace
-
-Tensor dropout_factors(const Layer& layer, int batch, Random random) {
-  const Tensor factors =
-      Tensor::uninitialised({batch, layer.shape.height, layer.shape.width, layer.shape.channels});
-  const float kept = 1 / (1 - layer.probability);
-  for (float& factor : factors.values())
-    factor = kept * static_cast<float>(!random.chance(layer.probability));
-  return factors;
-}
 
 std::vector<Variable> forward(const Graph& graph, ParameterStore& parameters, const Variable& images,
                               const ForwardOptions& options) {

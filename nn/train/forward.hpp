@@ -26,10 +26,6 @@ struct ForwardOptions {
   std::function<void(int layer, const Tensor& values)> watch;
 };
 
-/// What a dropout layer multiplies by, [batch, height, width, channels]: 0 with its probability p, or else 1
-/// / (1 - p).
-Tensor dropout_factors(const Layer& layer, int batch, Random random);
-
 /// From normalised `images`, [batch, height, width, channels], to one variable for each output that ran:
 /// [batch, channels] after a global average, otherwise shaped like the images.
 std::vector<Variable> forward(const Graph& graph, ParameterStore& parameters, const Variable& images,

@@ -8,7 +8,7 @@
 namespace snug {
 namespace {
 
-constexpr int fewest_steps = 100, most_pictures = 3000, largest_side = 32;
+constexpr int min_steps = 100, max_pictures = 3000, largest_side = 32;
 
 ImageSet copy_of(const Subset& pictures, const MapShape& shape) {
   ImageSet set{.shape = pictures.images->shape, .classes = pictures.images->classes};
@@ -44,14 +44,14 @@ std::vector<std::vector<int>> wins(const Model& model, const ImageSet& set) {
 bool mirroring_keeps_labels(const TrainingData& data, int steps) {
   const ImageSet& source = *data.train.images;
   const int classes = static_cast<int>(source.classes.size());
-  if (steps < fewest_steps || classes > most_pictures / 10) return false;
+  if (steps < min_steps || classes > max_pictures / 10) return false;
   const MapShape shape = at_resolution(source.shape, std::min(source.shape.height, largest_side));
   Subset some = data.train;
   Random(0).shuffle(some.indices);
   // It is judged on pictures that it has not learned, since it would know the others only as they are.
-  const int judged = std::min(most_pictures, some.size() / 3);
+  const int judged = std::min(max_pictures, some.size() / 3);
   ImageSet unseen = copy_of(some.slice(0, judged), shape);
-  const ImageSet seen = copy_of(some.slice(judged, 5 * most_pictures), shape);
+  const ImageSet seen = copy_of(some.slice(judged, 5 * max_pictures), shape);
   if (judged < 2 * classes) return false;
 
   Recipe recipe = short_recipe(shape, seen.size());

@@ -12,10 +12,10 @@
 namespace snug {
 namespace {
 
-constexpr int most_rounds = 300;
+constexpr int max_rounds = 300;
 
-int rounds_for(double steps, int steps_per_epoch, int fewest) {
-  return static_cast<int>(std::clamp<double>(std::round(steps / steps_per_epoch), fewest, most_rounds));
+int rounds_for(double steps, int steps_per_epoch, int minimum) {
+  return static_cast<int>(std::clamp<double>(std::round(steps / steps_per_epoch), minimum, max_rounds));
 }
 
 /// The mean of the later half of the steps that fit in a fiftieth of the run. The first pay for page faults.
@@ -32,10 +32,10 @@ double time_trial(const std::function<void()>& step, double run_seconds) {
 
 }  // namespace
 
-double quickest_step(const std::function<void()>& step, int most) {
+double quickest_step(const std::function<void()>& step, int maximum) {
   const Stopwatch total;
   double quickest = INFINITY;
-  for (int calls = 0; calls < 2 || (calls < most && total.seconds() < 0.2); ++calls) {
+  for (int calls = 0; calls < 2 || (calls < maximum && total.seconds() < 0.2); ++calls) {
     const Stopwatch clock;
     step();
     quickest = std::min(quickest, clock.seconds());
@@ -43,15 +43,15 @@ double quickest_step(const std::function<void()>& step, int most) {
   return quickest;
 }
 
-Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates, int fewest_rounds) {
+Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates, int min_rounds) {
   if (duration.seconds > 0) {
     const double seconds = agreed(duration.seconds), trial = time_trial(estimates.trial_step, seconds);
     step_seconds_ = trial * estimates.trial_steps_per_step;
     // In a run with least steps, what follows them may overrun the limit, but not take over half of it.
     deadline_ = std::max(seconds - trial * estimates.closing(seconds / step_seconds_),
-                         estimates.least_round_steps > 0 ? seconds / 2 : 0);
-    least_round_steps_ = estimates.least_round_steps;
-    rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch, fewest_rounds);
+                         estimates.min_round_steps > 0 ? seconds / 2 : 0);
+    min_round_steps_ = estimates.min_round_steps;
+    rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch, min_rounds);
     return;
   }
   const std::int64_t total =
@@ -62,7 +62,7 @@ Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estim
   if (duration.steps.size() > 1) {
     planned_ = duration.steps;
   } else {
-    for (int round = 0, count = rounds_for(static_cast<double>(total), steps_per_epoch, fewest_rounds);
+    for (int round = 0, count = rounds_for(static_cast<double>(total), steps_per_epoch, min_rounds);
          round < count; ++round) {
       planned_.push_back(static_cast<int>(total * (round + 1) / count - total * round / count));
     }
@@ -78,8 +78,8 @@ int Pace::round_steps() {
     step_seconds_ = (step_seconds_ + (now - round_began_) / taken_.back()) / 2;
   round_began_ = now;
   const double share = (deadline_ - now) / static_cast<double>(rounds_ - std::ssize(taken_));
-  const int least = std::max(least_round_steps_, taken_.empty() ? 1 : 0);
-  return taken_.emplace_back(static_cast<int>(std::clamp<double>(share / step_seconds_, least, 1e6)));
+  const int minimum = std::max(min_round_steps_, taken_.empty() ? 1 : 0);
+  return taken_.emplace_back(static_cast<int>(std::clamp<double>(share / step_seconds_, minimum, 1e6)));
 }
 
 Position Pace::position() const {

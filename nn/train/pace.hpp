@@ -24,18 +24,18 @@ struct Duration {
 /// counts are therefore all that it takes to repeat the run exactly.
 class Pace {
  public:
-  static constexpr int least_rounds = 20;
+  static constexpr int min_rounds = 20;
 
   struct Estimates {
     std::function<void()> trial_step;  // timed under a time limit; must not touch the run's state
     double trial_steps_per_step = 1;   // what a step costs with its share of the other work of a round
     /// What is done after the last round, in trial steps, given the number of steps in the run.
     std::function<double(double steps)> closing;
-    int least_round_steps = 0;  // under a time limit, even if they overrun it
+    int min_round_steps = 0;  // under a time limit, even if they overrun it
   };
 
   Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates,
-       int fewest_rounds = least_rounds);
+       int min_rounds = min_rounds);
 
   bool done() const { return round_ == rounds_; }
   int round() const { return round_; }
@@ -57,14 +57,14 @@ class Pace {
 
  private:
   Stopwatch clock_;
-  int rounds_ = least_rounds, round_ = 0, step_ = 0, least_round_steps_ = 0;
+  int rounds_ = min_rounds, round_ = 0, step_ = 0, min_round_steps_ = 0;
   std::deque<double> step_ms_;
   std::vector<int> planned_, taken_;
   double deadline_ = 0, step_seconds_ = 0, round_began_ = 0;
 };
 
-/// The seconds of the quickest of up to `most` calls. There are at least two, since the first pays for page
-/// faults, and no more once a fifth of a second has passed.
-double quickest_step(const std::function<void()>& step, int most);
+/// The seconds of the quickest of up to `maximum` calls. There are at least two, since the first pays for
+/// page faults, and no more once a fifth of a second has passed.
+double quickest_step(const std::function<void()>& step, int maximum);
 
 }  // namespace snug

@@ -18,7 +18,7 @@ Recovery::Recovery(Learner& learner, int patience, Tell tell)
     : learner_(learner),
       patience_(patience),
       tell_(std::move(tell)),
-      first_(clone(learner.parameters().wholes())),
+      first_(clone(learner.parameters().full_width_values())),
       good_(first_) {}
 
 void Recovery::after_step(float loss) {
@@ -37,7 +37,7 @@ void Recovery::after_round() {
   if (finite_steps_ > 0 && failures_ == 0 && mean_loss() <= sound_loss_factor * lowest_ + sound_loss_slack) {
     lowest_ = std::min(lowest_, mean_loss());
     good_.clear();  // first, so that there are never two copies
-    good_ = clone(learner_.parameters().wholes());
+    good_ = clone(learner_.parameters().full_width_values());
     good_step_ = learner_.steps();
   }
   loss_sum_ = 0;
@@ -47,8 +47,8 @@ void Recovery::after_round() {
 void Recovery::go_back(const char* what_is_not_finite) {
   const std::string cause =
       std::string("the ") + what_is_not_finite + " is not finite at step " + std::to_string(learner_.steps());
-  if (setbacks_ == most_setbacks)
-    fail<std::runtime_error>(cause, ", although the rate was lowered ", most_setbacks,
+  if (setbacks_ == max_setbacks)
+    fail<std::runtime_error>(cause, ", although the rate was lowered ", max_setbacks,
                              " times; try a far lower rate");
   if (std::exchange(just_went_back_, true)) {  // those weights were not good after all
     good_ = first_;

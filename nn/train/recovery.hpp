@@ -8,7 +8,7 @@ namespace snug {
 /// rate. The schedule and the data go on from where they are, so the run keeps its length.
 class Recovery {
  public:
-  static constexpr int most_setbacks = 5;
+  static constexpr int max_setbacks = 5;
   using Tell = std::function<void(const std::string&)>;
 
   /// It acts on the `patience`th such loss in a row.
@@ -19,7 +19,7 @@ class Recovery {
   void after_round();
   /// Of the finite losses in this round.
   float mean_loss() const { return loss_sum_ / static_cast<float>(finite_steps_); }
-  /// Throws once it has been tried `most_setbacks` times.
+  /// Throws once it has been tried `max_setbacks` times.
   void go_back(const char* what_is_not_finite);
 
   int setbacks() const { return setbacks_; }

@@ -9,7 +9,7 @@
 namespace snug {
 namespace {
 
-constexpr int largest_side = 32, most_classes = 200, most_per_class = 400, fewest_per_class = 8;
+constexpr int largest_side = 32, max_classes = 200, max_per_class = 400, min_per_class = 8;
 
 /// A class's mean picture, from each half of its pictures. Their noise is independent, so a product of the
 /// two halves' differences estimates a squared distance without the noise's bias.
@@ -50,14 +50,14 @@ Distance distance(const HalfMeans& a, const HalfMeans& b, const MapShape& shape,
 }
 
 bool differ_by_position(const HalfMeans& a, const HalfMeans& b, const MapShape& shape) {
-  constexpr float most_unexplained = 0.3F;
+  constexpr float max_unexplained = 0.3F;
   const Distance unmoved = distance(a, b, shape);
   if (unmoved.squared <= 2 * unmoved.noise) return false;
   // Two pictures that are each shifted by up to an eighth can meet from this far apart.
   const int reach = std::max(1, std::min(shape.height, shape.width) / 4);
   for (int down = -reach; down <= reach; ++down) {
     for (int across = -reach; across <= reach; ++across) {
-      if (distance(a, b, shape, down, across).squared < most_unexplained * unmoved.squared) return true;
+      if (distance(a, b, shape, down, across).squared < max_unexplained * unmoved.squared) return true;
     }
   }
   return false;
@@ -75,11 +75,11 @@ bool shifting_keeps_labels(const Subset& pictures) {
   Random(0).shuffle(order);
   std::vector<std::vector<int>> classes(set.classes.size());
   for (const int index : order) {
-    if (std::vector<int>& members = classes[set.labels[index]]; members.size() < most_per_class)
+    if (std::vector<int>& members = classes[set.labels[index]]; members.size() < max_per_class)
       members.push_back(index);
   }
-  std::erase_if(classes, [](const std::vector<int>& members) { return members.size() < fewest_per_class; });
-  const int count = std::min(static_cast<int>(classes.size()), most_classes);
+  std::erase_if(classes, [](const std::vector<int>& members) { return members.size() < min_per_class; });
+  const int count = std::min(static_cast<int>(classes.size()), max_classes);
   std::vector<HalfMeans> means(count);
   parallel_for(count, [&](int i) { means[i] = half_means(set, classes[i], shape); });
 

@@ -1,4 +1,5 @@
-// Saving and restoring in one piece of code. A class lists its members once, in `keep(const State&)`:
+// Serialisation, with saving and restoring in one piece of code. A class lists its members once, in
+// `keep(const State&)`:
 //   state("steps", steps_);
 // writes the member when a checkpoint is made, and sets it when one is restored.
 #pragma once

@@ -151,8 +151,14 @@ struct Gate {
 /// Adam: weight = keep * weight - (rate m + lead g) / (sqrt(second_scale v) + epsilon). The bias corrections
 /// are the caller's; `keep` is AdamW's decay, and `lead` Nadam's look ahead.
 struct Update {
-  float rate, decay, gradient_scale, beta1, beta2, second_scale, epsilon;
-  float keep, lead;
+  float learning_rate;   // under Adam, with the first moment's bias correction
+  float weight_decay;    // L2: the gradient becomes gradient_scale * gradient + weight_decay * weight
+  float gradient_scale;  // from clipping
+  float beta1, beta2;
+  float second_correction;  // Adam's bias correction, 1 / (1 - beta2^steps)
+  float epsilon;
+  float decay_factor;  // AdamW's: multiplies the weights
+  float look_ahead;    // Nadam's: the learning rate of the newest gradient, beside the first moment's
 };
 
 /// A map of one input, [height][width][channel], perhaps as some channels of a wider one.

@@ -12,7 +12,7 @@ inline float sum_of_squares(const float* values, Index count) {
 }
 
 inline Vec decayed_gradient(const Update& u, Vec gradient, Vec weight) {
-  return fma(broadcast(u.gradient_scale), gradient, broadcast(u.decay) * weight);
+  return fma(broadcast(u.gradient_scale), gradient, broadcast(u.weight_decay) * weight);
 }
 
 /// Without momentum, `velocity` may be null.
@@ -22,7 +22,7 @@ inline void sgd(const Update& update, bool nesterov, Index count, const float* g
     const Vec w = at.read(weights), g = decayed_gradient(u, at.read(gradient), w);
     const Vec v = velocity ? fma(broadcast(u.beta1), at.read(velocity), g) : g;
     if (velocity) at.write(velocity, v);
-    at.write(weights, fma(broadcast(-u.rate), nesterov ? fma(broadcast(u.beta1), v, g) : v, w));
+    at.write(weights, fma(broadcast(-u.learning_rate), nesterov ? fma(broadcast(u.beta1), v, g) : v, w));
   });
 }
 
@@ -34,8 +34,9 @@ inline void adam(const Update& update, Index count, const float* gradient, float
     const Vec v = fma(broadcast(u.beta2), at.read(second) - g * g, g * g);
     at.write(first, m);
     at.write(second, v);
-    const Vec spread = sqrt(broadcast(u.second_scale) * v) + broadcast(u.epsilon);
-    at.write(weights, broadcast(u.keep) * w - fma(broadcast(u.rate), m, broadcast(u.lead) * g) / spread);
+    const Vec spread = sqrt(broadcast(u.second_correction) * v) + broadcast(u.epsilon);
+    at.write(weights, broadcast(u.decay_factor) * w -
+                          fma(broadcast(u.learning_rate), m, broadcast(u.look_ahead) * g) / spread);
   });
 }
 

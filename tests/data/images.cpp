@@ -160,16 +160,16 @@ TEST_CASE("heavier augmentation shifts twice as far, and erases part of half of 
   const ImageSet set{{8, 8, 1}, std::vector<std::uint8_t>(64, 255), {0}, {"0"}};
   const BatchStream batches(Subset::whole(set), {{0}, {1}}, 1, {.shift = 1}, Random(1));
   for (const float heavier : {0.0F, 1.0F}) {
-    int erased = 0, most_padding = 0;
+    int erased = 0, max_padding = 0;
     for (int step = 0; step < 400; ++step) {
       const std::vector<float> pixels =
-          to_vector(batches.cut(Subset::whole(set), step, 0, 1, {heavier}).images);
+          to_vector(batches.micro_batch(Subset::whole(set), step, 0, 1, {heavier}).images);
       const auto padding = static_cast<int>(std::ranges::count(pixels, 0.0F));
       const bool noisy = padding + std::ranges::count(pixels, 255.0F) < 64;
       erased += noisy;
-      if (!noisy) most_padding = std::max(most_padding, padding);
+      if (!noisy) max_padding = std::max(max_padding, padding);
     }
-    CHECK(most_padding == (heavier > 0 ? 64 - 6 * 6 : 64 - 7 * 7));
+    CHECK(max_padding == (heavier > 0 ? 64 - 6 * 6 : 64 - 7 * 7));
     CHECK((heavier > 0 ? erased > 130 && erased < 240 : erased == 0));
   }
 }

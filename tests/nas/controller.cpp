@@ -8,7 +8,7 @@
 namespace snug::test {
 
 TEST_CASE("the controller finds the optimum of a made-up reward" * doctest::skip(emulated())) {
-  const CellSpace space({.most_blocks = 3});
+  const CellSpace space({.max_blocks = 3});
   Architecture target;
   for (int seed = 0; target.choices.empty() || target.choices[0] != 1 || target.choices[1] != 2; ++seed) {
     target = space.uniform(Random(seed));  // two normal blocks and three reduction blocks
@@ -29,7 +29,7 @@ TEST_CASE("the controller finds the optimum of a made-up reward" * doctest::skip
 }
 
 TEST_CASE("it samples with the probabilities that it scores, and they add up to one") {
-  const CellSpace space({.most_blocks = 2});
+  const CellSpace space({.max_blocks = 2});
   Controller controller(space, {.units = 8}, Random(1));
   for (const auto& [name, parameter] : controller.parameters().all()) {
     parameter.value().assign(Tensor::uniform(parameter.shape(), 4, Random(2).fork(name)));  // a sharp policy
@@ -50,7 +50,7 @@ TEST_CASE("it samples with the probabilities that it scores, and they add up to 
 }
 
 TEST_CASE("its log-probability and its entropy have the right gradients") {
-  const CellSpace space({.fewest_blocks = 2, .most_blocks = 3});
+  const CellSpace space({.min_blocks = 2, .max_blocks = 3});
   const Controller controller(space, {.units = 3}, Random(1));
   const Architecture architecture = space.uniform(Random(1));
   std::vector<Variable> parameters;

@@ -10,7 +10,7 @@
 namespace snug::test {
 
 TEST_CASE("the cell space samples its block counts and concatenates the loose ends") {
-  const CellSpace space({.fewest_blocks = 2, .most_blocks = 4});
+  const CellSpace space({.min_blocks = 2, .max_blocks = 4});
   std::set<std::size_t> counts;
   for (int seed = 0; seed < 50; ++seed) {
     const Architecture architecture = space.uniform(Random(seed));
@@ -63,7 +63,7 @@ TEST_CASE("the reward is the product of the hard constraints times the sum of th
 }
 
 TEST_CASE("the smallest reachable figure is reachable, and no sample is below it") {
-  const CellSpace space({.fewest_blocks = 2, .most_blocks = 3, .size = {1, 8}});
+  const CellSpace space({.min_blocks = 2, .max_blocks = 3, .size = {1, 8}});
   Problem problem{space, {}, {paper_pi3b(), {{resources::parameters(), 10}}}};
   double smallest = 0;
   try {
@@ -83,7 +83,7 @@ TEST_CASE("the smallest reachable figure is reachable, and no sample is below it
 TEST_CASE("in a search the controller learns the limit, chance does not, and both winners fit" *
           doctest::skip(emulated())) {
   const ImageSet set = patterns(160, 4, 1);
-  const CellSpace space({.most_blocks = 4, .proxy = {1, 2}, .size = {1, 8}});
+  const CellSpace space({.max_blocks = 4, .proxy = {1, 2}, .size = {1, 8}});
   const Problem problem{space, {set.shape, 3}, {host_device(), {{resources::parameters(), 9000}}}};
   SearchSettings settings = short_search(set.shape, 20'000);
   settings.recipe.batch = 16;

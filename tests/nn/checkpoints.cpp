@@ -30,7 +30,10 @@ struct Unstable {
 
   TrainingResult train_at(double rate, Checkpoints* checkpoints = nullptr) {
     const Recipe recipe{.batch = 4,
-                        .optimiser = {.method = Method::momentum, .momentum = 0, .decay = 7, .clip = 0.25F},
+                        .optimiser = {.method = Method::momentum,
+                                      .momentum = 0,
+                                      .weight_decay = 7,
+                                      .max_gradient_norm = 0.25F},
                         .schedule = {.curve = Schedule::Curve::constant, .peak = rate}};
     return train(graph, std::cref(corpus), {recipe, {.steps = {100}}, 0, 0, checkpoints},
                  {.on_setback = [&](const std::string& line) { news.push_back(line); }});

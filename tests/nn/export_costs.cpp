@@ -63,14 +63,14 @@ TEST_CASE("a TFLite file's size and arena are known without its weights") {
   }
 }
 
-TEST_CASE("the promised arena is within a quarter above the least that TFLite Micro was seen to need") {
-  // From tests/oracle/least_arena.py, for float32 and int8.
+TEST_CASE("the promised arena is within a quarter above the minimum that TFLite Micro was seen to need") {
+  // From tests/oracle/min_arena.py, for float32 and int8.
   const std::vector<std::tuple<Graph, int, int>> measured{
       {resnet_8({}), 203'771, 56'578}, {mobilenet(MobileNet::ultra_thin, 0.69, {}), 95'372, 44'957}};
   for (const auto& [graph, in_float, in_int8] : measured) {
-    for (const auto& [form, least] : {std::pair(graph, in_float), std::pair(as_int8(graph), in_int8)}) {
+    for (const auto& [form, minimum] : {std::pair(graph, in_float), std::pair(as_int8(graph), in_int8)}) {
       const std::int64_t promised = tflite_costs(form, 0).arena.promised;
-      CHECK((promised >= least && promised <= least * 5 / 4));
+      CHECK((promised >= minimum && promised <= minimum * 5 / 4));
     }
   }
 }

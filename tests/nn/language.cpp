@@ -102,7 +102,7 @@ TEST_CASE("both text recipes learn what one word of memory tells" * doctest::ski
   const Corpus corpus = counting_corpus();
   for (Recipe recipe : {short_text_recipe(), darts_text_recipe()}) {
     recipe.dropout = {0, 0.05F, 0.05F, 0.05F};
-    recipe.schedule.peak *= recipe.averaging_patience > 0 ? 0.1 : 5;
+    recipe.schedule.peak *= recipe.averaging_patience ? 0.1 : 5;
     for (const Graph& graph : {lstm_model(24, 12), highway_model({{{}, {Activation::tanh, 0}}, {1}}, 24, 12)})
       CHECK(train(graph, std::cref(corpus), {recipe, {.steps = {300}}}).validation <
             1.5);  // the last word alone gives 2

@@ -33,7 +33,7 @@ TEST_CASE("Muon turns a convolution by its share however small the gradient, and
   const Variable &mix = store.all().at("mix"), &bias = store.all().at("bias");
   mix.sink().add(Tensor({2, 2, 1, 1}, {0, 1e-6F, 0, 0}));
   bias.sink().add(Tensor({1}, {2}));
-  Optimiser({.momentum = 0, .turn = 7.5F}).step(store, 0.1F);
+  Optimiser({.momentum = 0, .muon_rate_multiple = 7.5F}).step(store, 0.1F);
   // (3, -3.75, 0, 4) has a length of 6.25, which goes back to 5.
   CHECK(relative_error(mix.value(), Tensor({2, 2, 1, 1}, {2.4F, -3, 0, 3.2F})) < 1e-5);
   CHECK(bias.value().item() == doctest::Approx(0.8));

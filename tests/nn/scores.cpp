@@ -94,7 +94,7 @@ TEST_CASE("a time limit that nothing fits still gives a run its least steps") {
   const Graph graph = build_compact({4, 4, 2, Activation::relu, true, {}}, {set.shape, 3});
   const TrainingResult result =
       train(graph, hold_out_validation(set), {short_recipe(set.shape, 30, 4), {.seconds = 1e-6}});
-  CHECK(result.rounds.back().steps == least_timed_steps);
+  CHECK(result.rounds.back().steps == min_timed_steps);
 }
 
 }  // namespace snug::test

@@ -38,7 +38,7 @@ TEST_CASE("a width that ran without a backward pass does not widen the next upda
   store.adopt({{"w", whole}});
   const Variable unused = sum(store.get({"w", {3}, Role::weight}));
   sum(store.get({"w", {1}, Role::weight})).backward();
-  Optimiser({.method = Method::momentum, .momentum = 0, .decay = 1}).step(store, 1);
+  Optimiser({.method = Method::momentum, .momentum = 0, .weight_decay = 1}).step(store, 1);
   CHECK(to_vector(whole) == std::vector<float>{-1, 1, 1});
 }
 

@@ -75,7 +75,7 @@ TEST_CASE("drop-path drops whole samples and scales up the rest") {
 TEST_CASE("an optimiser clips, and leaves alone what has no gradient or one that is not finite") {
   ParameterStore store({{"used", Tensor({2}, {1, 1})}, {"idle", Tensor({1}, {1})}});
   const Variable used = store.all().at("used");
-  Optimiser optimiser({.method = Method::momentum, .decay = 0.1F, .clip = 1});
+  Optimiser optimiser({.method = Method::momentum, .weight_decay = 0.1F, .max_gradient_norm = 1});
   sum(used * Variable(Tensor({2}, {3, 4}))).backward();
   CHECK(optimiser.step(store, 1) == 5);
   CHECK(relative_error(used.value(), Tensor({2}, {0.3F, 0.1F})) < 1e-5);
@@ -140,11 +140,11 @@ TEST_CASE("a split batch takes the same step as a whole one") {
 TEST_CASE("parts that run side by side take the step of parts in turn, on any number of threads") {
   const ImageSet set = patterns(60, 6, 1);
   const Graph graph = resnet_8({set.shape, 3});
-  const auto weights = [&](int micro_batch, int side_by_side, int thread_count) {
+  const auto weights = [&](int micro_batch, std::optional<int> ghost_batch, int thread_count) {
     set_threads(thread_count);
     const Recipe recipe{.batch = 12,
                         .micro_batch = micro_batch,
-                        .side_by_side = side_by_side,
+                        .ghost_batch = ghost_batch,
                         .augmentation = {.shift = 1, .extend = true}};
     const std::unique_ptr<Learner> learner =
         Learner::make(hold_out_validation(set), recipe, {Mode::shared}, Random(0));
@@ -152,9 +152,9 @@ TEST_CASE("parts that run side by side take the step of parts in turn, on any nu
     set_threads(0);
     return to_safetensors({learner->model(graph).weights});
   };
-  const std::string in_turn = weights(4, 0, 1);
+  const std::string in_turn = weights(4, {}, 1);
   for (const int thread_count : {1, 2, 3}) CHECK((weights(0, 4, thread_count) == in_turn));
-  CHECK((weights(0, 0, 1) != in_turn));
+  CHECK((weights(0, {}, 1) != in_turn));
 }
 
 TEST_CASE("a step never takes more memory than was worked out, nor under 40%" * doctest::skip(emulated())) {

@@ -51,10 +51,11 @@ TEST_CASE("a short run on pictures has the losses that it had") {
        true,
        {{BlockKind::dense, 1, 4, 3, 1}, {BlockKind::separable, 1, 6}, {BlockKind::inverted, 1, 6, 3, 1}}},
       {set.shape, 3});
-  const Recipe recipe{.batch = 16,
-                      .optimiser = {.decay = 1e-3F, .clip = 5, .turn = 0.09F},
-                      .schedule = {.peak = 0.2},
-                      .label_smoothing = 0.1F};
+  const Recipe recipe{
+      .batch = 16,
+      .optimiser = {.weight_decay = 1e-3F, .max_gradient_norm = 5, .muon_rate_multiple = 0.09F},
+      .schedule = {.peak = 0.2},
+      .label_smoothing = 0.1F};
   check_losses(graph, TrainingData{Subset::whole(set), Subset::whole(set)}, recipe,
                {1.3329F, 1.1719F, 1.0631F, 0.9346F, 0.8536F, 0.7540F, 0.6922F, 0.6460F});
 }
@@ -62,7 +63,7 @@ TEST_CASE("a short run on pictures has the losses that it had") {
 TEST_CASE("a short run on text has the losses that it had") {
   const Corpus corpus = counting_corpus();
   const Recipe recipe{.batch = 4,
-                      .optimiser = {.method = Method::adamw, .decay = 0.1F, .clip = 0.5F},
+                      .optimiser = {.method = Method::adamw, .weight_decay = 0.1F, .max_gradient_norm = 0.5F},
                       .schedule = {.peak = 0.1},
                       .sequence = 10};
   check_losses(lstm_model(8, static_cast<int>(corpus.vocabulary.size())), std::cref(corpus), recipe,
@@ -92,7 +93,7 @@ TEST_CASE("rising accuracy is no stall, so averaging waits for the last quarter"
   net.graph.add_output(net.linear(
       net.global_average(net.relu(net.convolution(net.input(set.shape), "c", 8, Window::square(3)))), "l",
       3));
-  const auto scores_with = [&](int patience) {
+  const auto scores_with = [&](std::optional<int> patience) {
     const Recipe recipe{.batch = 30,
                         .schedule = {.curve = Schedule::Curve::constant, .peak = 0.2},
                         .averaging_patience = patience};
@@ -101,7 +102,7 @@ TEST_CASE("rising accuracy is no stall, so averaging waits for the last quarter"
     scores.resize(15);
     return scores;
   };
-  const std::vector<float> plain = scores_with(0);
+  const std::vector<float> plain = scores_with({});
   REQUIRE((std::ranges::is_sorted(plain) && plain.front() < plain[5]));
   CHECK(scores_with(1) == plain);
 }
@@ -113,7 +114,9 @@ TEST_CASE("Muon holds a convolution's length only where a batch norm follows") {
       net.convolution(net.normalised(net.input(set.shape), "stem", 4), "first", 4), "second", 4));
   const int sum = net.add(net.convolution(x, "bare", 4), net.convolution(x, "zero", 4));
   net.graph.add_output(net.linear(net.global_average(sum), "l", 3));
-  const Recipe recipe{.batch = 16, .optimiser = {.decay = 0.1F, .turn = 0.09F}, .schedule = {.peak = 0.5}};
+  const Recipe recipe{.batch = 16,
+                      .optimiser = {.weight_decay = 0.1F, .muon_rate_multiple = 0.09F},
+                      .schedule = {.peak = 0.5}};
   const std::unique_ptr<Learner> learner = Learner::make(TrainingData{Subset::whole(set), Subset::whole(set)},
                                                          recipe, {Mode::training}, Random(1));
   const NamedTensors weights = learner->parameters().values_for(net.graph);
@@ -130,8 +133,9 @@ TEST_CASE("Muon holds a convolution's length only where a batch norm follows") {
 TEST_CASE("the split of a batch does not depend on the threads, which give way instead") {
   const Graph graph = resnet_8({});
   constexpr std::int64_t maps = 1'000'000'000;
-  const std::int64_t least = training_bytes(graph, 4, maps, 1), most = training_bytes(graph, 128, maps, 16);
-  for (std::int64_t available = least; available < most; available += most / 40) {
+  const std::int64_t minimum = training_bytes(graph, 4, maps, 1),
+                     maximum = training_bytes(graph, 128, maps, 16);
+  for (std::int64_t available = minimum; available < maximum; available += maximum / 40) {
     CAPTURE(available);
     set_threads(1);
     const int samples = samples_that_fit(graph, 128, maps, available);
@@ -140,7 +144,7 @@ TEST_CASE("the split of a batch does not depend on the threads, which give way i
     CHECK(training_bytes(graph, samples, maps, threads_that_fit(graph, samples, maps, available)) <=
           available);
   }
-  CHECK(threads_that_fit(graph, 128, maps, most) == 16);
+  CHECK(threads_that_fit(graph, 128, maps, maximum) == 16);
   set_threads(0);
 }
 

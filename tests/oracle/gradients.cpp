@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include <snug/autograd/arithmetic.hpp>
+#include <snug/autograd/selection.hpp>
 #include <snug/autograd/softmax.hpp>
 #include <snug/nn/graph/compact.hpp>
 #include <snug/nn/io/files.hpp>
@@ -76,8 +77,9 @@ void write_gradients(const std::vector<std::string>& arguments) {
   const ForwardOptions options{.mode = Mode::shared, .auxiliary = true, .random = random.fork("dropout")};
   for (int index = 0; index < graph.size(); ++index) {
     if (graph[index].kind == LayerKind::dropout)
-      file.tensors["factors of " + std::to_string(index)] =
-          dropout_factors(graph[index], batch, options.random.fork(index));
+      file.tensors["factors of " + std::to_string(index)] = dropout_mask(
+          {batch, graph[index].shape.height, graph[index].shape.width, graph[index].shape.channels},
+          graph[index].probability, options.random.fork(index));
   }
   const std::vector<Variable> logits = forward(graph, store, Variable(file.tensors["images"]), options);
   Variable loss = cross_entropy(logits[0], labels, 0.1F);
