@@ -60,7 +60,7 @@ find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # A program that only runs models needs to scale pictures, but no OpenBLAS. So two files go with other folders.
-snug_library(tensor FOLDERS tensor EXCEPT tensor/matmul.cpp WITH data/picture.cpp)
+snug_library(tensor FOLDERS tensor tensor/gemm tensor/memory EXCEPT tensor/matmul.cpp WITH data/picture.cpp)
 target_link_libraries(snug_tensor PRIVATE TBB::tbb)
 include(cmake/kernels.cmake)
 

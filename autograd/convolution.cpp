@@ -2,12 +2,12 @@
 #include <numeric>
 
 #include <snug/autograd/convolution.hpp>
-#include <snug/autograd/small_maps.hpp>
-#include <snug/autograd/small_work.hpp>
+#include <snug/autograd/maps/small_maps.hpp>
+#include <snug/autograd/maps/small_work.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/gemm/winograd.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
-#include <snug/tensor/winograd.hpp>
 
 namespace snug {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <snug/autograd/epilogue.hpp>
+#include <snug/autograd/maps/epilogue.hpp>
 
 namespace snug {
 

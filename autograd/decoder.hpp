@@ -3,7 +3,7 @@
 #include <span>
 
 #include <snug/autograd/variable.hpp>
-#include <snug/tensor/packed_matrix.hpp>
+#include <snug/tensor/gemm/packed_matrix.hpp>
 
 namespace snug {
 

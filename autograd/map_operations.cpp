@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <snug/autograd/map_operations.hpp>
-#include <snug/autograd/small_work.hpp>
+#include <snug/autograd/maps/small_work.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>

@@ -1,7 +1,7 @@
 // Operations on feature maps other than convolution: sums, pools, batch norm, activations, concatenation.
 #pragma once
 
-#include <snug/autograd/epilogue.hpp>
+#include <snug/autograd/maps/epilogue.hpp>
 
 namespace snug {
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <snug/autograd/variable.hpp>
+#include <snug/tensor/gemm/packed_matrix.hpp>
 #include <snug/tensor/highway_cell.hpp>
-#include <snug/tensor/packed_matrix.hpp>
 
 namespace snug {
 

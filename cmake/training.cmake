@@ -9,7 +9,7 @@ foreach(header fmt/format.h toml++/toml.h stb/stb_image.h jpeglib.h jconfig.h li
   target_include_directories(snug_options SYSTEM INTERFACE ${${folder}})
 endforeach()
 
-snug_library(autograd FOLDERS autograd WITH tensor/matmul.cpp)
+snug_library(autograd FOLDERS autograd autograd/maps WITH tensor/matmul.cpp)
 target_link_libraries(snug_autograd PUBLIC snug_tensor)
 if(SNUG_OPENBLAS)
   # The pthread build: the serial one is unsafe under calls from several threads.

@@ -3,7 +3,7 @@
 
 #include <snug/nn/muon.hpp>
 #include <snug/tensor/elementwise.hpp>
-#include <snug/tensor/small_product.hpp>
+#include <snug/tensor/gemm/small_product.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {

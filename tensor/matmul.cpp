@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include <snug/tensor/address_space.hpp>
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/gemm/small_product.hpp>
 #include <snug/tensor/matmul.hpp>
-#include <snug/tensor/small_product.hpp>
+#include <snug/tensor/memory/address_space.hpp>
 #include <snug/tensor/threads.hpp>
 
 #ifdef SNUG_OPENBLAS_FILE

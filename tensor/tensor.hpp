@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <snug/tensor/buffer_pool.hpp>
+#include <snug/tensor/memory/buffer_pool.hpp>
 #include <snug/tensor/random.hpp>
 #include <snug/tensor/shape.hpp>
 

@@ -7,7 +7,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <snug/tensor/address_space.hpp>
+#include <snug/tensor/memory/address_space.hpp>
 #include <snug/tensor/threads.hpp>
 
 #if defined(__x86_64__)

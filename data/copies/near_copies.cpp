@@ -67,11 +67,11 @@ class CopyFinder {
   /// While it is low, a few pairs among many pictures may pass by chance.
   float threshold() const {
     constexpr float near = 0.05F, low = 0.91F, highest = 0.97F;
-    const auto count_from = [&](float least) {
+    const auto count_from = [&](float minimum) {
       return std::ranges::count_if(similarities_, [&](float similarity) { return similarity >= minimum; });
     };
     const int by_chance = std::min(2, count_ / 30);
-    float least = min_copy_similarity;
+    float minimum = min_copy_similarity;
     for (; minimum < highest; minimum += 0.01F) {
       const auto passes = count_from(minimum), near_misses = count_from(minimum - near) - passes;
       if (2 * (near_misses + (minimum < low ? by_chance : 0)) <= passes) break;

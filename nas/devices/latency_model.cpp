@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include <snug/nas/devices/latency_model.hpp>
+#include <snug/tensor/gemm/winograd.hpp>
 #include <snug/tensor/threads.hpp>
-#include <snug/tensor/winograd.hpp>
 
 namespace snug {
 namespace {

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 
 #include <snug/nas/devices/machine.hpp>
-#include <snug/tensor/buffer_pool.hpp>
+#include <snug/tensor/memory/buffer_pool.hpp>
 #include <snug/tensor/stopwatch.hpp>
 #include <snug/tensor/threads.hpp>
 

@@ -4,8 +4,8 @@
 
 #include <snug/nn/runtime/integer.hpp>
 #include <snug/nn/runtime/packing.hpp>
+#include <snug/tensor/gemm/winograd.hpp>
 #include <snug/tensor/threads.hpp>
-#include <snug/tensor/winograd.hpp>
 
 namespace snug {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <snug/nn/graph/simplify.hpp>
 #include <snug/nn/runtime/plan.hpp>
+#include <snug/tensor/gemm/winograd.hpp>
 #include <snug/tensor/kernels/integer_table.hpp>
 #include <snug/tensor/threads.hpp>
-#include <snug/tensor/winograd.hpp>
 
 namespace snug {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <snug/data/corpus.hpp>
 #include <snug/nn/parameters.hpp>
-#include <snug/tensor/packed_matrix.hpp>
+#include <snug/tensor/gemm/packed_matrix.hpp>
 
 namespace snug {
 

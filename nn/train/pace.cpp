@@ -43,7 +43,7 @@ double quickest_step(const std::function<void()>& step, int maximum) {
   return quickest;
 }
 
-Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates, int min_rounds) {
+Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates, int rounds_at_least) {
   if (duration.seconds > 0) {
     const double seconds = agreed(duration.seconds), trial = time_trial(estimates.trial_step, seconds);
     step_seconds_ = trial * estimates.trial_steps_per_step;
@@ -51,7 +51,7 @@ Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estim
     deadline_ = std::max(seconds - trial * estimates.closing(seconds / step_seconds_),
                          estimates.min_round_steps > 0 ? seconds / 2 : 0);
     min_round_steps_ = estimates.min_round_steps;
-    rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch, min_rounds);
+    rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch, rounds_at_least);
     return;
   }
   const std::int64_t total =
@@ -62,7 +62,7 @@ Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estim
   if (duration.steps.size() > 1) {
     planned_ = duration.steps;
   } else {
-    for (int round = 0, count = rounds_for(static_cast<double>(total), steps_per_epoch, min_rounds);
+    for (int round = 0, count = rounds_for(static_cast<double>(total), steps_per_epoch, rounds_at_least);
          round < count; ++round) {
       planned_.push_back(static_cast<int>(total * (round + 1) / count - total * round / count));
     }

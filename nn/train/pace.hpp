@@ -35,7 +35,7 @@ class Pace {
   };
 
   Pace(const Duration& duration, int steps_per_epoch, const Estimates& estimates,
-       int min_rounds = min_rounds);
+       int rounds_at_least = min_rounds);
 
   bool done() const { return round_ == rounds_; }
   int round() const { return round_; }

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <snug/tensor/packed_matrix.hpp>
+#include <snug/tensor/gemm/packed_matrix.hpp>
 
 #include "data/texts.hpp"
 #include "program.hpp"

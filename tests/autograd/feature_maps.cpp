@@ -2,8 +2,8 @@
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/convolution.hpp>
 #include <snug/autograd/map_operations.hpp>
+#include <snug/tensor/gemm/winograd.hpp>
 #include <snug/tensor/threads.hpp>
-#include <snug/tensor/winograd.hpp>
 
 #include "reference.hpp"
 #include "support.hpp"

@@ -7,8 +7,8 @@
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/indexing.hpp>
 #include <snug/tensor/elementwise.hpp>
+#include <snug/tensor/gemm/small_product.hpp>
 #include <snug/tensor/matmul.hpp>
-#include <snug/tensor/small_product.hpp>
 
 #include "support.hpp"
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <snug/tensor/elementwise.hpp>
-#include <snug/tensor/packed_matrix.hpp>
+#include <snug/tensor/gemm/packed_matrix.hpp>
 #include <snug/tensor/threads.hpp>
 
 #include "support.hpp"

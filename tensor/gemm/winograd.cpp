@@ -1,5 +1,5 @@
-#include <snug/tensor/small_product.hpp>
-#include <snug/tensor/winograd.hpp>
+#include <snug/tensor/gemm/small_product.hpp>
+#include <snug/tensor/gemm/winograd.hpp>
 
 namespace snug {
 namespace {

@@ -3,7 +3,7 @@
 // lanes.
 #pragma once
 
-#include <snug/autograd/epilogue.hpp>
+#include <snug/autograd/maps/epilogue.hpp>
 
 namespace snug {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include <snug/autograd/epilogue.hpp>
-#include <snug/autograd/small_work.hpp>
+#include <snug/autograd/maps/epilogue.hpp>
+#include <snug/autograd/maps/small_work.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
 

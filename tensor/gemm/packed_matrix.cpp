@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include <snug/tensor/error.hpp>
+#include <snug/tensor/gemm/packed_matrix.hpp>
 #include <snug/tensor/isa.hpp>
-#include <snug/tensor/packed_matrix.hpp>
 #include <snug/tensor/threads.hpp>
 #include <snug/tensor/window.hpp>
 

@@ -8,9 +8,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <snug/tensor/address_space.hpp>
-#include <snug/tensor/buffer_pool.hpp>
 #include <snug/tensor/kernels/table.hpp>
+#include <snug/tensor/memory/address_space.hpp>
+#include <snug/tensor/memory/buffer_pool.hpp>
 
 namespace snug {
 namespace {

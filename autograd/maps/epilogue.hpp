@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include <snug/autograd/feature_map.hpp>
+#include <snug/autograd/maps/feature_map.hpp>
 #include <snug/tensor/batch_norm.hpp>
 
 namespace snug {

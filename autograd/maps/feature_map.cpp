@@ -1,4 +1,4 @@
-#include <snug/autograd/feature_map.hpp>
+#include <snug/autograd/maps/feature_map.hpp>
 
 namespace snug {
 

@@ -1,7 +1,7 @@
-#include <snug/autograd/small_maps.hpp>
-#include <snug/autograd/small_work.hpp>
+#include <snug/autograd/maps/small_maps.hpp>
+#include <snug/autograd/maps/small_work.hpp>
+#include <snug/tensor/gemm/packed_matrix.hpp>
 #include <snug/tensor/isa.hpp>
-#include <snug/tensor/packed_matrix.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
