@@ -3,6 +3,7 @@ project(snug VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Finds, trains and exports the most accurate neural network that fits a small device")
 
 option(SNUG_OPENBLAS "Use OpenBLAS for large matrix products" ON)
+option(SNUG_DOWNLOADS "Download pretrained networks, with libcurl" ON)
 option(SNUG_MPI "Spread training and the search over MPI ranks" OFF)
 option(SNUG_RUNTIME_ONLY "Build only snug::runtime, which needs just oneTBB and nlohmann-json" OFF)
 option(SNUG_SCALAR "Also build one-lane kernels, as a yardstick" OFF)

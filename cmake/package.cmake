@@ -28,12 +28,13 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 # For programs that link the libraries.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libtbb-dev, nlohmann-json3-dev, libopenblas-pthread-dev, zlib1g-dev, libjpeg-dev, \
-libpng-dev, libwebp-dev, libexif-dev, libcsv-dev, libutf8proc-dev")
+libpng-dev, libwebp-dev, libexif-dev, libcsv-dev, libutf8proc-dev, libmd-dev")
 if(CMAKE_CROSSCOMPILING)
   set(CPACK_SYSTEM_NAME Linux-${CPACK_DEBIAN_PACKAGE_ARCHITECTURE})  # static, so it depends on nothing
 else()
   set(CPACK_SYSTEM_NAME Linux-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libcurl4)  # which is loaded only for a download
   if(SNUG_OPENBLAS)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-pthread)  # of the three builds that would do for the linker
   endif()

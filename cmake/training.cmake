@@ -3,7 +3,7 @@ find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 # fmt and toml++ are used as headers only, although their packages' CMake files would link a library.
 foreach(header fmt/format.h toml++/toml.h stb/stb_image.h jpeglib.h jconfig.h libexif/exif-data.h png.h
-    webp/demux.h csv.h utf8proc.h xxhash.h flatbuffers/flatbuffers.h protozero/pbf_writer.hpp)
+    webp/demux.h csv.h utf8proc.h sha2.h xxhash.h flatbuffers/flatbuffers.h protozero/pbf_writer.hpp)
   string(MAKE_C_IDENTIFIER "folder of ${header}" folder)
   find_path(${folder} ${header} REQUIRED)
   target_include_directories(snug_options SYSTEM INTERFACE ${${folder}})
@@ -22,11 +22,18 @@ endif()
 
 snug_library(data FOLDERS data data/io data/image data/layout data/copies data/text EXCEPT data/picture.cpp)
 # For static linking, each comes before what it needs. Only libwebp's encoder would need libsharpyuv.
-foreach(library jpeg png16 webpdemux webp exif csv utf8proc)
+foreach(library jpeg png16 webpdemux webp exif csv utf8proc md)
   snug_link_found(snug_data ${library})
 endforeach()
 target_link_libraries(snug_data PUBLIC snug_tensor PRIVATE $<BUILD_INTERFACE:ZLIB::ZLIB> $<INSTALL_INTERFACE:z>
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+if(SNUG_DOWNLOADS)
+  find_path(CURL_INCLUDE_DIR curl/curl.h REQUIRED)
+  target_include_directories(snug_data SYSTEM PRIVATE ${CURL_INCLUDE_DIR})
+  set_property(SOURCE data/io/download.cpp PROPERTY COMPILE_DEFINITIONS SNUG_CURL_FILE="libcurl.so.4")
+  target_link_libraries(snug_data PRIVATE ${CMAKE_DL_LIBS})
+endif()
 
 snug_library(export FOLDERS nn/export)
 target_link_libraries(snug_export PUBLIC snug_runtime)
@@ -39,7 +46,7 @@ snug_embed(snug_export c ${c_kernels})
 add_library(snug_ranks OBJECT nn/ranks.cpp)
 target_link_libraries(snug_ranks PRIVATE snug_options)
 target_compile_definitions(snug_ranks PRIVATE SNUG_MPI=$<BOOL:${SNUG_MPI}>)
-snug_library(nn FOLDERS nn nn/modules nn/train nn/tasks nn/reporting EXCEPT nn/ranks.cpp WITH $<TARGET_OBJECTS:snug_ranks>)
+snug_library(nn FOLDERS nn nn/modules nn/train nn/pretrained nn/tasks nn/reporting EXCEPT nn/ranks.cpp WITH $<TARGET_OBJECTS:snug_ranks>)
 target_link_libraries(snug_nn PUBLIC snug_autograd snug_data snug_runtime)
 if(SNUG_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
@@ -48,7 +55,7 @@ if(SNUG_MPI)
   target_link_libraries(snug_nn PRIVATE ${MPI_CXX_LIBRARIES})
 endif()
 
-snug_library(nas FOLDERS nas nas/spaces nas/devices nas/fit)
+snug_library(nas FOLDERS nas nas/spaces nas/devices nas/transfer nas/fit)
 target_link_libraries(snug_nas PUBLIC snug_nn snug_export)
 set_property(SOURCE nas/devices/measurement.cpp apps/cli/command_line.cpp PROPERTY COMPILE_DEFINITIONS SNUG_VERSION="${PROJECT_VERSION}")
 

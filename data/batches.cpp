@@ -18,7 +18,8 @@ struct RowNormaliser {
     }
   }
 
-  void operator()(const std::uint8_t* from, float* to) const {
+  template <class Value>
+  void operator()(const Value* from, float* to) const {
     for (std::size_t i = 0, count = scale.size(); i < count; ++i)
       to[i] = static_cast<float>(from[i]) * scale[i] + shift[i];
   }
@@ -56,10 +57,9 @@ void erase(float* image, const MapShape& shape, const RowNormaliser& normalise, 
   }
 }
 
-/// Writes one picture to `to`: shifted, zoomed and mirrored by nearest neighbour, normalised, and partly
-/// erased.
-void augment(const std::uint8_t* image, const MapShape& shape, const Augmentation& augmentation,
-             Random random, const RowNormaliser& normalise, float* to) {
+/// Writes one picture to `to`: shifted, zoomed and mirrored by nearest neighbour, and normalised.
+void move_by_whole_pixels(const std::uint8_t* image, const MapShape& shape, const Augmentation& augmentation,
+                          Random& random, const RowNormaliser& normalise, float* to) {
   const bool moves = random.fork("moves").chance(augmentation.moved);
   const int longest_shift = moves ? augmentation.shift : 0;
   const float zoom = moves ? augmentation.zoom : 0;
@@ -103,6 +103,34 @@ void augment(const std::uint8_t* image, const MapShape& shape, const Augmentatio
       }
     }
     normalise(row.data(), to + y * row_values);
+  }
+}
+
+/// The same with smooth resampling, and with `camera`'s effects.
+void move_smoothly(const std::uint8_t* image, const MapShape& shape, const Augmentation& augmentation,
+                   const CameraEffects& camera, Random& random, const RowNormaliser& normalise, float* to) {
+  const auto either_way = [&](float limit) { return limit * (2 * random.uniform() - 1); };
+  CameraEffects effects = camera.drawn(random.fork("camera"));
+  Viewpoint view;
+  if (const auto shift = static_cast<float>(augmentation.shift); random.chance(augmentation.moved)) {
+    view = {.down = either_way(shift),
+            .across = either_way(shift),
+            .row_step = 1 + either_way(augmentation.zoom),
+            .column_step = 1 + either_way(augmentation.zoom)};
+  } else {
+    effects.turn = 0;
+  }
+  view.mirrored = augmentation.flip && random.chance(0.5F);
+  photograph(image, shape, view, effects, random.fork("noise"), to);
+  for (float* row = to; row < to + shape.count(); row += normalise.scale.size()) normalise(row, row);
+}
+
+void augment(const std::uint8_t* image, const MapShape& shape, const Augmentation& augmentation,
+             Random random, const RowNormaliser& normalise, float* to) {
+  if (augmentation.camera) {
+    move_smoothly(image, shape, augmentation, *augmentation.camera, random, normalise, to);
+  } else {
+    move_by_whole_pixels(image, shape, augmentation, random, normalise, to);
   }
   if (augmentation.cutout > 0) cut_out(to, shape, augmentation.cutout, random);
   if (random.chance(augmentation.erase)) erase(to, shape, normalise, random);

@@ -1,6 +1,9 @@
 // From stored bytes to the float batches that networks take.
 #pragma once
 
+#include <optional>
+
+#include <snug/data/camera_effects.hpp>
 #include <snug/data/images.hpp>
 #include <snug/data/normalisation.hpp>
 #include <snug/tensor/tensor.hpp>
@@ -21,6 +24,8 @@ struct Augmentation {
   /// edge.
   bool extend = false;
   float moved = 1;  // the share of the pictures that are shifted and zoomed
+  /// With these, pictures are also moved by bilinear interpolation, not by nearest neighbour.
+  std::optional<CameraEffects> camera;
 };
 
 struct Batch {

@@ -29,6 +29,7 @@ struct ImageSet {
   const ImageSet& at_size(const MapShape& wanted) const;
 
   int size() const { return static_cast<int>(labels.size()); }
+  int group_of(int index) const { return groups.empty() ? index : groups[index]; }
   const std::uint8_t* image(int index) const { return pixels.data() + index * shape.count(); }
 };
 

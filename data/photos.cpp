@@ -10,8 +10,6 @@
 namespace snug {
 namespace {
 
-constexpr double max_bytes = 350e6;
-
 /// A decoded folder on its way to two sets.
 class PhotoLoader {
  public:
@@ -25,9 +23,12 @@ class PhotoLoader {
     note_contradictions();
   }
 
-  Photos for_training() {
+  Photos for_training(const Fingerprints& earlier) {
     if (const std::string problem = problem_for_training(); !problem.empty()) refuse(problem);
-    split();
+    split(earlier);
+    if (!earlier.empty() && count(test_part) == result_.leaks)
+      fail<InputError>(
+          "the model to start from has learnt from all of these pictures, so none can test it; add new ones");
     if (count(validation_part) == 0 || count(test_part) == result_.leaks || !problem_for_training().empty())
       refuse("too many pictures are copies of each other");
     if (const auto enlarged = std::ranges::count(photos_, true, &Photo::enlarged))
@@ -39,7 +40,7 @@ class PhotoLoader {
   Photos unseen_by(const Fingerprints& seen) {
     if (photos_.empty()) refuse("no picture can be read");
     if (seen.empty() && problem_for_training().empty()) {
-      split();
+      split({});
       return gather_both();
     }
     const std::vector<bool> known = find_seen(photos_, groups_.for_splitting().groups, seen);
@@ -87,9 +88,9 @@ class PhotoLoader {
   }
 
   /// Completes the splits, and drops the test pictures that a model would recognise as seen.
-  void split() {
+  void split(const Fingerprints& earlier) {
     const Groups groups = groups_.for_splitting().groups;
-    const SplitNotes notes = complete_splits(photos_, groups_, static_cast<int>(classes_.size()));
+    const SplitNotes notes = complete_splits(photos_, groups_, static_cast<int>(classes_.size()), earlier);
     if (notes.pooled)
       warn(
           "Every picture of the test folder has a near copy in training, and would make the score too good. "
@@ -99,7 +100,7 @@ class PhotoLoader {
            "' are near copies of each other, as from one burst or a fixed camera. Its score holds for that "
            "scene alone.");
 
-    seen_ = fingerprints_outside_test(photos_, groups);
+    seen_ = fingerprints_to_keep(photos_, groups, earlier);
     const std::vector<bool> known = find_seen(photos_, groups, seen_);
     for (std::size_t i = 0; i < photos_.size(); ++i) {
       if (!known[i] || photos_[i].file.part != test_part) continue;
@@ -120,7 +121,7 @@ class PhotoLoader {
     for (InputShape& size : sizes_) size.channels = channels;
     const Groups groups = groups_.all();
     for (int i = 0; const int group : groups) result_.near_copies += group != i++;
-    result_.train = gather(false, groups);
+    result_.train = gather(false, groups_.for_splitting().groups);
     result_.test = gather(true, groups);
     return std::move(result_);
   }
@@ -144,7 +145,7 @@ class PhotoLoader {
         set.labels.push_back(photo.file.label);
         set.held_out.push_back(photo.file.part == validation_part);
         if (test) set.files.push_back(photo.file.path.filename());
-        if (test) set.groups.push_back(groups[i]);
+        set.groups.push_back(groups[i]);
         if (set.size() % 256 == 0)
           malloc_trim(0);  // or the heap would keep the small blocks that are now free
       }
@@ -172,13 +173,13 @@ Photos load_photos(const PhotoLayout& layout, PhotoSettings settings, const File
     for (const int height : heights) pixels += at_resolution(settings.shape, height).pixels();
     return pixels * (settings.shape.channels == 1 ? 1 : 3) * static_cast<double>(layout.files.size());
   };
-  while (heights.size() > 1 && bytes() > max_bytes) heights.pop_back();
+  while (heights.size() > 1 && bytes() > max_photo_bytes) heights.pop_back();
   // A network takes its proportions from the largest size, so the others must be rounded from that.
   const MapShape largest = at_resolution(settings.shape, heights.back());
   std::vector<InputShape> sizes;
   sizes.reserve(heights.size());
   for (const int height : heights) sizes.emplace_back(at_resolution(largest, height), settings.shape.framing);
-  return PhotoLoader(layout, sizes, progress).for_training();
+  return PhotoLoader(layout, sizes, progress).for_training(settings.earlier);
 }
 
 Photos load_photos(const std::filesystem::path& folder, std::vector<int> sides, int channels,

@@ -14,11 +14,16 @@ struct Photos {
   int leaks = 0;  // pictures of the user's test split that `test` lacks, since training has a copy
 };
 
+constexpr double max_photo_bytes = 350e6;
+
 struct PhotoSettings {
   /// The proportions and the framing. Without channels, pictures are grey if all files are.
   InputShape shape;
-  /// These ascend. The largest are left out as far as it takes to stay within 350 MB.
+  /// These ascend. The largest are left out as far as it takes to stay within `max_photo_bytes`.
   std::vector<int> heights;
+  /// `Model::seen` of a model that goes on learning. What it has seen stays out of the test split, and what
+  /// tested it stays in.
+  Fingerprints earlier;
 };
 
 /// Splits the photos so that copies stay on one side. Throws an InputError if there are too few to train on.

@@ -8,10 +8,7 @@
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
-namespace {
-
-/// One picture at a time on each thread, as a device would run it.
-Tensor logits_in_runtime(const Model& model, const Subset& pictures) {
+Tensor outputs_in_runtime(const Model& model, const Subset& pictures) {
   Tensor all = Tensor::uninitialised({pictures.size(), model.graph.task().classes});
   parallel_for(threads(), [&](int thread) {
     Classifier classify(model);
@@ -23,8 +20,6 @@ Tensor logits_in_runtime(const Model& model, const Subset& pictures) {
   });
   return all;
 }
-
-}  // namespace
 
 Tensor logits(const Graph& graph, ParameterStore& parameters, const Subset& pictures,
               const Normalisation& normalisation, Mode mode, int size,
@@ -97,7 +92,7 @@ float evaluate(const Model& model, const Subset& pictures) {
 Tensor logits(const Model& model, const Subset& pictures, int batch,
               const std::function<void(int)>& progress) {
   const ImageSet& set = pictures.images->at_size(model.graph.task().input);
-  if (model.graph.is_int8()) return logits_in_runtime(model, pictures.at_size(set.shape));
+  if (model.graph.is_int8()) return outputs_in_runtime(model, pictures.at_size(set.shape));
   ParameterStore parameters(model.weights);
   return logits(model.graph, parameters, pictures, model.normalisation, Mode::evaluation,
                 batch > 0 ? std::min(batch, evaluation_batch) : evaluation_batch, progress);

@@ -23,6 +23,9 @@ float accuracy(const Tensor& logits, const Subset& pictures);
 Tensor logits(const Model& model, const Subset& pictures, int batch = 0,
               const std::function<void(int)>& progress = {});
 
+/// [pictures, outputs], from one picture at a time on each thread, as a device would run it.
+Tensor outputs_in_runtime(const Model& model, const Subset& pictures);
+
 /// Each picture's label as `model` numbers it. Classes are matched by name, and `set` may lack some. Throws
 /// an InputError that names those which the model lacks.
 std::vector<int> labels_in_model(const Model& model, const ImageSet& set);

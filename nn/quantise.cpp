@@ -101,7 +101,11 @@ class Quantiser {
       layer.type = ElementType::int8;
       layer.quantisation = scales[index];
     });
-    return {graph, network_.weights, normalisation, model_.labels, model_.tokens, model_.seen};
+    Model quantised = model_;
+    quantised.graph = graph;
+    quantised.weights = network_.weights;
+    quantised.normalisation = normalisation;
+    return quantised;
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include <snug/data/batches.hpp>
@@ -8,6 +9,8 @@
 #include <snug/nn/tasks/language.hpp>
 
 namespace snug {
+
+struct FineTuning;  // pretrained/fine_tuning.hpp
 
 /// How to train, apart from for how long.
 struct Recipe {
@@ -32,6 +35,7 @@ struct Recipe {
   float drop_path = 0;         // reached at the end of the run, rising from zero
   float auxiliary_weight = 0;  // of the auxiliary tower's loss
   Start start = Start::random;
+  std::shared_ptr<const FineTuning> fine_tuning;  // a trained network to go on from, in place of `start`
   bool keeps_best = false;  // delivers the weights with the best validation score, not the last
 
   // For text, where `batch` counts streams.

@@ -51,7 +51,9 @@ class Training {
     Model model = learner_->model(shipped_);
     if (!best_.empty()) model.weights = best_;
     return {.model = model,
-            .validation = best_.empty() ? scores_.back() : metric().best(scores_),
+            .validation = scores_.empty() ? NAN
+                          : best_.empty() ? scores_.back()
+                                          : metric().best(scores_),
             .batch = sizes_.batch,
             .round_steps = pace_.steps_taken(),
             .step_ms = pace_.step_ms(),
@@ -96,8 +98,9 @@ class Training {
 
   void end_round() {
     std::optional<float> score;
-    if (is_last_round() ||
-        learner_->steps() - validated_at_ >= epochs_between_validations * sizes_.steps_per_epoch) {
+    const bool is_due = is_last_round() || learner_->steps() - validated_at_ >=
+                                               epochs_between_validations * sizes_.steps_per_epoch;
+    if (is_due && sizes_.validation_examples > 0) {
       while (!std::isfinite(score.emplace(learner_->validate(shipped_))))
         recovery_.go_back("validation score");
       scores_.push_back(*score);

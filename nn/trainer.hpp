@@ -35,7 +35,7 @@ struct TrainingObserver {
 
 struct TrainingResult {
   Model model;
-  float validation = 0;  // in the task's metric
+  float validation = 0;  // in the task's metric; NaN if there was no validation data
   int batch = 0;
   std::vector<int> round_steps;  // as `Duration::steps`, these repeat the run
   double step_ms = 0;            // the median, with data loading and the update
@@ -43,7 +43,8 @@ struct TrainingResult {
   int setbacks = 0;  // see Recovery
 };
 
-/// Trains `graph` from scratch. Throws if the loss stops being finite, and lower learning rates do not help.
+/// Trains `graph`, from scratch unless the recipe is for fine-tuning. Throws if the loss stops being finite,
+/// and lower learning rates do not help.
 TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSettings& settings,
                      const TrainingObserver& observer = {});
 

@@ -69,6 +69,9 @@ std::vector<Option> recipe_options(RecipeOverrides& recipe) {
               "Shift and zoom pictures at random (default: if that keeps their labels)"),
        option("--erase", "yes|no", recipe.erase, parse_yes,
               "Put noise over a random rectangle in half of the pictures"),
+       option("--distort", "yes|no", recipe.distort, parse_yes,
+              "Vary light, colour, focus, noise and angle (default: for photos, as far as that keeps their "
+              "labels)"),
        option("--dropout", "X", recipe.dropout, parse_number,
               "Scales a language model's dropout (default: 1)"),
        option("--precision", "fp32|bf16", recipe.precision, precision,
@@ -101,6 +104,9 @@ std::vector<Option> research_options(SearchOptions& search) {
 std::vector<Option> run_options(DataSource& data, RunSettings& run) {
   return join(
       {data_options(data, true), input_options(data),
+       in_group(Group::network, {text_option("--from", "NAME|FILE|scratch", run.from,
+                                             "Start from a pretrained network, its folder, a model or a run "
+                                             "(default: fit tries both on photos)")}),
        in_group(Group::run,
                 {text_option("--out", "DIR", run.out, "The run folder (default: a new one under runs/)"),
                  option("--time", "T", run.duration.seconds, parse_seconds, "Run for this long, such as 10m"),

@@ -9,6 +9,10 @@ namespace {
 
 constexpr double test_share = 0.15, validation_share = 0.12, max_held_out = 5000;
 
+/// How a model remembers a photo that tested it. It must differ from the photo's own fingerprint, which means
+/// "seen".
+Fingerprint test_mark(const Photo& photo) { return photo.fingerprint ^ 0x7E57'7E57'7E57; }
+
 bool has(const std::vector<Photo>& photos, Part part) {
   return std::ranges::any_of(photos, [&](const Photo& photo) { return photo.file.part == part; });
 }
@@ -58,6 +62,23 @@ std::vector<Photo*> leaked(std::vector<Photo>& photos, const Groups& groups, Par
   return copies;
 }
 
+/// The photos that tested an earlier model test this one too, with a share of those that are new to it.
+void continue_test_split(std::vector<Photo>& photos, const Groups& groups, int classes,
+                         const Fingerprints& earlier) {
+  const std::vector<bool> seen = find_seen(photos, groups, earlier);
+  std::vector<bool> has_tested(photos.size());  // by group
+  for (std::size_t i = 0; i < photos.size(); ++i) {
+    if (earlier.contains(test_mark(photos[i]))) has_tested[groups[i]] = true;
+  }
+  // The seen ones stand aside while the new ones are split.
+  for (std::size_t i = 0; i < photos.size(); ++i)
+    photos[i].file.part = seen[i] ? validation_part : has_tested[groups[i]] ? test_part : train_part;
+  hold_out(photos, groups, classes, test_part, test_share);
+  for (std::size_t i = 0; i < photos.size(); ++i) {
+    if (seen[i]) photos[i].file.part = train_part;
+  }
+}
+
 /// Whether, in a sample, hardly any sketch resembles one of another group. With a fixed camera they all do.
 bool are_distinctive(const std::vector<Sketch>& sketches, const Groups& groups) {
   constexpr std::size_t sample = 400;
@@ -76,7 +97,8 @@ void prefer_test_split(std::vector<Photo>& photos) {
   if (!has(photos, test_part)) test_on_validation(photos);
 }
 
-SplitNotes complete_splits(std::vector<Photo>& photos, const PhotoGroups& groups, int classes) {
+SplitNotes complete_splits(std::vector<Photo>& photos, const PhotoGroups& groups, int classes,
+                           const Fingerprints& earlier) {
   SplitNotes notes;
   PhotoGroups::ForSplitting split = groups.for_splitting();
   const auto all_tests_leak = [&] {
@@ -92,19 +114,24 @@ SplitNotes complete_splits(std::vector<Photo>& photos, const PhotoGroups& groups
   }
   notes.single_scenes = split.single_scenes;
   for (Photo* photo : leaked(photos, split.groups, validation_part)) photo->file.part = train_part;
-  if (!has(photos, test_part)) hold_out(photos, split.groups, classes, test_part, test_share);
+  if (!has(photos, test_part)) {
+    earlier.empty() ? hold_out(photos, split.groups, classes, test_part, test_share)
+                    : continue_test_split(photos, split.groups, classes, earlier);
+  }
   if (!has(photos, validation_part))
     hold_out(photos, groups.for_splitting().groups, classes, validation_part, validation_share);
   return notes;
 }
 
-Fingerprints fingerprints_outside_test(const std::vector<Photo>& photos, const Groups& groups) {
-  std::vector<Fingerprint> values;
+Fingerprints fingerprints_to_keep(const std::vector<Photo>& photos, const Groups& groups,
+                                  const Fingerprints& earlier) {
+  std::vector<Fingerprint> values = earlier.values();
   std::vector<Sketch> sketches;
   Groups their_groups;
   for (std::size_t i = 0; i < photos.size(); ++i) {
-    if (photos[i].file.part == test_part) continue;
-    values.push_back(photos[i].fingerprint);
+    const bool tests = photos[i].file.part == test_part;
+    values.push_back(tests ? test_mark(photos[i]) : photos[i].fingerprint);
+    if (tests) continue;
     sketches.emplace_back(photos[i].thumbnail);
     their_groups.push_back(groups[i]);
   }

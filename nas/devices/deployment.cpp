@@ -56,7 +56,7 @@ Device also_with_generated_c(Device device) {
 TfLiteCosts tflite_costs(const Graph& graph, const Device& device) {
   const std::int64_t usual =
       std::int64_t{usual_label_bytes + 3} * graph.task().classes;  // with quotes and a comma
-  return tflite_costs(graph, device.label_json_bytes.value_or(usual));
+  return tflite_costs(graph, device.label_json_bytes.value_or(usual) + device.credit_json_bytes);
 }
 
 }  // namespace snug

@@ -12,6 +12,10 @@ void Device::know_labels(const std::vector<std::string>& labels) {
   label_json_bytes = std::ssize(to_text(labels));
 }
 
+void Device::know_credit(const std::string& credit) {
+  credit_json_bytes = credit.empty() ? 0 : std::ssize(to_text({{"credit", credit}}));
+}
+
 Graph Device::delivered(const Graph& graph) const { return int8 ? as_int8(graph) : graph; }
 
 Device host_device() {

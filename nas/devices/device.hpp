@@ -29,11 +29,13 @@ struct Device {
   bool int8 = false;                             // it gets every network quantised
   std::optional<std::int64_t> label_bytes;       // their text, if that is known
   std::optional<std::int64_t> label_json_bytes;  // the same as a JSON array
+  std::int64_t credit_json_bytes = 0;            // of a pretrained network's credit, with its key
   Deployment deployment = Deployment::snug_runtime;
   bool is_microcontroller = false;  // so its flash and RAM are both scarce, and the weights stay in flash
   bool flash_in_kib = false, ram_in_kib = false;  // to be shown in powers of 1024, as their limits were given
 
   void know_labels(const std::vector<std::string>& labels);
+  void know_credit(const std::string& credit);
   /// `graph` as this device runs it.
   Graph delivered(const Graph& graph) const;
 };

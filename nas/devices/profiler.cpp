@@ -197,11 +197,9 @@ Profile make_profile(double seconds, const std::function<void(int)>& progress) {
 }
 
 std::filesystem::path cached_profile_path() {
-  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
-  const std::filesystem::path folder =
-      cache && *cache ? cache : std::filesystem::path(home ? home : ".") / ".cache";
   const std::uint32_t key = checksum(describe_machine().processor + read_file("/proc/self/exe"));
-  return folder / "snug" / ("profile-" + std::string(isa().name) + "-" + std::to_string(key) + ".json");
+  return cache_folder() / "snug" /
+         ("profile-" + std::string(isa().name) + "-" + std::to_string(key) + ".json");
 }
 
 }  // namespace snug

@@ -78,12 +78,12 @@ void Searching::load_data() {
   const TaskKind& kind = space_ ? *kind_of(*space_).task : requested_task(options_, run_.data);
   HeightChooser choose;
   if (space_ && !space_->resolutions().empty()) {
-    choose = [this](const Task&, int, const std::vector<int>&) { return space_->resolutions(); };
+    choose = [this](const HeightRequest&) { return space_->resolutions(); };
   } else if (!space_ && requested_space(options_, kind).choose_resolutions) {
     // Inputs are prepared at just the sizes that the budget allows, so that comes first.
-    choose = [&](const Task& task, int examples, const std::vector<int>& possible) {
-      set_objective({}, kind, examples);
-      return requested_space(options_, kind).choose_resolutions(searched_, task, possible);
+    choose = [&](const HeightRequest& request) {
+      set_objective({}, kind, request.examples);
+      return requested_space(options_, kind).choose_resolutions(searched_, request.task, request.possible);
     };
   }
   data_ = kind.load(run_.data, run_.observer, choose);

@@ -96,6 +96,7 @@ CommandLine options_for(const DataSource& data, const RunSettings& settings) {
   options.add_changed("--epochs", settings.duration.epochs, 0);
   options.add_changed("--steps", fmt::format("{}", fmt::join(settings.duration.steps, ",")), {});
   options.add_changed("--seed", settings.seed, {});
+  options.add_changed("--from", settings.from, {});
   options.add("--memory", settings.memory);
 
   const RecipeOverrides& recipe = settings.recipe;
@@ -106,6 +107,7 @@ CommandLine options_for(const DataSource& data, const RunSettings& settings) {
   options.add("--flip", recipe.flip);
   options.add("--shift", recipe.shift);
   options.add("--erase", recipe.erase);
+  options.add("--distort", recipe.distort);
   options.add("--dropout", recipe.dropout);
   if (recipe.precision == Precision::bf16) options.line["--precision"] = "bf16";
   return options.line;

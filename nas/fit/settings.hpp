@@ -14,6 +14,9 @@ using CommandLine = std::map<std::string, std::string>;
 struct RunSettings {
   std::string out;  // the run folder; by default a new one under runs/, or an unfinished one of the same run
   Duration duration;  // at most one of its members
+  /// What to start from: "scratch", a pretrained network's name or folder, or a model file or run folder. By
+  /// default `fit` on photos tries both pretrained networks and scratch, and all else starts from scratch.
+  std::string from;
   std::uint64_t seed = 0;
   RecipeOverrides recipe;
   std::optional<double> memory;  // bytes for training, beside the data; by default what is free

@@ -92,6 +92,7 @@ class Writer {
     define("INT8", int{plan_.int8});
     define("LABELS", task_.classes);
     define("ARENA_BYTES", 4 * plan_.arena_words);
+    if (!model_.credit.empty()) define("CREDIT", string_literal(model_.credit));
     if (task_.text) {
       define("UNKNOWN_WORD", std::ranges::find(model_.labels, unknown_token) - model_.labels.begin());
       define("END_OF_LINE", std::ranges::find(model_.labels, end_token) - model_.labels.begin());

@@ -1,5 +1,6 @@
 // Ways out of snug. Each takes pixels in 0 to 255 or a word's number, gives probabilities, and carries its
-// input size, its resize rule and its labels. What a format cannot hold throws an InputError that names it.
+// input size, its resize rule, its labels and its credit. What a format cannot hold throws an InputError that
+// names it.
 #pragma once
 
 #include <set>
@@ -36,8 +37,8 @@ struct TfLiteCosts {
 };
 
 /// What `to_tflite` will give for a model with this graph. It needs no weights, so a search can cost with it.
-/// `label_json_bytes` is the length of the labels as a JSON array.
-TfLiteCosts tflite_costs(const Graph& graph, std::int64_t label_json_bytes);
+/// `text_bytes` is what the labels and any credit take in `export_metadata`.
+TfLiteCosts tflite_costs(const Graph& graph, std::int64_t text_bytes);
 
 /// A header with the file as an aligned C array, and the size of its arena.
 std::string to_c_array(const TfLite& model);
@@ -51,7 +52,7 @@ CSource to_c(const Model& model);
 
 /// The JSON that ONNX and TFLite files carry under the key "snug".
 std::string export_metadata(const Model& model);
-/// An upper bound on that JSON's length without its labels, for a picture model.
+/// An upper bound on that JSON's length without its labels and its credit, for a picture model.
 constexpr int metadata_bytes_without_labels = 112;
 
 }  // namespace snug

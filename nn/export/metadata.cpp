@@ -11,6 +11,7 @@ std::string export_metadata(const Model& model) {
   if (const ValueRange range = input.framing.range; range != ValueRange{})
     json["range"] = {range.low, range.high};
   json["labels"] = model.labels;
+  if (!model.credit.empty()) json["credit"] = model.credit;
   return to_text(json);
 }
 

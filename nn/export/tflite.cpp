@@ -339,10 +339,10 @@ TfLite to_tflite(const Model& model, Ends ends) {
   return Translation(network, ends).write(export_metadata(model));
 }
 
-TfLiteCosts tflite_costs(const Graph& graph, std::int64_t label_json_bytes) {
+TfLiteCosts tflite_costs(const Graph& graph, std::int64_t text_bytes) {
   require_pictures(graph);
   const Network network{with_normalisation(simplify(graph))};
-  return Translation(network, Ends::whole).costs(metadata_bytes_without_labels + label_json_bytes);
+  return Translation(network, Ends::whole).costs(metadata_bytes_without_labels + text_bytes);
 }
 
 std::string to_c_array(const TfLite& model) {

@@ -14,44 +14,6 @@ constexpr const char* format = "snug-model";
 constexpr int version = 3;
 constexpr const char* seen_tensor = "seen";  // I8 [fingerprints, 6]: their bytes, the lowest first
 
-void validate(const Model& model) {
-  for (const Layer& layer : model.graph.layers()) {
-    for (const ParameterSpec& spec : model.graph.parameters(layer)) {
-      const auto found = model.weights.find(spec.name);
-      if (found == model.weights.end() || found->second.shape() != spec.shape) {
-        fail<InputError>("the graph needs a tensor '", spec.name, "' of shape ", spec.shape);
-      }
-      const auto allowed = [&, whole = model.graph.is_int8() && spec.role == Role::weight](float x) {
-        return whole ? std::abs(x) <= 127 && x == std::trunc(x)
-                     : std::isfinite(x) && (x > 0 || spec.role != Role::weight_scale);
-      };
-      if (const Tensor values = found->second.contiguous(); !std::ranges::all_of(values.values(), allowed))
-        fail<InputError>("tensor '", spec.name, "' holds a value that is out of range");
-    }
-  }
-  const auto [input, classes, text] = model.graph.task();
-  if (model.graph[model.graph.outputs()[0]].shape.pixels() != 1)
-    fail<InputError>("the graph's output is not a vector");
-  if (std::ssize(model.labels) != classes)
-    fail<InputError>(model.labels.size(), " labels for ", classes, " classes");
-  if (text) {
-    require_language_model(model.graph);
-    for (const std::string_view token : {unknown_token, end_token}) {
-      if (std::ranges::count(model.labels, token) != 1)
-        fail<InputError>("the vocabulary needs ", token, " once");
-    }
-    return;
-  }
-  if (!model.graph.states().empty() || recurrent_cell(model.graph))
-    fail<InputError>("a picture model has no state");
-  const auto& [mean, deviation] = model.normalisation;
-  if (std::ssize(mean) != input.channels || deviation.size() != mean.size() ||
-      std::ranges::min(deviation) <= 0) {
-    fail<InputError>("the preprocessing needs a mean and a positive deviation for each of ", input.channels,
-                     " channels");
-  }
-}
-
 void read_preprocessing(const JsonField& field, Model& model) {
   if (model.graph.task().text) {
     model.tokens =
@@ -106,7 +68,8 @@ Fingerprints to_fingerprints(const Tensor& bytes) {
 std::string checksum_of(const TensorFile& file) {
   std::uint64_t sum = 0;
   const auto add = [&](std::uint32_t word) { sum = std::rotl((sum ^ word) * 0x9E3779B97F4A7C15 + 1, 31); };
-  for (const char* key : {"graph", "preprocessing", "labels"}) {
+  for (const char* key : {"graph", "preprocessing", "labels", "credit"}) {
+    if (!file.metadata.contains(key)) continue;
     for (const unsigned char byte : file.metadata.at(key)) add(byte);
   }
   for (const auto& [name, view] : file.tensors) {
@@ -118,6 +81,44 @@ std::string checksum_of(const TensorFile& file) {
 }
 
 }  // namespace
+
+void validate(const Model& model) {
+  for (const Layer& layer : model.graph.layers()) {
+    for (const ParameterSpec& spec : model.graph.parameters(layer)) {
+      const auto found = model.weights.find(spec.name);
+      if (found == model.weights.end() || found->second.shape() != spec.shape) {
+        fail<InputError>("the graph needs a tensor '", spec.name, "' of shape ", spec.shape);
+      }
+      const auto allowed = [&, whole = model.graph.is_int8() && spec.role == Role::weight](float x) {
+        return whole ? std::abs(x) <= 127 && x == std::trunc(x)
+                     : std::isfinite(x) && (x > 0 || spec.role != Role::weight_scale);
+      };
+      if (const Tensor values = found->second.contiguous(); !std::ranges::all_of(values.values(), allowed))
+        fail<InputError>("tensor '", spec.name, "' holds a value that is out of range");
+    }
+  }
+  const auto [input, classes, text] = model.graph.task();
+  if (model.graph[model.graph.outputs()[0]].shape.pixels() != 1)
+    fail<InputError>("the graph's output is not a vector");
+  if (std::ssize(model.labels) != classes)
+    fail<InputError>(model.labels.size(), " labels for ", classes, " classes");
+  if (text) {
+    require_language_model(model.graph);
+    for (const std::string_view token : {unknown_token, end_token}) {
+      if (std::ranges::count(model.labels, token) != 1)
+        fail<InputError>("the vocabulary needs ", token, " once");
+    }
+    return;
+  }
+  if (!model.graph.states().empty() || recurrent_cell(model.graph))
+    fail<InputError>("a picture model has no state");
+  const auto& [mean, deviation] = model.normalisation;
+  if (std::ssize(mean) != input.channels || deviation.size() != mean.size() ||
+      std::ranges::min(deviation) <= 0) {
+    fail<InputError>("the preprocessing needs a mean and a positive deviation for each of ", input.channels,
+                     " channels");
+  }
+}
 
 void save_model(const Model& model, const std::filesystem::path& path) {
   write_file(path, model_to_bytes(model));
@@ -134,6 +135,7 @@ std::string model_to_bytes(const Model& model) {
   for (const ParameterSpec& spec : model.graph.parameters()) {
     if (model.graph.is_int8() && spec.role == Role::weight) file.bytes.insert(spec.name);
   }
+  if (!model.credit.empty()) file.metadata["credit"] = model.credit;
   if (!model.seen.empty()) {
     file.tensors[seen_tensor] = to_tensor(model.seen);
     file.bytes.insert(seen_tensor);
@@ -153,6 +155,7 @@ Model model_from_bytes(std::string_view bytes) {
   if (whole_number(field("version")) >= 3 && file.metadata["checksum"] != checksum_of(file))
     fail<InputError>("damaged: its checksum is wrong, as after a broken copy");
   Model model{graph_from_json(field("graph")), std::move(file.tensors)};
+  model.credit = file.metadata["credit"];
   if (file.bytes.contains(seen_tensor))
     model.seen = to_fingerprints(model.weights.extract(seen_tensor).mapped());
   read_preprocessing(JsonField(field("preprocessing"), "preprocessing"), model);

@@ -17,12 +17,15 @@ struct Model {
   Normalisation normalisation;          // for pictures
   std::vector<std::string> labels;      // the classes, or the vocabulary
   TokenRule tokens = TokenRule::prose;  // for text
-  Fingerprints seen;  // of the content that it learnt from or was chosen on; no export carries them
+  Fingerprints seen;   // of the content that it learnt from or was chosen on; no export carries them
+  std::string credit;  // the pretrained network that it began as, with its terms; empty if there is none
 };
+
+/// Throws an InputError unless the parts agree with each other.
+void validate(const Model& model);
 
 std::string model_to_bytes(const Model& model);
 void save_model(const Model& model, const std::filesystem::path& path);
-/// Checks that the parts agree with each other.
 Model model_from_bytes(std::string_view bytes);
 Model load_model(const std::filesystem::path& path);
 

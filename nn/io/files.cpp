@@ -1,5 +1,6 @@
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 
@@ -53,6 +54,11 @@ void write_pieces(const std::filesystem::path& path, const std::function<void(co
     unlink(partial.c_str());
     fail<std::runtime_error>(path.string(), ": cannot write: ", std::strerror(cause));
   }
+}
+
+std::filesystem::path cache_folder() {
+  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
+  return cache && *cache ? cache : std::filesystem::path(home ? home : ".") / ".cache";
 }
 
 std::string cause_of(const std::exception& error) {

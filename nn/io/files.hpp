@@ -21,6 +21,9 @@ void write_file(const std::filesystem::path& path, std::string_view contents);
 using PutBytes = std::function<void(std::string_view)>;
 void write_pieces(const std::filesystem::path& path, const std::function<void(const PutBytes&)>& make);
 
+/// $XDG_CACHE_HOME, or else ~/.cache.
+std::filesystem::path cache_folder();
+
 /// An exception's message, without the prefix that the JSON library gives its own.
 std::string cause_of(const std::exception& error);
 

@@ -37,6 +37,11 @@ Tensor read_tensor(const std::string& name, const SortedJson& entry, std::string
   return tensor;
 }
 
+/// PyTorch's batch norm stores the number of batches that it has seen, which nothing needs.
+bool is_step_counter(const std::string& name, const SortedJson& entry) {
+  return name.ends_with(".num_batches_tracked") && entry.at("dtype") == "I64";
+}
+
 void put_safetensors(const TensorFile& file, const PutBytes& put) {
   SortedJson header{{"__metadata__", file.metadata}};
   std::vector<std::pair<Tensor, bool>> in_order;
@@ -103,6 +108,8 @@ TensorFile from_safetensors(std::string_view bytes) {
   for (const auto& [name, entry] : header.items()) {
     if (name == "__metadata__") {
       entry.get_to(file.metadata);
+    } else if (is_step_counter(name, entry)) {
+      used += sizeof(std::int64_t);
     } else {
       const std::size_t count = (file.tensors[name] = read_tensor(name, entry, data)).values().size();
       if (entry["dtype"] == "I8") file.bytes.insert(name);

@@ -9,7 +9,7 @@ Classifier::Classifier(const Model& model, int threads)
     : runtime_(model.graph, model.weights, threads),
       normalisation_(model.normalisation),
       tables_(model.graph.is_int8() ? input_tables(model) : std::vector<ByteTable>()),
-      probabilities_(model.labels.size()) {
+      probabilities_(model.graph.task().classes) {
   if (model.graph.task().text) fail("classify: a language model takes no pictures");
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <snug/data/corpus.hpp>
+#include <snug/data/fingerprints.hpp>
 #include <snug/data/framing.hpp>
 
 namespace snug {
@@ -25,6 +26,7 @@ struct DataSource {
   CorpusSettings text;
   InputOptions input;
   bool text_by_position = false;  // see load_corpus_by_position
+  Fingerprints earlier;           // `Model::seen` of a model that goes on learning from these photos
 
   bool looks_like_text() const;
   bool looks_like_photos() const;

@@ -14,6 +14,7 @@ namespace {
 
 constexpr int usual_side = 32;
 constexpr std::array searched_sides{16, 24, 32, 48, 64, 96, 128};
+constexpr std::array pretrained_sides{48, 64, 80, 96, 112, 128, 160, 192};  // they learnt at 224
 
 /// The height at which a picture with these proportions has about as many pixels as a square of `side`.
 int height_for(int side, const MapShape& proportions) {
@@ -75,26 +76,36 @@ MapShape without_enlarging(const MapShape& wanted, const MapShape& usual, const 
   return smaller;
 }
 
+/// The heights for `sides` at which few pictures are enlarged, without those that are nearly the one before.
+std::vector<int> heights_for(std::span<const int> sides, const PhotoSurvey& survey) {
+  std::vector<int> heights;
+  for (const int side : sides) {
+    const int height = std::min(height_for(side, survey.proportions), survey.safe_height);
+    if (heights.empty() || 8 * height > 9 * heights.back()) heights.push_back(height);
+  }
+  return heights;
+}
+
 PhotoSettings settings_for(const PhotoLayout& layout, const InputOptions& input, const HeightChooser& choose,
                            const Observer& observer) {
   const PhotoSurvey survey = survey_photos(layout, input.square || input.frame == Frame::crop);
   MapShape shape = survey.proportions;
-  std::vector<int> heights;
+  std::vector<int> heights =
+      choose ? heights_for(searched_sides, survey) : heights_for(std::array{usual_side}, survey);
+  std::vector<int> for_pretrained = heights_for(pretrained_sides, survey);
   if (input.height > 0) {
     shape = input.width > 0 ? MapShape{input.height, input.width} : at_resolution(shape, input.height);
     if (!input.fixed) shape = without_enlarging(shape, survey.usual, observer);
-    heights = {shape.height};
-  } else {
-    for (const int side : searched_sides) {
-      const int height = std::min(height_for(side, shape), survey.safe_height);
-      if (choose ? heights.empty() || 8 * height > 9 * heights.back() : side == usual_side)
-        heights.push_back(height);
-    }
+    heights = for_pretrained = {shape.height};
   }
   shape.channels = input.grey ? 1 : 3;
+  const auto files = static_cast<int>(layout.files.size());
   if (choose)
-    heights = choose({at_resolution(shape, heights.back()), static_cast<int>(layout.classes.size())},
-                     static_cast<int>(layout.files.size() * 3 / 4), heights);
+    heights = choose({.task = {at_resolution(shape, heights.back()), static_cast<int>(layout.classes.size())},
+                      .examples = files * 3 / 4,
+                      .possible = heights,
+                      .for_pretrained = for_pretrained,
+                      .max_pixels = max_photo_bytes / files / shape.channels});
   shape.channels = input.grey ? 1 : 0;
   return {{shape, {input.frame.value_or(Frame::squash), survey.range}}, heights};
 }
@@ -102,6 +113,7 @@ PhotoSettings settings_for(const PhotoLayout& layout, const InputOptions& input,
 PictureData read_photos(const DataSource& source, const HeightChooser& choose, const Observer& observer) {
   const PhotoLayout layout = find_and_report(source, observer);
   PhotoSettings settings = settings_for(layout, source.input, choose, observer);
+  settings.earlier = source.earlier;
   Photos photos = load_and_report(source.path, observer, [&](const FileProgress& progress) {
     return load_photos(layout, settings, progress);
   });
@@ -148,7 +160,10 @@ PictureData read_data_set(const DataSource& source, const HeightChooser& choose)
                  : shrinks        ? std::vector{height / 2, height * 3 / 4, height}
                                   : std::vector{height};
   if (choose)
-    data.heights = choose({shape, static_cast<int>(set.classes.size())}, set.size() * 9 / 10, data.heights);
+    data.heights = choose({.task = {shape, static_cast<int>(set.classes.size())},
+                           .examples = set.size() * 9 / 10,
+                           .possible = data.heights,
+                           .for_pretrained = data.heights});
   for (const int smaller : data.heights) {
     if (smaller < height) set.smaller.push_back(resized(set, {at_resolution(shape, smaller), set.framing}));
   }

@@ -13,6 +13,7 @@
 #include <snug/nn/tasks/picture_data.hpp>
 #include <snug/nn/tasks/picture_learner.hpp>
 #include <snug/nn/tasks/picture_score.hpp>
+#include <snug/nn/train/camera_test.hpp>
 #include <snug/nn/train/mirror_test.hpp>
 #include <snug/nn/train/shift_test.hpp>
 #include <snug/nn/train/training_plan.hpp>
@@ -35,7 +36,10 @@ bool can_test_mirroring(const Duration& duration) {
 class Pictures final : public TaskData {
  public:
   Pictures(const DataSource& source, const Observer& observer, const HeightChooser& choose)
-      : TaskData(observer), path_(source.path), sets_(read_pictures(source, choose, observer)) {
+      : TaskData(observer),
+        path_(source.path),
+        are_photos_(source.looks_like_photos()),
+        sets_(read_pictures(source, choose, observer)) {
     if (std::ranges::min(sets_.train.labels) == std::ranges::max(sets_.train.labels))
       fail<InputError>(path_, ": every training picture has the same label; at least two classes are needed");
     split_ = hold_out_validation(sets_.train);
@@ -85,6 +89,9 @@ class Pictures final : public TaskData {
             "Some classes differ by position, so training does not shift pictures; --shift yes overrides "
             "that.");
     }
+    const int channels = sets_.train.shape.channels;
+    if (!overrides.camera && overrides.distort.value_or(are_photos_) && (channels == 1 || channels == 3))
+      overrides.camera = overrides.distort ? CameraEffects::usual() : effects_that_keep_labels(split_.train);
   }
 
   double test_score(const Model& model, int batch) const override {
@@ -105,6 +112,7 @@ class Pictures final : public TaskData {
   }
 
   std::string path_;
+  bool are_photos_;
   PictureData sets_;
   TrainingData split_;
 };
@@ -170,6 +178,7 @@ class PictureClassification final : public TaskKind {
              .has_input_size = true,
              .has_int8 = true,
              .has_tflite = true,
+             .has_pretrained = true,
              .options_for_speed = "--resolution or --batch",
              .predict_arguments = "PICTURE..."}) {}
 

@@ -51,6 +51,7 @@ Recipe RecipeOverrides::applied_to(Recipe recipe, const TaskKind& kind) const {
   recipe.schedule.peak = learning_rate.value_or(recipe.schedule.peak);
   recipe.augmentation.flip = flip.value_or(recipe.augmentation.flip);
   if (shift) recipe.augmentation.moved = *shift ? 1 : 0;
+  if (distort != false && camera) recipe.augmentation.camera = camera;
   return recipe;
 }
 

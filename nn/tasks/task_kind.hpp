@@ -16,9 +16,18 @@ namespace snug {
 class TaskData;  // task_data.hpp
 class TestData;
 
-/// Picks the heights to prepare inputs at. It gets the task, whose input gives the proportions, about how
-/// many examples there are to train on, and the heights that would make sense, ascending.
-using HeightChooser = std::function<std::vector<int>(const Task&, int, const std::vector<int>&)>;
+/// What is known of pictures before they are read.
+struct HeightRequest {
+  Task task;     // its input gives the proportions
+  int examples;  // to train on, roughly
+  /// The heights that would make sense, ascending: for training from scratch, and for a pretrained network.
+  std::vector<int> possible, for_pretrained;
+  /// The pixels of one example, over all of its heights, for which there is memory.
+  double max_pixels = INFINITY;
+};
+
+/// Picks the heights to prepare inputs at, ascending.
+using HeightChooser = std::function<std::vector<int>(const HeightRequest&)>;
 
 /// A published network, to show costs beside.
 struct Baseline {
@@ -41,7 +50,7 @@ struct TaskTraits {
   bool has_input_size = false;
   /// Whether a candidate's state can grow without bound. Searches then report how often it did.
   bool can_explode = false;
-  bool has_int8 = false, has_tflite = false;
+  bool has_int8 = false, has_tflite = false, has_pretrained = false;
   std::string options_for_speed;  // the options that make training quicker when lowered, for advice
   std::string predict_arguments;  // what `snug predict MODEL` takes, for advice
 };

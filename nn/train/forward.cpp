@@ -40,6 +40,7 @@ class Lowering {
       if (!runs(index) || fuses(index)) continue;
       slots_[index].value = compute(index);
       if (options_.watch) options_.watch(index, as_variable(slots_[index].value).value());
+      if (options_.replace) replace(index);
     }
     std::vector<Variable> outputs;
     for (const int output : graph_.outputs()) {
@@ -57,7 +58,14 @@ class Lowering {
   };
 
   bool runs(int index) const { return options_.auxiliary || !graph_[index].training_only; }
-  bool fuses(int index) const { return plan_.fused[index] && !options_.watch; }
+  bool fuses(int index) const { return plan_.fused[index] && !options_.watch && !options_.replace; }
+
+  void replace(int index) {
+    Value& value = slots_[index].value;
+    const Variable before = as_variable(value), after = options_.replace(index, before);
+    if (after.value().data() == before.value().data()) return;
+    value = after.shape().rank() == 2 ? Value(after) : Value(FeatureMap(after));
+  }
 
   /// The last reader takes the value away, so that a pass without gradients holds only what is still needed.
   Value read(int index) {

@@ -27,8 +27,9 @@ Workplace::Workplace() {
 }
 
 Outcome Workplace::run(const std::string& arguments, const std::string& runner) const {
-  const std::string command = "cd " + shell_quoted(path()) + " && XDG_CACHE_HOME=$PWD " + runner +
-                              " " SNUG_PROGRAM " " + arguments + " >.out 2>.err";
+  const std::string command = "cd " + shell_quoted(path()) +
+                              " && XDG_CACHE_HOME=$PWD HF_HOME=$PWD HF_HUB_CACHE= HF_HUB_OFFLINE=1 " +
+                              runner + " " SNUG_PROGRAM " " + arguments + " >.out 2>.err";
   const int status = std::system(command.c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }

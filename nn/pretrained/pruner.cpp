@@ -1,0 +1,271 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <snug/data/batches.hpp>
+#include <snug/nn/evaluation.hpp>
+#include <snug/nn/pretrained/cholesky.hpp>
+#include <snug/nn/pretrained/pruner.hpp>
+#include <snug/nn/pretrained/ridge.hpp>
+#include <snug/tensor/elementwise.hpp>
+#include <snug/tensor/error.hpp>
+#include <snug/tensor/matmul.hpp>
+#include <snug/tensor/threads.hpp>
+
+namespace snug {
+namespace {
+
+constexpr int ranking_pictures = 192, ranking_batch = 16, pixels_per_picture = 32;
+constexpr int harm_pictures = 24;
+
+/// For each of `layers`, its output at some pixels of `pictures`: [samples, channels].
+std::map<int, Tensor> sample_outputs(const Model& model, const std::vector<int>& layers,
+                                     const Subset& pictures) {
+  Graph graph = model.graph;
+  for (const int layer : layers) graph.add_output(layer);
+  const auto samples_per_picture = [&](int layer) {
+    return std::min(graph[layer].shape.pixels(), pixels_per_picture);
+  };
+  std::map<int, Tensor> samples;
+  for (const int layer : layers)
+    samples[layer] =
+        Tensor::uninitialised({pictures.size() * samples_per_picture(layer), graph[layer].shape.channels});
+
+  const NoGradient no_gradient;
+  ParameterStore parameters(model.weights);
+  Random random(0);
+  for (int first = 0; first < pictures.size(); first += ranking_batch) {
+    const Tensor images = make_batch(pictures.slice(first, ranking_batch), model.normalisation).images;
+    const std::vector<Variable> outputs = forward(graph, parameters, Variable(images), {});
+    for (auto output = outputs.end() - std::ssize(layers); const int layer : layers) {
+      const int pixels = graph[layer].shape.pixels(), taken = samples_per_picture(layer);
+      std::vector<int> rows(Index{images.size(0)} * taken);
+      for (int i = 0; i < std::ssize(rows); ++i)
+        rows[i] = i / taken * pixels + (taken == pixels ? i % taken : random.below(pixels));
+      const Tensor all = (output++)->value().reshape({images.size(0) * pixels, graph[layer].shape.channels});
+      samples[layer].narrow(0, first * taken, static_cast<int>(rows.size())).assign(select(all, 0, rows));
+    }
+  }
+  return samples;
+}
+
+/// With a larger diagonal, which makes every regression on it a ridge regression: the more so, the fewer the
+/// samples.
+Tensor damped_covariance(const Tensor& centred) {
+  constexpr float min_damping = 0.003F, damping_per_channel_and_sample = 0.05F, floor_share = 1e-4F;
+  const int channels = centred.size(1);
+  const auto samples = static_cast<float>(centred.size(0));
+  Tensor covariance = matmul(centred.transpose(), centred) * (1 / samples);
+  float mean_variance = 1e-8F;
+  for (int c = 0; c < channels; ++c) mean_variance += covariance.at({c, c}) / static_cast<float>(channels);
+  const float damping = min_damping + damping_per_channel_and_sample * static_cast<float>(channels) / samples;
+  for (int c = 0; c < channels; ++c)
+    covariance.at({c, c}) += damping * covariance.at({c, c}) + floor_share * mean_variance;
+  return covariance;
+}
+
+/// [outputs, channels, rows, columns] as [outputs x taps, channels].
+Tensor as_rows(const Tensor& weights, int taps) {
+  const int outputs = weights.size(0), channels = weights.size(1);
+  return weights.reshape({outputs, channels, taps}).transpose(1, 2).reshape({outputs * taps, channels});
+}
+
+/// The batch norm that alone reads layer `index`, or null.
+const Layer* norm_after(const Graph& graph, int index) {
+  const auto reads = [=](const Layer& layer) { return std::ranges::count(layer.inputs, index) > 0; };
+  const auto reader = std::ranges::find_if(graph.layers(), reads);
+  const bool is_only = std::ranges::count_if(graph.layers(), reads) == 1;
+  return is_only && reader->kind == LayerKind::batch_norm ? &*reader : nullptr;
+}
+
+float relative_error(const Tensor& outputs, const Tensor& reference) {
+  const Tensor error = outputs - reference;
+  const Tensor spread =
+      reference - sum_to(reference, {reference.size(1)}) * (1 / static_cast<float>(reference.size(0)));
+  return sum_to(error * error, {}).item() / std::max(sum_to(spread * spread, {}).item(), 1e-20F);
+}
+
+Model dequantised(Model model) {
+  for (const Layer& layer : model.graph.layers()) {
+    if (!layer.has_weights()) continue;
+    Tensor& weights = model.weights.at(layer.name + ".weight");
+    const int outputs = weights.size(0);
+    const Tensor scales = model.weights.extract(layer.name + ".scale").mapped().reshape({outputs, 1});
+    weights = (weights.reshape({outputs, static_cast<int>(weights.count() / outputs)}) * scales)
+                  .reshape(weights.shape());
+  }
+  model.graph = model.graph.edited([](int, Layer& layer) {
+    layer.type = ElementType::float32;
+    layer.quantisation = {};
+  });
+  return model;
+}
+
+/// A grey picture stands for three equal colours. Their means and deviations differ little, so they get one
+/// of each.
+void make_grey(Model& model) {
+  const Layer* first = model.graph.only_reader(model.graph.readers()[0]);
+  if (!first || first->kind != LayerKind::convolution || !first->sources.empty())
+    fail<InputError>("the network to start from needs colour pictures, and these are grey");
+  Tensor& weights = model.weights.at(first->name + ".weight");
+  weights = sum_to(weights, weights.shape().with(1, 1));
+  for (std::vector<float>* values : {&model.normalisation.mean, &model.normalisation.deviation})
+    *values = {std::accumulate(values->begin(), values->end(), 0.0F) / static_cast<float>(values->size())};
+}
+
+}  // namespace
+
+Pruner::Pruner(const Model& source, const Subset& pictures)
+    : source_(source),
+      anatomy_(source.graph),
+      pictures_(pictures.at_size(source.graph[0].shape)),
+      rankings_(anatomy_.groups().size()) {
+  Random(0).shuffle(pictures_.indices);
+  std::vector<int> layers, inputs;
+  for (const ChannelGroup& group : anatomy_.groups()) {
+    for (const int reader : group.readers) {
+      layers.push_back(reader);
+      inputs.push_back(source.graph[reader].inputs[0]);
+      readers_[reader] = {};
+    }
+  }
+  const std::map<int, Tensor> samples = sample_outputs(source, inputs, pictures_.slice(0, ranking_pictures));
+  side_by_side(static_cast<int>(layers.size()), [&](int i) {
+    const Layer& layer = source.graph[layers[i]];
+    const Tensor& input = samples.at(inputs[i]);
+    const Tensor mean = sum_to(input, {input.size(1)}) * (1 / static_cast<float>(input.size(0)));
+    readers_.at(layers[i]) = {
+        .linear = {as_rows(source.weights.at(layer.name + ".weight"), layer.window.taps()),
+                   damped_covariance(input - mean)},
+        .mean = mean.reshape({input.size(1), 1})};
+  });
+  side_by_side(static_cast<int>(rankings_.size()), [this](int group) { rank(group); });
+}
+
+void Pruner::rank(int group) {
+  const Graph& graph = source_.graph;
+  const std::vector<int>& layers = anatomy_.groups()[group].readers;
+  if (layers.empty()) fail<InputError>("the network to start from has a layer that nothing reads");
+  const auto reads_map = [&](int layer) { return graph.input_shape(graph[layer]).pixels() > 1; };
+  const bool is_read_as_map = std::ranges::any_of(layers, reads_map);
+  std::vector<ChannelReader> judges;
+  for (const int index : layers) {
+    if (is_read_as_map && !reads_map(index)) continue;  // a squeeze-and-excitation gate matters far less
+    ChannelReader& judge = judges.emplace_back(readers_.at(index).linear);
+    if (const Layer* norm = norm_after(graph, index)) {  // an output counts as it comes out of that
+      const int outputs = norm->shape.channels;
+      const Tensor scales =
+          map([&](float gain, float variance) { return gain / std::sqrt(variance + norm->epsilon); },
+              source_.weights.at(norm->name + ".gain"), source_.weights.at(norm->name + ".variance"));
+      const Tensor by_output =
+          judge.weights.reshape({outputs, static_cast<int>(judge.weights.count() / outputs)});
+      judge.weights = (by_output * scales.reshape({outputs, 1})).reshape(judge.weights.shape());
+    }
+  }
+  rankings_[group] = rank_channels(judges);
+
+  const std::vector<int>& order = rankings_[group].order;
+  for (const int index : layers) {
+    auto& [linear, mean, factor] = readers_.at(index);
+    linear = {select(linear.weights, 1, order), select(select(linear.covariance, 0, order), 1, order)};
+    mean = select(mean, 0, order);
+    factor = inverse_cholesky(linear.covariance);
+  }
+}
+
+/// None if the layer keeps all, which then stay in their own order.
+std::vector<int> Pruner::kept_channels(const Cut& cut, int layer) const {
+  const std::optional<int> group = anatomy_.group_of(layer);
+  if (!group || anatomy_.width(cut, *group) == anatomy_.groups()[*group].channels) return {};
+  const std::vector<int>& order = rankings_[*group].order;
+  return {order.begin(), order.begin() + anatomy_.width(cut, *group)};
+}
+
+void Pruner::refit(int index, int kept, NamedTensors& weights) const {
+  const Layer& layer = source_.graph[index];
+  const auto& [linear, mean, factor] = readers_.at(index);
+  const int outputs = layer.shape.channels, taps = layer.window.taps();
+  const Tensor rows = refitted_weights(linear, factor, kept);
+  Tensor& filter = weights.at(layer.name + ".weight");
+  filter = rows.reshape({outputs, taps, kept}).transpose(1, 2).reshape(filter.shape().with(1, kept));
+
+  // The mean output that is lost goes into the bias, or out of the batch norm's mean.
+  const Tensor lost_by_tap = matmul(linear.weights, mean) - matmul(rows, mean.narrow(0, 0, kept));
+  const Tensor lost = sum_to(lost_by_tap.reshape({outputs, taps}), {outputs, 1}).reshape({outputs});
+  if (layer.bias) {
+    weights.at(layer.name + ".bias") = weights.at(layer.name + ".bias") + lost;
+  } else if (const Layer* norm = norm_after(source_.graph, index)) {
+    weights.at(norm->name + ".mean") = weights.at(norm->name + ".mean") - lost;
+  }
+}
+
+Model Pruner::backbone(const Cut& cut) const {
+  const auto [graph, origins] = anatomy_.backbone(cut, source_.graph.task().input);
+  Model model{
+      .graph = graph, .normalisation = source_.normalisation, .seen = source_.seen, .credit = source_.credit};
+  NamedTensors all = source_.weights;  // entries are replaced, never written to
+  for (const int index : std::span(origins).subspan(1)) {
+    const Layer& layer = source_.graph[index];
+    const std::vector<int> inputs = kept_channels(cut, layer.inputs[0]), outputs = kept_channels(cut, index);
+    if (readers_.contains(index) && !inputs.empty()) refit(index, static_cast<int>(inputs.size()), all);
+    for (const ParameterSpec& spec : source_.graph.parameters(layer))
+      model.weights[spec.name] = outputs.empty() ? all.at(spec.name) : select(all.at(spec.name), 0, outputs);
+  }
+  return model;
+}
+
+Pruner::Harms Pruner::estimate_harms() const {
+  const Subset pictures = pictures_.slice(0, harm_pictures);
+  const Tensor reference = outputs_in_runtime(source_, pictures);
+  const auto measure = [&](int group, int width) {
+    Cut cut = anatomy_.uncut(pictures.images->shape.height);
+    cut.stop = source_.graph.outputs()[0];
+    cut.widths[group] = width;
+    return relative_error(outputs_in_runtime(backbone(cut), pictures), reference);
+  };
+  Harms harms(rankings_.size());
+  side_by_side(static_cast<int>(harms.size()), [&](int group) {
+    const ChannelGroup& own = anatomy_.groups()[group];
+    const std::vector<float>& unexplained = rankings_[group].unexplained;
+    const int half = divide_up(own.channels, 2);
+    const float sensitivity = measure(group, half) / std::max(unexplained[half], 1e-4F);
+    for (const float share : unexplained) harms[group].push_back(sensitivity * share);
+    if (!own.residual_sum) return;
+    // No width does more harm than skipping the block.
+    const float skipped = harms[group][0] = measure(group, 0);
+    for (float& harm : harms[group]) harm = std::min(harm, skipped);
+  });
+  return harms;
+}
+
+Model adapted_to(Model model, const InputShape& input) {
+  if (model.graph.is_int8()) model = dequantised(std::move(model));
+  model.graph = model.graph.for_inference();
+  const int channels = model.graph[0].shape.channels;
+  if (channels == 3 && input.channels == 1) {
+    make_grey(model);
+  } else if (channels != input.channels) {
+    fail<InputError>("the network to start from takes ", channels, " channels, and these pictures have ",
+                     input.channels);
+  }
+  model.graph = model.graph.edited([&](int index, Layer& layer) {
+    if (index > 0) return;
+    layer.shape = input;
+    layer.framing = input.framing;
+  });
+  validate(model);
+  return model;
+}
+
+Model with_classifier(Model backbone, const Anatomy& anatomy, const Cut& cut, const Subset& pictures) {
+  const RidgeClassifier ridge = fit_ridge(backbone, pictures);
+  Model model = std::move(backbone);
+  model.labels = pictures.images->classes;
+  model.graph = anatomy.build(cut, {anatomy.graph().task().input, static_cast<int>(model.labels.size())});
+  const std::string& name = model.graph[model.graph.outputs()[0]].name;
+  model.weights[name + ".weight"] = ridge.weight;
+  model.weights[name + ".bias"] = ridge.bias;
+  return model;
+}
+
+}  // namespace snug
