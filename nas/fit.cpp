@@ -8,6 +8,8 @@
 #include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/fit/searching.hpp>
 #include <snug/nas/fit/training.hpp>
+#include <snug/nas/fit/transfer.hpp>
+#include <snug/nn/pretrained/fine_tuning.hpp>
 #include <snug/nn/reporting/formatting.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -65,6 +67,48 @@ RunResult earlier_result(const RunFolder& folder, const Summary& finished, const
   return result_of(folder, finished, data);
 }
 
+/// What `fit` trains, and how.
+struct Course {
+  Winner winner;
+  Recipe recipe;
+};
+
+/// A cut of a pretrained network if there is one and it does best in the trials, or else the winner of a
+/// search from scratch.
+Course choose_course(const FitSettings& settings, Starts& starts, Searching& searching,
+                     TrainingStep& training, Run& run, RunFolder& folder) {
+  if (starts.include_pretrained()) {
+    Transfer transfer(starts, searching.data(), run, folder);
+    if (!transfer.has_lost()) try {
+        Winner cut = transfer.search(settings, searching.objective(), true);
+        for (const std::string& line : cut.summary.lines) run.observer.note(line);
+        const std::optional<Graph> rival =
+            starts.include_scratch() ? std::optional(searching.quick_guess()) : std::nullopt;
+        if (std::optional<Recipe> recipe = transfer.choose_recipe(training, rival))
+          return {std::move(cut), std::move(*recipe)};
+        run.observer.note("Training from scratch does better on these photos.");
+      } catch (const NothingFits&) {
+        if (!starts.include_scratch()) throw;
+        transfer.give_up();
+        run.observer.note("No cut of a pretrained network meets the limits, so this trains from scratch.");
+      }
+  }
+  Winner winner = searching.run(search_duration(run.remaining()));
+  for (const std::string& line : winner.summary.lines) run.observer.note(line);
+  Recipe recipe = training.recipe_for(winner.graph);
+  return {std::move(winner), std::move(recipe)};
+}
+
+/// For a whole pretrained network, the largest height that is still quick to train at.
+std::vector<int> height_for_uncut(const HeightRequest& request) {
+  constexpr double max_pixels = 170 * 170;
+  std::vector<int> heights = request.for_pretrained;
+  while (heights.size() > 1 && at_resolution(request.task.input, heights.back()).pixels() >
+                                   std::min(max_pixels, request.max_pixels))
+    heights.pop_back();
+  return {heights.back()};
+}
+
 }  // namespace
 
 RunResult fit(const DataSource& data, const FitSettings& settings, const FitObserver& observer) {
@@ -74,26 +118,25 @@ RunResult fit(const DataSource& data, const FitSettings& settings, const FitObse
   Run run(data, settings.run, observer);
   if (is_unset(settings.run.duration)) run.settings.duration.seconds = default_seconds;
   RunFolder folder("fit", settings.run.command_line.value_or(options_for(data, settings)), run);
-  Searching searching(settings, run, folder, true);
+  Starts starts(settings, run, folder, true);
+  Searching searching(settings, run, folder, starts, true);
   TaskData& examples = searching.data();
   const bool int8 = searching.objective().device.int8;
   // An int8 model is tested in both forms.
   TrainingStep training(examples, run, folder,
                         examples.load_test() * (int8 ? 2 : 1) + delivery_in_validations);
-  if (run.time_limit()) training.require_time_for(searching.first_guess());
+  if (run.time_limit() && starts.include_scratch()) training.require_time_for(searching.first_guess());
   folder.claim(examples.identity(),
                {model_file, architecture_file, candidates_file, finalists_file, shared_weights_file,
-                metrics_file, float_file, onnx_file, tflite_file, c_header, c_source});
+                metrics_file, start_file, float_file, onnx_file, tflite_file, c_header, c_source});
   if (const std::optional<Summary>& finished = folder.finished()) {
     restore_exports(folder, *finished, int8, run.observer);
     return earlier_result(folder, *finished, examples);
   }
 
-  const auto [found, graph] = searching.run(search_duration(run.remaining()));
-  for (const std::string& line : found.lines) run.observer.note(line);
-
-  const Recipe recipe = training.recipe_for(graph);
-  const TrainingResult trained = training.train_into(int8 ? float_file : model_file, graph, recipe);
+  const auto [winner, recipe] = choose_course(settings, starts, searching, training, run, folder);
+  const Summary& found = winner.summary;
+  const TrainingResult trained = training.train_into(int8 ? float_file : model_file, winner.graph, recipe);
   const Model model = int8 ? examples.quantised(trained.model, {}) : trained.model;
   if (int8) save_model(model, folder / model_file);
   const std::vector<std::string> files = write_exports(trained.model, model, folder / "");
@@ -108,6 +151,7 @@ RunResult fit(const DataSource& data, const FitSettings& settings, const FitObse
   if (int8)
     summary.add_float_score(metric_of(examples.task()),
                             examples.test_score(trained.model, recipe.micro_batch));
+  add_start(summary, folder, model);
   add_validation_and_input(summary, trained);
   check_limits(summary, trained.model, model, searching.objective(), settings.measuring);
   add_setbacks(summary, trained.setbacks);
@@ -120,14 +164,18 @@ RunResult search_run(const DataSource& data, const FitSettings& settings, const 
   check_settings(settings);
   Run run(data, settings.run, observer);
   RunFolder folder("search", settings.run.command_line.value_or(options_for(data, settings)), run);
-  Searching searching(settings, run, folder, false);
+  Starts starts(settings, run, folder, false);
+  Searching searching(settings, run, folder, starts, false);
   const TaskData& examples = searching.data();
   folder.claim(examples.identity(),
                {architecture_file, candidates_file, finalists_file, shared_weights_file});
   if (const std::optional<Summary>& finished = folder.finished())
     return earlier_result(folder, *finished, examples);
 
-  const Summary summary = searching.run(run.remaining()).summary;
+  const Summary summary =
+      starts.include_pretrained()
+          ? Transfer(starts, examples, run, folder).search(settings, searching.objective(), false).summary
+          : searching.run(run.remaining()).summary;
   run.dismiss_other_ranks();
   const std::string next =
       "snug train " + shell_quoted(folder / architecture_file) + " --data " + shell_quoted(data.path);
@@ -137,26 +185,37 @@ RunResult search_run(const DataSource& data, const FitSettings& settings, const 
 RunResult train_run(const DataSource& data, const TrainRunSettings& settings, const FitObserver& observer) {
   check_settings(settings.run);
   const Blueprint& network = settings.network;
-  if (!network.build) fail("train_run: the settings have no network");
   Run run(data, settings.run, observer);
+  if (run.settings.from.empty()) run.settings.from = network.from;
   CommandLine options = options_for(data, settings.run);
   if (settings.published_recipe) options["--preset"] = "paper";
   RunFolder folder("train", settings.run.command_line.value_or(options), run);
   run.data.input = run.data.input.or_else(network.input);
-  const std::unique_ptr<TaskData> examples = network.kind->load(run.data, run.observer, {});
+  Starts starts(run, folder);
+  const bool fine_tunes = starts.include_pretrained();
+  if (!network.build && !fine_tunes)
+    fail<InputError>("train needs an architecture (ARCH), or a network to start --from");
+  if (settings.published_recipe && fine_tunes) fail<InputError>("--preset is for training from scratch");
+  const std::unique_ptr<TaskData> examples =
+      network.kind->load(run.data, run.observer, network.build ? HeightChooser() : height_for_uncut);
   TrainingStep training(*examples, run, folder, examples->load_test(),
                         settings.published_recipe ? std::optional(network.published_recipe()) : std::nullopt);
-  const Graph graph =
-      network.build(examples->task(), settings.published_recipe ? Purpose::training : Purpose::inference);
-  training.require_time_for(graph);
   Json inputs = examples->identity();
-  inputs["graph"] = checksum(to_text(graph_to_json(graph)));
-  folder.claim(inputs, {model_file, metrics_file});
+  Graph graph;
+  if (network.build) {
+    graph =
+        network.build(examples->task(), settings.published_recipe ? Purpose::training : Purpose::inference);
+    training.require_time_for(graph);
+    inputs["graph"] = checksum(to_text(graph_to_json(graph)));
+  }
+  folder.claim(inputs, {model_file, metrics_file, start_file});
   if (const std::optional<Summary>& finished = folder.finished())
     return earlier_result(folder, *finished, *examples);
 
   folder.resume();
-  const Recipe recipe = training.recipe_for(graph);
+  const Recipe recipe = fine_tunes ? Transfer(starts, *examples, run, folder).recipe_for(network, training)
+                                   : training.recipe_for(graph);
+  if (fine_tunes) graph = recipe.fine_tuning->start.graph;
 
   examples->announce();
   const TrainingResult trained = training.train_into(model_file, graph, recipe);
@@ -164,6 +223,7 @@ RunResult train_run(const DataSource& data, const TrainRunSettings& settings, co
   Summary summary;
   examples->add_test_score(summary, trained.model,
                            recipe.micro_batch > 0 ? recipe.micro_batch : trained.batch);
+  add_start(summary, folder, trained.model);
   add_validation_and_input(summary, trained);
   const Objective host{host_device()};
   add_costs(summary, cost(trained.model.graph, host.device), host);

@@ -33,7 +33,7 @@ RunResult fit(const DataSource& data, const FitSettings& settings, const FitObse
 RunResult search_run(const DataSource& data, const FitSettings& settings, const FitObserver& observer = {});
 
 struct TrainRunSettings {
-  Blueprint network;              // see NetworkChoice and named_models
+  Blueprint network;              // see NetworkChoice and named_models; if empty, all of `RunSettings::from`
   bool published_recipe = false;  // the network's own, in place of the one for short runs
   RunSettings run;
 };

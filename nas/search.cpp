@@ -45,7 +45,8 @@ class Search {
         random_(settings.seed),
         learner_(new_learner()),
         sizes_(learner_->sizes()),
-        strategy_(new_strategy()),
+        strategy_(
+            make_strategy(settings.strategy, problem.space, settings.controller, random_.fork("controller"))),
         pace_(trains() ? plan() : Pace({.steps = {Pace::min_rounds}}, 1, {})),
         recovery_(*learner_, max_explosions_in_a_row, observer.on_setback) {}
 
@@ -114,12 +115,6 @@ class Search {
                                  random_.fork("learner"));
     for (const Graph& graph : problem_.space.envelope(problem_.task)) learner->parameters().reserve(graph);
     return learner;
-  }
-
-  std::unique_ptr<Strategy> new_strategy() const {
-    if (settings_.strategy == StrategyKind::random) return std::make_unique<RandomStrategy>(problem_.space);
-    if (settings_.strategy == StrategyKind::evolution) return std::make_unique<Evolution>(problem_.space);
-    return std::make_unique<Controller>(problem_.space, settings_.controller, random_.fork("controller"));
   }
 
   Graph proxy(const Architecture& architecture) const {
@@ -317,6 +312,13 @@ class Search {
 };
 
 }  // namespace
+
+std::unique_ptr<Strategy> make_strategy(StrategyKind kind, const SearchSpace& space,
+                                        const ControllerSettings& settings, Random random) {
+  if (kind == StrategyKind::random) return std::make_unique<RandomStrategy>(space);
+  if (kind == StrategyKind::evolution) return std::make_unique<Evolution>(space);
+  return std::make_unique<Controller>(space, settings, random);
+}
 
 void SearchRound::keep(const State& state) {
   state("steps", steps);

@@ -12,6 +12,10 @@ namespace snug {
 enum class StrategyKind { reinforce, random, evolution };
 inline constexpr std::array strategy_names{"reinforce", "random", "evolution"};
 
+/// `space` must outlive it.
+std::unique_ptr<Strategy> make_strategy(StrategyKind kind, const SearchSpace& space,
+                                        const ControllerSettings& settings, Random random);
+
 struct SearchSettings {
   Recipe recipe;  // for the supernet
   Duration duration;

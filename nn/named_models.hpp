@@ -26,6 +26,7 @@ struct Blueprint {
   Recipe (*published_recipe)() = darts_recipe;
   InputOptions input;                 // as far as the network fixes it
   bool has_activation_layers = true;  // a recurrent cell has its activations inside
+  std::string from;                   // the pretrained network that it is a cut of, if any
 };
 
 Blueprint cell_blueprint(const Genotype& genotype, const CellSize& size);

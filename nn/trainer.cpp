@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <snug/nn/graph/counts.hpp>
+#include <snug/nn/pretrained/fine_tuning.hpp>
 #include <snug/nn/tasks/task_kind.hpp>
 #include <snug/nn/train/recovery.hpp>
 #include <snug/nn/trainer.hpp>
@@ -100,7 +101,7 @@ class Training {
     std::optional<float> score;
     const bool is_due = is_last_round() || learner_->steps() - validated_at_ >=
                                                epochs_between_validations * sizes_.steps_per_epoch;
-    if (is_due && sizes_.validation_examples > 0) {
+    if (is_due && !(recipe_.fine_tuning && recipe_.fine_tuning->learns_from_validation)) {
       while (!std::isfinite(score.emplace(learner_->validate(shipped_))))
         recovery_.go_back("validation score");
       scores_.push_back(*score);

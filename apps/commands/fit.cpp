@@ -78,21 +78,22 @@ class Train final : public Command {
  public:
   About about() const override {
     return {
-        "train", "Train a network from scratch",
+        "train", "Train an architecture from scratch, or fine-tune a trained network",
         "snug train runs/search/architecture.json --data cifar-10-batches-bin --time 10m --out runs/train"};
   }
 
   std::vector<Option> options() override {
     const Option preset = choice_option("--preset", {"paper"}, preset_,
                                         "The network's published recipe instead of the one for short runs");
-    return join({network_options(network_, false),
-                 run_options(data_, run_),
-                 in_group(Group::research, {preset}),
-                 {json_option(json_)}});
+    std::vector<Option> network = network_options(network_, false);
+    network[0].required = false;  // ARCH, which --from can stand in for
+    return join(
+        {network, run_options(data_, run_), in_group(Group::research, {preset}), {json_option(json_)}});
   }
 
   void run(const Given& given) override {
-    TrainRunSettings settings{network_.blueprint(), preset_ == "paper", run_};
+    TrainRunSettings settings{network_.name.empty() ? Blueprint() : network_.blueprint(), preset_ == "paper",
+                              run_};
     const FitObserver observer = begin_run(settings.run, given);
     print(train_run(data_, settings, observer).summary, json_);
   }

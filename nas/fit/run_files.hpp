@@ -16,7 +16,7 @@ constexpr const char *record_file = "run.json", *checkpoint_file = "checkpoint.s
 constexpr const char *architecture_file = "architecture.json", *candidates_file = "candidates.jsonl",
                      *finalists_file = "finalists.json", *shared_weights_file = "shared-weights.safetensors";
 constexpr const char *model_file = "model.safetensors", *metrics_file = "metrics.jsonl",
-                     *float_file = "model-float32.safetensors";
+                     *float_file = "model-float32.safetensors", *start_file = "start.safetensors";
 
 /// A folder's run.json. Refuses another format, or a newer version.
 Json read_record(const std::filesystem::path& folder);

@@ -197,7 +197,7 @@ void RunFolder::restore_report() const {
 }
 
 void RunFolder::resume() {
-  if (!has(checkpoint_file)) return;
+  if (std::exchange(has_resumed_, true) || !has(checkpoint_file)) return;
   const double before = run_.clock.seconds();
   const std::string bytes = from_leader([&] { return read_file(path_ / checkpoint_file, UINT64_MAX); });
   try {
@@ -235,6 +235,8 @@ void RunFolder::record(const std::string& name, const Json& value) {
   record_["recorded"][name] = value;
   if (claimed_) write_record();
 }
+
+void RunFolder::forget(const std::string& name) { record_["recorded"].erase(name); }
 
 void RunFolder::write_record() const { write_file(path_ / record_file, to_text(record_, 2) + '\n'); }
 

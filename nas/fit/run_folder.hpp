@@ -59,6 +59,7 @@ class RunFolder {
   /// For what comes from the clock or the machine: `find` is called only if this run has not recorded it yet.
   Json once(const std::string& name, const std::function<Json()>& find);
   void record(const std::string& name, const Json& value);
+  void forget(const std::string& name);
   bool has_recorded(const std::string& name) const { return record_.at("recorded").contains(name); }
 
   /// `once` for the tests of augmentation.
@@ -82,7 +83,7 @@ class RunFolder {
   std::filesystem::path path_;
   FolderLock lock_;
   Json record_, earlier_;
-  bool has_begun_ = false;
+  bool has_begun_ = false, has_resumed_ = false;
   bool claimed_ = false;  // by this rank
   std::optional<Summary> finished_;
   Stopwatch since_checkpoint_;

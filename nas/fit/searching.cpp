@@ -1,16 +1,12 @@
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include <snug/nas/first_guesses.hpp>
-#include <snug/nas/fit/export_costs.hpp>
 #include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/fit/search_policy.hpp>
 #include <snug/nas/fit/search_view.hpp>
 #include <snug/nas/fit/searching.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nn/io/files.hpp>
-#include <snug/nn/train/broadcast.hpp>
 
 namespace snug {
 namespace {
@@ -22,8 +18,14 @@ constexpr double min_fullness = 0.25;
 
 }  // namespace
 
-Searching::Searching(const FitSettings& settings, Run& run, RunFolder& folder, bool will_train)
-    : settings_(settings), options_(settings.search), run_(run), folder_(folder), will_train_(will_train) {
+Searching::Searching(const FitSettings& settings, Run& run, RunFolder& folder, Starts& starts,
+                     bool will_train)
+    : settings_(settings),
+      options_(settings.search),
+      run_(run),
+      folder_(folder),
+      starts_(starts),
+      will_train_(will_train) {
   Json earlier_data;
   if (!options_.shared_weights.empty()) {
     std::tie(earlier_weights_, earlier_data) = adopt_space(options_.shared_weights);
@@ -33,6 +35,7 @@ Searching::Searching(const FitSettings& settings, Run& run, RunFolder& folder, b
   load_data();
   if (!earlier_data.is_null() && earlier_data != data_->checksum())
     fail<InputError>("--shared-weights: ", options_.shared_weights, " was searched on other data");
+  if (!starts_.include_scratch()) return;
   if (!space_) make_space();
   add_preferences(searched_, options_, *space_, data_->task(), data_->size());
 
@@ -56,12 +59,17 @@ std::pair<NamedTensors, Json> Searching::adopt_space(const std::filesystem::path
     if (about["version"] == 1) run_.data.keep_first_defaults();
     return std::pair(std::move(file.tensors), about.at("data"));
   };
+  if (exists(folder / start_file))
+    fail<InputError>(
+        folder.string(),
+        ": that run began from a pretrained network, and has no shared weights; give its --from instead");
   return parse_file(folder / shared_weights_file, parse, largest_data_file);
 }
 
 void Searching::set_objective(const std::vector<std::string>& labels, const TaskKind& task, int examples) {
   const Stopwatch profiling;
   searched_ = objective_ = objective_for(settings_, task, labels, will_train_, run_.observer);
+  if (starts_.is_own_model() && !settings_.budget.has_limit()) objective_.hard.clear();
   const std::optional<double> time_limit = run_.time_limit();
   if (!time_limit) return;
   run_.forgive(profiling.seconds());  // a first profile is not the run's time
@@ -83,18 +91,24 @@ void Searching::load_data() {
     // Inputs are prepared at just the sizes that the budget allows, so that comes first.
     choose = [&](const HeightRequest& request) {
       set_objective({}, kind, request.examples);
-      return requested_space(options_, kind).choose_resolutions(searched_, request.task, request.possible);
+      resolutions_ =
+          requested_space(options_, kind).choose_resolutions(searched_, request.task, request.possible);
+      return starts_.add_heights(request, objective_, resolutions_);
     };
   }
   data_ = kind.load(run_.data, run_.observer, choose);
   set_objective(data_->labels(), kind, data_->size());
+  // Some heights may be for a pretrained network alone, and memory may have left out others.
+  const std::vector<int> prepared = data_->resolutions();
+  std::erase_if(resolutions_, [&](int height) { return std::ranges::count(prepared, height) == 0; });
+  if (resolutions_.empty()) resolutions_ = prepared;
 }
 
 void Searching::make_space() {
   const SpaceKind& kind = requested_space(options_, kind_of(data_->task()));
   const SpaceRequest request{.task = data_->task(),
                              .objective = searched_,
-                             .resolutions = data_->resolutions(),
+                             .resolutions = resolutions_,
                              .options = options_.shape,
                              .as_in_paper = options_.preset.has_value()};
   const std::vector<Limit> assumed = limits_to_assume(settings_.budget, kind, request, run_.observer);
@@ -120,7 +134,14 @@ Graph Searching::first_guess() const {
   return space_->build(fill_budget(problem(), find_fitting(problem())), data_->task(), Purpose::inference);
 }
 
-Searching::Winner Searching::run(const Duration& duration) {
+Graph Searching::quick_guess() const {
+  const std::vector<Architecture> guesses = first_guesses(problem());
+  const Architecture& quickest = *std::ranges::min_element(
+      guesses, {}, [&](const Architecture& guess) { return problem().costs(guess).macs; });
+  return space_->build(quickest, data_->task(), Purpose::inference);
+}
+
+Winner Searching::run(const Duration& duration) {
   const std::uint32_t space = checksum(to_text(space_to_json(*space_)));
   if (folder_.once("space", [&] { return space; }) != space) {
     if (!folder_.is_of_first_version())
@@ -149,9 +170,7 @@ Searching::Winner Searching::run(const Duration& duration) {
       search_and_save(settings);
     }
   }
-  Summary summary;
-  const Json winner = json_from_leader([&] { return choices_to_json(*space_, deliver(summary)); });
-  return {summary, space_->build(choices_from_json(*space_, winner), data_->task(), Purpose::inference)};
+  return choose_winner(problem(), objective_, settings_.measuring, run_, folder_);
 }
 
 void Searching::save_first_guesses() const {
@@ -205,17 +224,6 @@ void Searching::search_and_save(const SearchSettings& settings) {
   Summary summary;
   describe_search(summary, wanted, result);
   run_.describe(summary, settings.recipe, result.round_steps, result.step_ms);
-  Json saved{{"result", summary.json}, {"summary", summary.lines}};
-  for (const Candidate& finalist : result.finalists) {
-    saved["finalists"].push_back({{"proxy_score", finalist.proxy_score.value_or(0)},
-                                  {"choices", choices_to_json(*space_, finalist.architecture)}});
-    if (finalist.trial_score)
-      saved["finalists"].back().update(
-          {{"trial_score", *finalist.trial_score}, {"trial_steps", finalist.trial_steps.value_or(0)}});
-  }
-  for (const auto& [steps, loss, entropy] : result.rounds)
-    saved["rounds"].push_back(
-        {{"steps", steps}, {"loss", loss}, {"entropy", entropy ? Json(*entropy) : Json()}});
   std::string lines;
   for (const Candidate& candidate : result.candidates)
     lines += to_text(candidate_to_json(*space_, candidate)) + '\n';
@@ -226,59 +234,7 @@ void Searching::search_and_save(const SearchSettings& settings) {
   if (kind_of(wanted.task).traits().has_input_size) add_input(about, wanted.task.input);
   write_safetensors(folder_ / shared_weights_file, {result.shared_weights, {{"snug", to_text(about)}}});
   write_file(folder_ / candidates_file, lines);
-  write_file(folder_ / finalists_file, to_text(saved, 2) + '\n');
-}
-
-Architecture Searching::deliver(Summary& summary) const {
-  const Task task = data_->task();
-  const Metric& metric = metric_of(task);
-  std::vector<Architecture> finalists;
-  std::vector<double> scores;
-  const Summary run = parse_file(folder_ / finalists_file, [&](const std::string& text) {
-    const Json saved = parse_json(text);
-    for (const Json& finalist : saved.at("finalists")) {
-      finalists.push_back(choices_from_json(*space_, finalist.at("choices")));
-      if (finalist.contains("proxy_score")) scores.push_back(finalist["proxy_score"]);
-    }
-    return Summary{saved.at("result"), saved.at("summary")};
-  });
-  std::optional<Measurement> measurement;
-  const std::size_t rank = folder_.once("finalist", [&] {
-    const Measuring::Choice choice = settings_.measuring.first_in_time(problem(), finalists, run_.observer);
-    measurement = choice.measurement;
-    return choice.rank;
-  });
-  const Architecture& winner = finalists.at(rank);
-  const std::string path = folder_ / architecture_file;
-  const Graph graph = space_->build(winner, task, Purpose::inference);
-  Json architecture = architecture_to_json(*space_, winner);
-  if (kind_of(task).traits().has_input_size) add_input(architecture, {graph[0].shape, task.input.framing});
-  write_file(path, to_text(architecture, 2) + '\n');
-
-  summary = {run.json};
-  summary.row("winner", space_->describe(winner));
-  if (const std::string size = space_->describe_size(winner); !size.empty()) summary.row("size", size);
-  if (!scores.empty()) {
-    summary.json["proxy_score"] = scores.at(rank);
-    summary.row("proxy score",
-                fmt::format("{} with shared weights; the median random candidate that fits has {}",
-                            metric.format_proxy(scores[rank]),
-                            metric.format_proxy(run.json.at("random_proxy_score"))));
-  }
-  const Costs costs = problem().costs(winner);
-  add_costs(summary, costs, objective_);
-  add_exports(summary, graph, objective_);
-  if (measurement) add_measurement(summary, *measurement);
-  summary.lines.insert(summary.lines.end(), run.lines.begin(), run.lines.end());
-  summary.json.update({{"fits", objective_.fits(costs)},
-                       {"rank", rank + 1},
-                       {"genotype", space_->describe(winner)},
-                       {"architecture", path},
-                       {"seconds", run_.seconds()}});
-  add_baseline(summary, space_->baseline(graph, task), objective_.device);
-  summary.details["graph"] = graph_to_json(graph);
-  summary.row("file", path);
-  return winner;
+  write_file(folder_ / finalists_file, to_text(finalists_to_json(*space_, result, summary), 2) + '\n');
 }
 
 }  // namespace snug

@@ -1,7 +1,8 @@
 // The search as a step of a run: from the settings to files in a run folder.
 #pragma once
 
-#include <snug/nas/fit/run_folder.hpp>
+#include <snug/nas/fit/starts.hpp>
+#include <snug/nas/fit/winner.hpp>
 
 namespace snug {
 
@@ -11,8 +12,8 @@ class Searching {
  public:
   /// Loads the data and sets up the space. `will_train` says that the winner is trained in the same run;
   /// under a time limit the space then leaves out networks that would be too slow for that. Throws
-  /// NothingFits.
-  Searching(const FitSettings& settings, Run& run, RunFolder& folder, bool will_train);
+  /// NothingFits. If `starts` do not include scratch, it only loads the data and sets the objective.
+  Searching(const FitSettings& settings, Run& run, RunFolder& folder, Starts& starts, bool will_train);
 
   TaskData& data() { return *data_; }
   /// The objective with the user's limits alone, and none that were assumed.
@@ -20,11 +21,9 @@ class Searching {
 
   /// A network that fits, about as large as the winner will be.
   Graph first_guess() const;
+  /// A small regular design, which shows within seconds what training from scratch can do.
+  Graph quick_guess() const;
 
-  struct Winner {
-    Summary summary;  // on the leader
-    Graph graph;
-  };
   /// Searches, unless the folder, which must be claimed, holds the finalists already, and times them if the
   /// limits call for that.
   Winner run(const Duration& duration);
@@ -41,14 +40,14 @@ class Searching {
   SearchSettings search_settings(const Duration& duration);
   void search_and_save(const SearchSettings& settings);
   void save_first_guesses() const;
-  /// Picks the winner among the finalists, and describes it.
-  Architecture deliver(Summary& summary) const;
 
   const FitSettings& settings_;
   const SearchOptions& options_;
   Run& run_;
   RunFolder& folder_;
+  Starts& starts_;
   bool will_train_;
+  std::vector<int> resolutions_;          // that the space chooses from
   std::optional<double> trainable_macs_;  // of a network that can be trained well within the time limit
   Objective objective_, searched_;        // the user's, and that with what was assumed
   std::unique_ptr<TaskData> data_;

@@ -99,7 +99,7 @@ TrainingResult TrainingStep::train_into(const std::string& name, const Graph& gr
   run_.dismiss_other_ranks();
   const Json done = folder_.once("training", {});
   return {.model = load_model(folder_ / name),
-          .validation = done.at("validation"),
+          .validation = done.at("validation").is_null() ? NAN : done["validation"].get<float>(),
           .batch = done.at("batch"),
           .round_steps = done.at("round_steps"),
           .step_ms = done.at("step_ms"),
@@ -109,7 +109,8 @@ TrainingResult TrainingStep::train_into(const std::string& name, const Graph& gr
 void add_validation_and_input(Summary& summary, const TrainingResult& trained) {
   const Task task = trained.model.graph.task();
   const TaskKind& kind = kind_of(task);
-  summary.add_score(ScoredSplit::validation, kind.metric(), trained.validation);
+  if (!std::isnan(trained.validation))
+    summary.add_score(ScoredSplit::validation, kind.metric(), trained.validation);
   if (!kind.traits().has_input_size) return;
   add_input(summary.json, task.input);
   summary.row("input", kind.describe_input(task));

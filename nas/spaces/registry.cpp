@@ -10,7 +10,8 @@ namespace snug {
 namespace {
 
 std::deque<SpaceKind>& registry() {
-  static std::deque<SpaceKind> kinds{compact_space_kind(), cell_space_kind(), recurrent_space_kind()};
+  static std::deque<SpaceKind> kinds{compact_space_kind(), cell_space_kind(), cut_space_kind(),
+                                     recurrent_space_kind()};
   return kinds;
 }
 

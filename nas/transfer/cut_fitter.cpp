@@ -7,7 +7,7 @@ namespace snug {
 namespace {
 
 /// A classifier on k features loses about this / k, in the units of `Pruner::Harms`.
-const double feature_harm = getenv("FH") ? atof(getenv("FH")) : 8;
+constexpr double feature_harm = 8;
 /// Between two true costings, an estimate falls to no less than this share of itself.
 constexpr double longest_stride = 0.8;
 /// What an output channel stores beside its weights, counted in weights: its bias and its scale.
@@ -107,7 +107,8 @@ std::vector<int> width_ladder(const ChannelGroup& group) {
 }
 
 double CutFitter::harm(const Cut& cut, int group, int width) const {
-  return group == anatomy_.group_of(cut.stop) ? feature_harm / width : harms_[group][width];
+  return priorities_[group] *
+         (group == anatomy_.group_of(cut.stop) ? feature_harm / width : harms_[group][width]);
 }
 
 std::optional<Cut> CutFitter::shrunk(Cut cut) const {
@@ -156,7 +157,9 @@ Cut CutFitter::grown(Cut cut) const {
     Move best;
     for (int group = 0; group < std::ssize(cut.widths); ++group) {
       const int now = cut.widths[group];
-      if (is_full[group] || now == anatomy_.groups()[group].channels || !anatomy_.uses(cut, group)) continue;
+      if (is_full[group] || priorities_[group] == 0 || now == anatomy_.groups()[group].channels ||
+          !anatomy_.uses(cut, group))
+        continue;
       const std::vector<int> ladder = ladder_in(anatomy_, cut, group);
       const int width = cut.widths[group] = *std::ranges::upper_bound(ladder, now);
       const double price =

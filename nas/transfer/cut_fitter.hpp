@@ -14,8 +14,14 @@ std::vector<int> width_ladder(const ChannelGroup& group);
 /// must outlive it.
 class CutFitter {
  public:
-  CutFitter(const Anatomy& anatomy, const Pruner::Harms& harms, const Task& task, const Objective& objective)
-      : anatomy_(anatomy), harms_(harms), task_(task), objective_(objective) {}
+  /// `priorities` multiply the groups' harms. A group with 0 is never widened.
+  CutFitter(const Anatomy& anatomy, const Pruner::Harms& harms, std::vector<float> priorities,
+            const Task& task, const Objective& objective)
+      : anatomy_(anatomy),
+        harms_(harms),
+        priorities_(std::move(priorities)),
+        task_(task),
+        objective_(objective) {}
 
   /// Narrows or skips whatever saves the most for its harm, until `cut` fits. Nothing if it never does.
   std::optional<Cut> shrunk(Cut cut) const;
@@ -28,6 +34,7 @@ class CutFitter {
 
   const Anatomy& anatomy_;
   const Pruner::Harms& harms_;
+  std::vector<float> priorities_;
   const Task& task_;
   const Objective& objective_;
 };

@@ -6,7 +6,6 @@
 #include <snug/nn/evaluation.hpp>
 #include <snug/nn/pretrained/cholesky.hpp>
 #include <snug/nn/pretrained/pruner.hpp>
-#include <snug/nn/pretrained/ridge.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/matmul.hpp>
@@ -254,17 +253,6 @@ Model adapted_to(Model model, const InputShape& input) {
     layer.framing = input.framing;
   });
   validate(model);
-  return model;
-}
-
-Model with_classifier(Model backbone, const Anatomy& anatomy, const Cut& cut, const Subset& pictures) {
-  const RidgeClassifier ridge = fit_ridge(backbone, pictures);
-  Model model = std::move(backbone);
-  model.labels = pictures.images->classes;
-  model.graph = anatomy.build(cut, {anatomy.graph().task().input, static_cast<int>(model.labels.size())});
-  const std::string& name = model.graph[model.graph.outputs()[0]].name;
-  model.weights[name + ".weight"] = ridge.weight;
-  model.weights[name + ".bias"] = ridge.bias;
   return model;
 }
 

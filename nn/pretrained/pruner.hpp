@@ -50,8 +50,4 @@ class Pruner {
 /// a colour network's first layer summed up if they are grey. Throws an InputError if it cannot take them.
 Model adapted_to(Model model, const InputShape& input);
 
-/// `backbone` with a ridge classifier for the classes of `pictures`, as the graph that `anatomy` builds from
-/// `cut`.
-Model with_classifier(Model backbone, const Anatomy& anatomy, const Cut& cut, const Subset& pictures);
-
 }  // namespace snug

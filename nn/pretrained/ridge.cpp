@@ -18,6 +18,10 @@ constexpr std::array penalties{0.1F, 0.5F, 2.5F};
 /// The constant feature that gives the bias. It is large, so that the penalty hardly holds it back.
 constexpr float intercept_feature = 30;
 
+/// At twice the calibrated sharpness, the true class's mean probability is near the accuracy, and still
+/// smooth.
+constexpr float sharpening = 2;
+
 struct Scores {
   float accuracy = 0, mean_probability = 0, cross_entropy = 0;
 };
@@ -41,7 +45,8 @@ Scores scores_of(const Tensor& outputs, float scale, std::span<const int> labels
 
 /// Temperature scaling (Guo et al. 2017): the factor that makes the best logits of a regression's outputs.
 float calibrating_scale(const Tensor& outputs, std::span<const int> labels, const Tensor& weights) {
-  constexpr std::array scales{2.0F, 3.0F, 4.0F, 5.0F, 6.5F, 8.0F, 10.0F, 13.0F, 17.0F, 22.0F};
+  constexpr std::array scales{0.5F, 0.75F, 1.0F, 1.4F,  2.0F,  3.0F,  4.0F,
+                              5.0F, 6.5F,  8.0F, 10.0F, 13.0F, 17.0F, 22.0F};
   std::array<float, scales.size()> losses{};
   std::ranges::transform(scales, losses.begin(), [&](float scale) {
     return scores_of(outputs, scale, labels, weights).cross_entropy;
@@ -111,9 +116,7 @@ RidgeClassifier fit_ridge(const Tensor& features, std::span<const int> labels, s
     const Tensor factor = inverse_cholesky(penalised);
     const Tensor outputs = cross_validated(matmul(inputs, factor.transpose()), targets, groups) / roots;
     const float scale = calibrating_scale(outputs, labels, weights);
-    // At twice the calibrated sharpness, the true class's mean probability is near the accuracy, and still
-    // smooth.
-    const Scores scores = scores_of(outputs, 2 * scale, labels, weights);
+    const Scores scores = scores_of(outputs, sharpening * scale, labels, weights);
     if (best.weight && !(scores.mean_probability > best.smooth_accuracy)) continue;
 
     const Tensor coefficients =
@@ -138,6 +141,25 @@ RidgeClassifier fit_ridge(const Model& backbone, const Subset& pictures) {
   }
   return fit_ridge(outputs_in_runtime(backbone, pictures.at_size(backbone.graph[0].shape)), labels, groups,
                    static_cast<int>(set.classes.size()));
+}
+
+RidgeClassifier refit_classifier(Model& model, const Subset& pictures) {
+  const Layer& classifier = model.graph[model.graph.outputs()[0]];
+  Model backbone{.weights = model.weights, .normalisation = model.normalisation};
+  for (const Layer& layer : std::span(model.graph.layers()).first(classifier.inputs[0] + 1))
+    backbone.graph.append(layer);
+  backbone.graph.add_output(classifier.inputs[0]);
+  RidgeClassifier ridge = fit_ridge(backbone, pictures);
+  model.weights[classifier.name + ".weight"] = ridge.weight;
+  model.weights[classifier.name + ".bias"] = ridge.bias;
+  model.labels = pictures.images->classes;
+  return ridge;
+}
+
+float smooth_accuracy(const Tensor& outputs, std::span<const int> labels) {
+  const Tensor weights = balancing_weights(labels);
+  return scores_of(outputs, sharpening * calibrating_scale(outputs, labels, weights), labels, weights)
+      .mean_probability;
 }
 
 }  // namespace snug

@@ -22,6 +22,13 @@ RidgeClassifier fit_ridge(const Tensor& features, std::span<const int> labels, s
 /// The same on the output of `backbone` for `pictures`, with copies left out together.
 RidgeClassifier fit_ridge(const Model& backbone, const Subset& pictures);
 
+/// Gives `model`, which ends in a linear layer with or without weights, the ridge classifier for `pictures`
+/// there.
+RidgeClassifier refit_classifier(Model& model, const Subset& pictures);
+
+/// `RidgeClassifier::smooth_accuracy` for any `outputs`, [examples, classes], whatever their scale.
+float smooth_accuracy(const Tensor& outputs, std::span<const int> labels);
+
 /// Leave-group-out predictions of ridge regression, [examples, outputs], from one fit to all examples.
 /// `whitened` is the inputs X times R^T, where R^T R = (X^T X + penalty I)^-1.
 Tensor cross_validated(const Tensor& whitened, const Tensor& targets, std::span<const int> groups);

@@ -5,8 +5,10 @@
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/autograd/softmax.hpp>
 #include <snug/nn/graph/counts.hpp>
+#include <snug/nn/pretrained/fine_tuning.hpp>
 #include <snug/nn/ranks.hpp>
 #include <snug/nn/tasks/picture_learner.hpp>
+#include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -19,14 +21,38 @@ float share_moved(const Position& position) {
       std::clamp((fade_ends - position.fraction()) / (fade_ends - fade_begins), 0.0, 1.0));
 }
 
+Subset pictures_to_learn(const TrainingData& data, const Recipe& recipe) {
+  const bool takes_all = recipe.fine_tuning && recipe.fine_tuning->learns_from_validation;
+  return takes_all ? Subset::whole(*data.train.images).balanced() : data.train;
+}
+
+/// Mixup: blends into each picture the share `weight` of the one at the mirrored place in the batch.
+void mix_with_reversed(const Tensor& images, float weight) {
+  for (int first = 0, last = images.size(0) - 1; first < last; ++first, --last) {
+    for_each_element(
+        [weight](float& a, float& b) {
+          const float change = weight * (b - a);
+          a += change;
+          b -= change;
+        },
+        images.narrow(0, first, 1), images.narrow(0, last, 1));
+  }
+}
+
 }  // namespace
 
 PictureLearner::PictureLearner(const TrainingData& data, const Recipe& recipe, const ForwardOptions& options,
                                Random random)
     : Learner(recipe, options, random),
       validation_(data.validation),
-      normalisation_(measure_normalisation(data.train)),
-      batches_(data.train, normalisation_, recipe.batch, recipe.augmentation, random.fork("batches")) {}
+      normalisation_(recipe.fine_tuning ? recipe.fine_tuning->start.normalisation
+                                        : measure_normalisation(data.train)),
+      batches_(pictures_to_learn(data, recipe), normalisation_, recipe.batch, recipe.augmentation,
+               random.fork("batches")) {
+  if (!recipe.fine_tuning) return;
+  parameters().restore(recipe.fine_tuning->start.weights);
+  if (recipe.fine_tuning->freezes_statistics) options_.mode = Mode::evaluation;
+}
 
 Learner::Sizes PictureLearner::sizes() const {
   return {batches_.batch(), batches_.steps_per_epoch(), validation_.size(), scoring_batch,
@@ -39,7 +65,8 @@ Model PictureLearner::model(const Graph& graph) {
           .weights = settled().values_for(graph),
           .normalisation = normalisation_,
           .labels = pictures.classes,
-          .seen = pictures.seen};
+          .seen = pictures.seen,
+          .credit = recipe_.fine_tuning ? recipe_.fine_tuning->start.credit : ""};
 }
 
 float PictureLearner::overfitting(const Graph& graph) const {
@@ -85,7 +112,7 @@ float PictureLearner::differentiate(const Graph& graph, const Position& position
   side_by_side(parts, [&](int part) {
     losses[part] =
         differentiate(graph, pictures, own(part), part == 0 ? parameters() : stores[part].emplace(weights),
-                      part == 0 ? options_.mode : Mode::shared);
+                      part == 0 || options_.mode != Mode::training ? options_.mode : Mode::shared);
   });
   for (const std::optional<ParameterStore>& store : stores) {
     if (store) parameters().add_gradients(*store);
@@ -102,8 +129,16 @@ float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, 
   ForwardOptions options = options_;
   options.mode = mode;
   options.random = random_.fork("drop path").fork(steps()).fork(part.index);
+  Random mixing = options.random.fork("mixup");
+  const float blend =
+      recipe_.fine_tuning && mixing.chance(recipe_.fine_tuning->mixup) ? mixing.uniform() / 2 : 0;
+  if (blend > 0) mix_with_reversed(batch.images, blend);
   const std::vector<Variable> outputs = forward(graph, store, Variable(batch.images), options);
   Variable loss = cross_entropy(outputs[0], batch.labels, recipe_.label_smoothing);
+  if (blend > 0) {
+    const std::vector<int> partners(batch.labels.rbegin(), batch.labels.rend());
+    loss = loss * (1 - blend) + cross_entropy(outputs[0], partners, recipe_.label_smoothing) * blend;
+  }
   const float share = static_cast<float>(count) / static_cast<float>(size), own = share * loss.value().item();
   for (std::size_t tower = 1; tower < outputs.size(); ++tower)
     loss = loss +

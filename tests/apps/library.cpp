@@ -92,7 +92,7 @@ TEST_CASE("fit returns typed results, and goes on from where its observer stoppe
   observer.should_stop = nullptr;
   notes.clear();
   const RunResult resumed = fit(data, small_fit(here, "parts"), observer);
-  CHECK_HAS(notes.at(0), "Going on from the checkpoint");
+  CHECK_HAS(to_text(notes), "Going on from the checkpoint");
   CHECK((here.read("parts/model.safetensors") == here.read("whole/model.safetensors")));
   const RunResult again = fit(data, small_fit(here, "parts"));
   CHECK((again.test_score == resumed.test_score && again.network == whole.network &&
@@ -129,8 +129,11 @@ TEST_CASE("a space of one's own is refused by name until it is registered, and t
   settings.search.space = "one-layer";
   const RunResult result = fit({here / "data"}, settings);
   const Graph trained = load_model(result.model).graph;
-  CHECK(NetworkChoice{result.architecture}.blueprint().build(trained.task(), Purpose::inference) == trained);
-  here.run("inspect f/architecture.json").check_refused("compact, cells or recurrent, got \"one-layer\"");
+  const Graph rebuilt =
+      NetworkChoice{result.architecture}.blueprint().build(trained.task(), Purpose::inference);
+  CHECK(rebuilt.with_framing(trained[0].framing) == trained);
+  here.run("inspect f/architecture.json")
+      .check_refused("compact, cells, cuts or recurrent, got \"one-layer\"");
   CHECK_HAS(error_of<std::invalid_argument>([] { OneLayer().chosen({{0}}, "depth"); }),
             "no decision 'depth'");
 }
