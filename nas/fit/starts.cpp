@@ -3,6 +3,7 @@
 
 #include <snug/nas/fit/starts.hpp>
 #include <snug/nas/transfer/cut_search.hpp>
+#include <snug/nn/pretrained/adaptation.hpp>
 #include <snug/nn/pretrained/hub.hpp>
 #include <snug/tensor/error.hpp>
 

@@ -1,5 +1,7 @@
 #include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/transfer/source.hpp>
+#include <snug/nn/pretrained/adaptation.hpp>
+#include <snug/nn/pretrained/channel_balancing.hpp>
 #include <snug/nn/pretrained/hub.hpp>
 #include <snug/nn/pretrained/timm.hpp>
 #include <snug/tensor/error.hpp>
@@ -47,7 +49,9 @@ const std::vector<std::string>& default_sources() {
 
 Pruner pruner_for(const PretrainedSource& source, const Subset& pictures, int height) {
   const ImageSet& set = *pictures.images;
-  return {adapted_to(source.model, {at_resolution(set.shape, height), set.framing}), pictures};
+  return {with_balanced_channels(adapted_to(source.model, {at_resolution(set.shape, height), set.framing}),
+                                 pictures),
+          pictures};
 }
 
 }  // namespace snug

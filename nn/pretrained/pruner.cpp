@@ -2,10 +2,10 @@
 #include <cmath>
 #include <numeric>
 
-#include <snug/data/batches.hpp>
 #include <snug/nn/evaluation.hpp>
 #include <snug/nn/pretrained/cholesky.hpp>
 #include <snug/nn/pretrained/pruner.hpp>
+#include <snug/nn/pretrained/sampling.hpp>
 #include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/matmul.hpp>
@@ -14,39 +14,8 @@
 namespace snug {
 namespace {
 
-constexpr int ranking_pictures = 192, ranking_batch = 16, pixels_per_picture = 32;
+constexpr int ranking_pictures = 192;
 constexpr int harm_pictures = 24;
-
-/// For each of `layers`, its output at some pixels of `pictures`: [samples, channels].
-std::map<int, Tensor> sample_outputs(const Model& model, const std::vector<int>& layers,
-                                     const Subset& pictures) {
-  Graph graph = model.graph;
-  for (const int layer : layers) graph.add_output(layer);
-  const auto samples_per_picture = [&](int layer) {
-    return std::min(graph[layer].shape.pixels(), pixels_per_picture);
-  };
-  std::map<int, Tensor> samples;
-  for (const int layer : layers)
-    samples[layer] =
-        Tensor::uninitialised({pictures.size() * samples_per_picture(layer), graph[layer].shape.channels});
-
-  const NoGradient no_gradient;
-  ParameterStore parameters(model.weights);
-  Random random(0);
-  for (int first = 0; first < pictures.size(); first += ranking_batch) {
-    const Tensor images = make_batch(pictures.slice(first, ranking_batch), model.normalisation).images;
-    const std::vector<Variable> outputs = forward(graph, parameters, Variable(images), {});
-    for (auto output = outputs.end() - std::ssize(layers); const int layer : layers) {
-      const int pixels = graph[layer].shape.pixels(), taken = samples_per_picture(layer);
-      std::vector<int> rows(Index{images.size(0)} * taken);
-      for (int i = 0; i < std::ssize(rows); ++i)
-        rows[i] = i / taken * pixels + (taken == pixels ? i % taken : random.below(pixels));
-      const Tensor all = (output++)->value().reshape({images.size(0) * pixels, graph[layer].shape.channels});
-      samples[layer].narrow(0, first * taken, static_cast<int>(rows.size())).assign(select(all, 0, rows));
-    }
-  }
-  return samples;
-}
 
 /// With a larger diagonal, which makes every regression on it a ridge regression: the more so, the fewer the
 /// samples.
@@ -69,47 +38,11 @@ Tensor as_rows(const Tensor& weights, int taps) {
   return weights.reshape({outputs, channels, taps}).transpose(1, 2).reshape({outputs * taps, channels});
 }
 
-/// The batch norm that alone reads layer `index`, or null.
-const Layer* norm_after(const Graph& graph, int index) {
-  const auto reads = [=](const Layer& layer) { return std::ranges::count(layer.inputs, index) > 0; };
-  const auto reader = std::ranges::find_if(graph.layers(), reads);
-  const bool is_only = std::ranges::count_if(graph.layers(), reads) == 1;
-  return is_only && reader->kind == LayerKind::batch_norm ? &*reader : nullptr;
-}
-
 float relative_error(const Tensor& outputs, const Tensor& reference) {
   const Tensor error = outputs - reference;
   const Tensor spread =
       reference - sum_to(reference, {reference.size(1)}) * (1 / static_cast<float>(reference.size(0)));
   return sum_to(error * error, {}).item() / std::max(sum_to(spread * spread, {}).item(), 1e-20F);
-}
-
-Model dequantised(Model model) {
-  for (const Layer& layer : model.graph.layers()) {
-    if (!layer.has_weights()) continue;
-    Tensor& weights = model.weights.at(layer.name + ".weight");
-    const int outputs = weights.size(0);
-    const Tensor scales = model.weights.extract(layer.name + ".scale").mapped().reshape({outputs, 1});
-    weights = (weights.reshape({outputs, static_cast<int>(weights.count() / outputs)}) * scales)
-                  .reshape(weights.shape());
-  }
-  model.graph = model.graph.edited([](int, Layer& layer) {
-    layer.type = ElementType::float32;
-    layer.quantisation = {};
-  });
-  return model;
-}
-
-/// A grey picture stands for three equal colours. Their means and deviations differ little, so they get one
-/// of each.
-void make_grey(Model& model) {
-  const Layer* first = model.graph.only_reader(model.graph.readers()[0]);
-  if (!first || first->kind != LayerKind::convolution || !first->sources.empty())
-    fail<InputError>("the network to start from needs colour pictures, and these are grey");
-  Tensor& weights = model.weights.at(first->name + ".weight");
-  weights = sum_to(weights, weights.shape().with(1, 1));
-  for (std::vector<float>* values : {&model.normalisation.mean, &model.normalisation.deviation})
-    *values = {std::accumulate(values->begin(), values->end(), 0.0F) / static_cast<float>(values->size())};
 }
 
 }  // namespace
@@ -128,10 +61,11 @@ Pruner::Pruner(const Model& source, const Subset& pictures)
       readers_[reader] = {};
     }
   }
-  const std::map<int, Tensor> samples = sample_outputs(source, inputs, pictures_.slice(0, ranking_pictures));
+  const std::map<int, OutputSample> samples =
+      sample_outputs(source, inputs, pictures_.slice(0, ranking_pictures));
   side_by_side(static_cast<int>(layers.size()), [&](int i) {
     const Layer& layer = source.graph[layers[i]];
-    const Tensor& input = samples.at(inputs[i]);
+    const Tensor& input = samples.at(inputs[i]).values;
     const Tensor mean = sum_to(input, {input.size(1)}) * (1 / static_cast<float>(input.size(0)));
     readers_.at(layers[i]) = {
         .linear = {as_rows(source.weights.at(layer.name + ".weight"), layer.window.taps()),
@@ -235,25 +169,6 @@ Pruner::Harms Pruner::estimate_harms() const {
     for (float& harm : harms[group]) harm = std::min(harm, skipped);
   });
   return harms;
-}
-
-Model adapted_to(Model model, const InputShape& input) {
-  if (model.graph.is_int8()) model = dequantised(std::move(model));
-  model.graph = model.graph.for_inference();
-  const int channels = model.graph[0].shape.channels;
-  if (channels == 3 && input.channels == 1) {
-    make_grey(model);
-  } else if (channels != input.channels) {
-    fail<InputError>("the network to start from takes ", channels, " channels, and these pictures have ",
-                     input.channels);
-  }
-  model.graph = model.graph.edited([&](int index, Layer& layer) {
-    if (index > 0) return;
-    layer.shape = input;
-    layer.framing = input.framing;
-  });
-  validate(model);
-  return model;
 }
 
 }  // namespace snug
