@@ -32,7 +32,7 @@ int run(int argc, const char* const* argv) {
     std::vector<std::unique_ptr<Command>> commands;
     for (const auto make :
          {fit_command, search_command, train_command, eval_command, predict_command, inspect_command,
-          measure_command, profile_command, quantize_command, export_command, report_command})
+          measure_command, profile_command, quantize_command, export_command, import_command, report_command})
       commands.push_back(make());
     dispatch(commands, argc, argv);
     return leave_team(0);

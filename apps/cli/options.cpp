@@ -81,8 +81,9 @@ std::vector<Option> size_options(NetworkSize& size) {
 }
 
 std::vector<Option> network_options(NetworkChoice& network, bool or_model) {
-  const std::string help = (or_model ? "A model file, " : "") + named_model_list() +
-                           ", an architecture.json or a DARTS genotype (FILE or FILE:NAME)";
+  const std::string help =
+      (or_model ? "A model file, " : "") + named_model_list() +
+      ", an architecture.json, a winner's one-line description or a DARTS genotype (FILE or FILE:NAME)";
   const auto activation = [](const std::string& text) {
     return parse_choice({"relu", "swish"}, text) == 0 ? Activation::relu : Activation::swish;
   };

@@ -13,6 +13,7 @@ std::unique_ptr<Command> measure_command();
 std::unique_ptr<Command> profile_command();
 std::unique_ptr<Command> quantize_command();
 std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> import_command();
 std::unique_ptr<Command> fit_command();
 std::unique_ptr<Command> report_command();
 

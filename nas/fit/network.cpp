@@ -2,6 +2,7 @@
 
 #include <snug/nas/fit/network.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nas/spaces/compact_description.hpp>
 #include <snug/nas/spaces/registry.hpp>
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/io/json_field.hpp>
@@ -11,11 +12,17 @@
 namespace snug {
 namespace {
 
+/// Whether `text` is the line that a search prints for its winner.
+bool is_description(std::string_view text) {
+  return describes_compact_network(text) || text.starts_with("Genotype(");
+}
+
 Blueprint parse_architecture(const std::string& name, std::string_view text, const std::string& genotype_name,
                              const NetworkSize& size) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const bool is_compact = describes_compact_network(text);
   const std::size_t start = text.find_first_not_of(" \t\r\n");
-  if (!name.ends_with(".json") && (start == std::string_view::npos || text[start] != '{')) {
+  if (!is_compact && !name.ends_with(".json") && (start == std::string_view::npos || text[start] != '{')) {
     const auto genotype = parse_genotype(text, genotype_name);
     const auto* cell = std::get_if<HighwayCell>(&genotype);
     return cell ? highway_blueprint(*cell, size.hidden_units())
@@ -23,6 +30,7 @@ Blueprint parse_architecture(const std::string& name, std::string_view text, con
   }
   if (!genotype_name.empty())
     fail<InputError>("it holds one architecture, so leave out ':", genotype_name, "'");
+  if (is_compact) return compact_blueprint(parse_compact_network(text), size);
   const Json json = parse_json(text);
   const std::shared_ptr<const SearchSpace> space = space_from_json(json);
   const Architecture choices = choices_from_json(*space, JsonField(json)["choices"].json());
@@ -32,6 +40,12 @@ Blueprint parse_architecture(const std::string& name, std::string_view text, con
   network.build = [space, build = network.build](const Task& task, Purpose purpose) {
     return build(task, purpose);
   };
+  return network;
+}
+
+/// Builds `network` once, so that a fault in its sizes is reported with where it came from.
+Blueprint checked(Blueprint network) {
+  network.build(network.kind->usual_task({}), Purpose::inference);
   return network;
 }
 
@@ -55,18 +69,23 @@ Blueprint NetworkChoice::as_published() const {
     if (model.name == name) return model.blueprint(size);
   }
   std::error_code unreadable;
+  const bool is_path = std::filesystem::exists(name, unreadable);
+  if (!is_path && is_description(name)) {
+    try {
+      return checked(parse_architecture("", name, "", size));
+    } catch (const std::invalid_argument& error) {
+      fail<InputError>("ARCH: ", error.what());
+    }
+  }
   // FILE:NAME chooses a genotype, unless a file has that whole name.
-  const std::size_t colon = std::filesystem::exists(name, unreadable) ? std::string::npos : name.rfind(':');
+  const std::size_t colon = is_path ? std::string::npos : name.rfind(':');
   const std::string path = name.substr(0, colon),
                     genotype_name = colon == std::string::npos ? "" : name.substr(colon + 1);
   if (!std::filesystem::exists(path, unreadable))
     fail<InputError>(name, ": no such file, nor a named model (", named_model_list(), ")");
   const bool folder = std::filesystem::is_directory(path, unreadable);
   return parse_file(folder ? path + "/architecture.json" : path, [&](const std::string& text) {
-    Blueprint result = parse_architecture(path, text, genotype_name, size);
-    result.build(result.kind->usual_task({}),
-                 Purpose::inference);  // so that a fault in its sizes names the file
-    return result;
+    return checked(parse_architecture(path, text, genotype_name, size));
   });
 }
 

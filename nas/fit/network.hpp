@@ -1,4 +1,4 @@
-// A network by name: a named model, an architecture.json, a DARTS genotype or a model file.
+// A network by name: a named model, an architecture.json, a description, a DARTS genotype or a model file.
 #pragma once
 
 #include <snug/nn/named_models.hpp>
@@ -6,7 +6,7 @@
 namespace snug {
 
 struct NetworkChoice {
-  std::string name;  // of a named model, a file or a run folder; FILE:NAME picks a genotype
+  std::string name;  // a named model, a file, a run folder or a description; FILE:NAME picks a genotype
   std::optional<Activation> activation;  // in place of the network's own
   NetworkSize size;
 

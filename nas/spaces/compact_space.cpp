@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include <snug/nas/spaces/compact_description.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
 #include <snug/nas/spaces/registry.hpp>
 #include <snug/tensor/error.hpp>
@@ -10,9 +11,8 @@
 namespace snug {
 namespace {
 
-/// What a space may have, and so what a file may ask for.
-constexpr int max_stages = 32, max_depth = 32, max_resolution = 4096, max_width = 8192, max_stride = 4,
-              max_options = 64;
+using namespace compact_limits;
+constexpr int max_options = 64;  // of one decision
 
 std::string stage_name(int index) { return "stage" + std::to_string(index); }
 
@@ -203,12 +203,7 @@ void CompactSpace::save_settings(Json& file) const {
 
 Blueprint CompactSpace::blueprint(const Architecture& architecture, const NetworkSize& size,
                                   const std::optional<InputShape>& input) const {
-  size.require_none("a compact network");
-  const CompactNetwork wanted = network(architecture);
-  // The choice decides the height, since someone may have edited it.
-  return {.build = [wanted](const Task& task, Purpose) { return build_compact(wanted, task); },
-          .input = input ? InputOptions::of({at_resolution(*input, wanted.resolution), input->framing})
-                         : InputOptions{.height = wanted.resolution, .square = true, .fixed = true}};
+  return compact_blueprint(network(architecture), size, input);
 }
 
 SpaceKind compact_space_kind() {

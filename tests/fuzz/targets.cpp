@@ -12,7 +12,9 @@
 #include <snug/data/picture_file.hpp>
 #include <snug/nas/devices/microcontroller.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nas/spaces/compact_description.hpp>
 #include <snug/nn/graph/model.hpp>
+#include <snug/nn/import/import.hpp>
 #include <snug/nn/models/genotype.hpp>
 #include <snug/nn/models/models.hpp>
 #include <snug/nn/models/recurrent.hpp>
@@ -26,10 +28,18 @@ void write(const std::string& name, std::string_view bytes) {
   std::ofstream(name, std::ios::binary) << bytes;
 }
 
-void model(const std::string& bytes) {
-  const Model loaded = model_from_bytes(bytes);
+void run_if_small(const Model& loaded) {
   if (cost(loaded.graph, host_device()).peak_ram_bytes < 1'000'000)
     Runtime(loaded.graph, loaded.weights).run();
+}
+
+void model(const std::string& bytes) { run_if_small(model_from_bytes(bytes)); }
+
+void onnx(const std::string& bytes) { run_if_small(model_from_onnx(bytes)); }
+
+void description(const std::string& text) {
+  const std::string line = to_string(parse_compact_network(text));
+  if (to_string(parse_compact_network(line)) != line) std::abort();
 }
 
 void architecture(const std::string& text) {
@@ -114,7 +124,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       {"genotype", genotype}, {"profile", profile},
       {"idx", idx},           {"cifar", cifar},
       {"picture", picture},   {"labels", labels},
-      {"sizes", sizes}};
+      {"sizes", sizes}, {"onnx", onnx}, {"description", description}};
   static const char* const name = std::getenv("SNUG_FUZZ");
   static const auto target = targets.at(name ? name : "");
   try {
