@@ -28,6 +28,7 @@ const Tensor& Call::constant(int input) const {
   require(is_constant(input), "its input ", input, " must be a constant");
   const auto& tensor = std::get<Tensor>(inputs[input]);
   require(static_cast<bool>(tensor), "its input ", input, " is not float32; export the network in float32");
+  require_values_or_list(tensor.shape());
   return tensor;
 }
 
@@ -90,6 +91,10 @@ Shape shape_from(const Numbers& sizes) {
   Shape shape;
   for (const int size : sizes) shape.push_back(size);
   return shape;
+}
+
+void require_values_or_list(const Shape& shape) {
+  require(shape.count() > 0 || shape.rank() == 1, "a tensor of shape ", shape, " is empty");
 }
 
 Numbers from_front(Numbers axes, int rank) {

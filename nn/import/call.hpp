@@ -71,6 +71,8 @@ struct Call {
 /// Those beyond 2^30, such as the "to the end" of a Slice, become 2^30.
 Numbers whole_numbers(const Tensor& tensor);
 Shape shape_from(const Numbers& sizes);
+/// An empty tensor with more axes could have any size along them, and take any time to walk.
+void require_values_or_list(const Shape& shape);
 /// `axes` of a tensor of this rank, each counted from the front.
 Numbers from_front(Numbers axes, int rank);
 

@@ -13,9 +13,8 @@ namespace {
 /// For operations whose result can be much larger than their inputs.
 Shape within_limit(const Shape& shape) {
   constexpr Index max_values = 1 << 22;
-  require(shape.count() <= max_values &&
-              std::all_of(shape.begin(), shape.end(), [](int size) { return size <= max_values; }),
-          "its result of shape ", shape, " is too large");
+  require_values_or_list(shape);
+  require(shape.count() <= max_values, "its result of shape ", shape, " is too large");
   return shape;
 }
 
@@ -27,7 +26,6 @@ Tensor constant(const Call& call) {
 Tensor identity(const Call& call) { return call.constant(0); }
 
 Tensor cast(const Call& call) {
-  constexpr int int32 = 6, int64 = 7;  // as onnx.proto numbers its types
   const int type = call.number("to", 0);
   if (type != int32 && type != int64) return call.constant(0);
   return map([](float x) { return std::trunc(x); }, call.constant(0));
@@ -125,6 +123,15 @@ Tensor product(const Call& call) {
   return Tensor::full(call.number("keepdims", 1) != 0 ? Shape{1} : Shape{}, result);
 }
 
+Tensor ceiling(const Call& call) {
+  return map([](float x) { return std::ceil(x); }, call.constant(0));
+}
+
+Tensor clip(const Call& call) {
+  const float low = call.real("min", -INFINITY, 1), high = call.real("max", INFINITY, 2);
+  return map([=](float x) { return std::min(std::max(x, low), high); }, call.constant(0));
+}
+
 template <class Function>
 Tensor arithmetic(const Call& call) {
   within_limit(broadcast(call.constant(0).shape(), call.constant(1).shape()));
@@ -151,6 +158,8 @@ const std::map<std::string, Fold>& constant_operations() {
   static const std::map<std::string, Fold> operations{{"Add", arithmetic<std::plus<>>},
                                                       {"Cast", cast},
                                                       {"CastLike", identity},
+                                                      {"Ceil", ceiling},
+                                                      {"Clip", clip},
                                                       {"Concat", concatenate},
                                                       {"Constant", constant},
                                                       {"ConstantOfShape", constant_of_shape},

@@ -31,7 +31,7 @@ bool have_same_layout(const Value& a, const Value& b) {
          (a.is_vector() || a.channels_last == b.channels_last);
 }
 
-/// The first input plus `sign` times the second.
+/// The first input plus `Sign` times the second.
 template <int Sign>
 Value add(const Call& call, NetworkBuilder& net) {
   const Value& x = call.value(value_input(call));

@@ -49,7 +49,6 @@ Shape unsqueeze_target(const Call& call, const Shape& shape) {
 Value identity(const Call& call, NetworkBuilder& /*net*/) { return call.any_value(0); }
 
 Value cast(const Call& call, NetworkBuilder& /*net*/) {
-  constexpr int float32 = 1;  // as onnx.proto numbers its types
   require(call.number("to", 0) == float32, "snug imports only networks that compute in float32");
   return call.any_value(0);
 }

@@ -14,8 +14,6 @@ namespace {
 using protozero::pbf_reader;
 using Wire = protozero::pbf_wire_type;
 
-enum DataType { float32 = 1, uint8 = 2, int32 = 6, int64 = 7, float64 = 11 };
-
 constexpr std::int64_t max_size = 1 << 28;  // of a tensor, and of each of its axes
 constexpr int oldest_opset = 7;             // before it, broadcasting had other rules
 

@@ -10,6 +10,9 @@
 
 namespace snug::onnx {
 
+/// As onnx.proto numbers them.
+enum DataType { float32 = 1, uint8 = 2, int32 = 6, int64 = 7, float64 = 11 };
+
 /// Sizes and indices are held as floats too, which is exact up to 2^24. A tensor of a type that the importer
 /// does not read, such as float16, holds nothing.
 using Constants = std::map<std::string, Tensor>;

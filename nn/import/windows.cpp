@@ -114,6 +114,8 @@ Value convolution(const Call& call, NetworkBuilder& net) {
   if (groups == 1 && x.is_vector() && layer.window.taps() == 1 && layer.window.padding == Padding::same) {
     layer.kind = LayerKind::linear;
     layer.window = {};
+  } else if (weights.count() == 1 && layer.window == Window{}) {
+    layer.kind = LayerKind::depthwise;  // it scales a grey picture, and `tidy` can fold that
   }
   return window_output(x, net.append(layer, {weights, layer.bias ? call.constant(2) : Tensor()}), net);
 }

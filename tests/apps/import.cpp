@@ -5,7 +5,8 @@ namespace {
 
 TEST_CASE("a description is trained, and its export is imported") {
   const Workplace place;
-  REQUIRE(place.run("train '8 px, stem 4, 1 separable 3x3 of 8/2, relu' --data data --steps 2 --out run").status == 0);
+  REQUIRE(place.run("train '6 px, stem 4, 1 separable 3x3 of 8/2, relu' --data data --steps 2 --out run")
+              .status == 0);
   REQUIRE(place.run("export run/model.safetensors --format onnx --out net.onnx").status == 0);
   const Json original = place.run("inspect run/model.safetensors --json").json();
   const Json imported = place.run("import net.onnx --out net.safetensors --json").json();
@@ -18,7 +19,8 @@ TEST_CASE("a description is trained, and its export is imported") {
     lines += labels.back().get<std::string>() + " \r\n";
   }
   place.write("labels.txt", lines + "\r\n");
-  const Json named = place.run("import net.onnx --labels labels.txt --frame pad --out named.safetensors --json").json();
+  const Json named =
+      place.run("import net.onnx --labels labels.txt --frame pad --out named.safetensors --json").json();
   CHECK(named["labels"] == labels);
   CHECK(named["input"]["frame"] == "pad");
 

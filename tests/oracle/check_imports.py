@@ -75,7 +75,8 @@ def check_pytorch(seed, folder):
     height, width, channels = draw.randint(20, 40), draw.randint(20, 40), draw.choice([1, 3, 3])
     network, activations = random_network(seed, draw, (channels, height, width))
     pictures, mean, deviation = random_pictures((height, width, channels), seed), MEAN[:channels], DEVIATION[:channels]
-    inputs = torch.tensor((pictures / 255 - mean) / deviation, dtype=torch.float32).permute(0, 3, 1, 2).contiguous()
+    inputs = torch.tensor((pictures / 255 - mean) / deviation, dtype=torch.float32).permute(0, 3, 1, 2)
+    inputs = inputs.clone(memory_format=torch.contiguous_format)  # or dynamo writes a mean's strides out as a Gather
     options = ["--mean", ",".join(map(str, mean)), "--deviation", ",".join(map(str, deviation))]
 
     free_batch, export = seed % 4 < 3, {}
@@ -89,7 +90,9 @@ def check_pytorch(seed, folder):
     ending = draw.choice([torch.nn.Identity(), torch.nn.Softmax(1), torch.nn.LogSoftmax(1)])
     torch.onnx.export(torch.nn.Sequential(network, ending).eval(), (inputs,), path, dynamo=dynamo, **export)
     assert path.with_name("net.onnx.data").exists() == dynamo
-    layers, error = import_error(path, options, pictures, network(inputs).log_softmax(1).detach().numpy())
+    expected = network(inputs).log_softmax(1).detach().numpy()
+    assert np.ptp(expected, axis=0).max() > 10 * TOLERANCE, "the network hardly looks at its input"
+    layers, error = import_error(path, options, pictures, expected)
     require_recognised(layers, activations)
     return error
 
@@ -103,8 +106,8 @@ def check_keras(seed, folder):
         expected = np.hstack([1 - expected, expected])
     layers, error = import_error(path, ["--deviation", "1/255"], pictures, np.log(expected))
     require_recognised(layers, activations)
-    # Rescaling, biases and batch norm are folded away.
-    assert [layer["kind"] for layer in layers].count("depthwise") == 1
+    # Rescaling, biases and batch norm are folded away. Left are the graph's own, and the slope of its hard-sigmoid.
+    assert [layer["kind"] for layer in layers].count("depthwise") == 2
     return error
 
 
