@@ -69,7 +69,7 @@ endforeach()
 
 # The library's sources that write messages and summaries. Nothing in them is hot either.
 file(GLOB wording_sources CONFIGURE_DEPENDS nn/reporting/*.cpp nas/fit/*.cpp)
-list(APPEND wording_sources nas/fit.cpp nn/tasks/metric.cpp nn/tasks/pictures.cpp nn/tasks/picture_data.cpp
+list(APPEND wording_sources nas/fit.cpp nas/transfer/start_trials.cpp nn/tasks/metric.cpp nn/tasks/pictures.cpp nn/tasks/picture_data.cpp
   nn/tasks/picture_score.cpp nn/tasks/text.cpp)
 set_source_files_properties(${wording_sources} PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY=1 COMPILE_OPTIONS -O1)
 

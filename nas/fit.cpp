@@ -84,7 +84,8 @@ Course choose_course(const FitSettings& settings, Starts& starts, Searching& sea
         for (const std::string& line : cut.summary.lines) run.observer.note(line);
         const std::optional<Graph> rival =
             starts.include_scratch() ? std::optional(searching.quick_guess()) : std::nullopt;
-        if (std::optional<Recipe> recipe = transfer.choose_recipe(training, rival))
+        if (std::optional<Recipe> recipe =
+                transfer.choose_recipe(training, searching.objective().device.int8, rival))
           return {std::move(cut), std::move(*recipe)};
         run.observer.note("Training from scratch does better on these photos.");
       } catch (const NothingFits&) {

@@ -20,15 +20,10 @@ namespace {
 
 constexpr const char* trials_key = "trials";
 constexpr double cut_search_share = 0.08, trial_share = 0.035;  // of a run, the latter for each trial
-constexpr int max_samples = 240, max_ridge_pictures = 4000;
+constexpr int max_samples = 240;
 constexpr int steps_per_sample = 20;  // a candidate costs about as much as a few steps
 constexpr int min_trial_steps = 20;
-
-/// Those of `pictures` that a ridge classifier is fitted to.
-Subset ridge_pictures(Subset pictures) {
-  if (pictures.size() > max_ridge_pictures) Random(0).shuffle(pictures.indices);
-  return pictures.slice(0, max_ridge_pictures);
-}
+constexpr double max_trial_seconds = 120;
 
 /// The steps of a run that does not go by the clock.
 int steps_of(const Duration& duration, const Recipe& recipe, int pictures) {
@@ -82,7 +77,6 @@ void Transfer::give_up() {
 
 Winner Transfer::search(const FitSettings& settings, Objective objective, bool will_train) {
   const Task task = data_.task();
-  const Subset pictures = ridge_pictures(pictures_);
   const std::vector<int> heights = starts_.heights_in(data_);
   std::vector<RankedSource> ranked;
   objective.device.know_credit(folder_.once("credit", [&] { return starts_.sources()[0].model.credit; }));
@@ -100,7 +94,7 @@ Winner Transfer::search(const FitSettings& settings, Objective objective, bool w
     }
     const Stopwatch ranking;
     ranked.reserve(starts_.sources().size());
-    for (const PretrainedSource& source : starts_.sources()) ranked.emplace_back(source, pictures, heights);
+    for (const PretrainedSource& source : starts_.sources()) ranked.emplace_back(source, pictures_, heights);
     if (!settings.search.preferences.empty())
       add_preferences(searched, settings.search, ranked[0].space, task, data_.size());
 
@@ -115,7 +109,7 @@ Winner Transfer::search(const FitSettings& settings, Objective objective, bool w
           std::max(duration.seconds * (will_train ? cut_search_share : 1) - ranking.seconds(), 0.1);
     if (!duration.steps.empty())
       wanted.max_samples = std::min(max_samples, duration.steps[0] / (will_train ? steps_per_sample : 1));
-    const CutSearchResult result = search_cuts(ranked, pictures, task, searched, wanted, run_.observer);
+    const CutSearchResult result = search_cuts(ranked, pictures_, task, searched, wanted, run_.observer);
     save_search(result, {result.source->space, task, searched}, folder_);
   }
 
@@ -130,7 +124,7 @@ Winner Transfer::search(const FitSettings& settings, Objective objective, bool w
     if (own == ranked.end())
       own =
           ranked.insert(own, {*std::ranges::find(starts_.sources(), space.source(), &PretrainedSource::name),
-                              pictures, heights});
+                              pictures_, heights});
     save_start(own->pruner, space.cut(winner.architecture));
   }
   return winner;
@@ -150,57 +144,60 @@ Recipe Transfer::recipe_for(const Blueprint& network, TrainingStep& training) {
     folder_.record("start", source.name);
     save_start(pruner, *cut);
   }
-  return choose_recipe(training, std::nullopt).value_or(Recipe());
+  return choose_recipe(training, false, std::nullopt).value_or(Recipe());
 }
 
 void Transfer::save_start(const Pruner& pruner, const Cut& cut) const {
   Model start = pruner.backbone(cut);
   start.graph = pruner.anatomy().build(cut, {pruner.anatomy().graph().task().input, data_.task().classes});
-  refit_classifier(start, ridge_pictures(pictures_));
+  refit_classifier(start, pictures_);
   start.seen = pictures_.images->seen;
   save_model(start, folder_ / start_file);
 }
 
-Json Transfer::run_trials(TrainingStep& training, const Model& start, const std::optional<Graph>& rival) {
-  const Recipe plain = training.recipe_for(start.graph);
+TrialSettings Transfer::trial_settings(TrainingStep& training, const Graph& graph) const {
+  TrialSettings settings{
+      .recipe = training.recipe_for(graph), .seed = run_.settings.seed, .checkpoints = folder_.checkpoints()};
+  settings.overrides = run_.settings.recipe;  // with what `recipe_for` has just found out about augmentation
   const Duration& whole = run_.settings.duration;
-  const Duration each =
-      run_.time_limit()
-          ? Duration{trial_share * whole.seconds}
-          : Duration{.steps = {
-                         std::max(min_trial_steps,
-                                  static_cast<int>(trial_share * steps_of(whole, plain, pictures_.size())))}};
-  StartTrials trials(pictures_, each, run_.settings.seed, folder_.checkpoints(), run_.observer);
-  Model fresh = start;  // whose classifier has not seen the held-out pictures
-  refit_classifier(fresh, ridge_pictures(trials.pictures()));
-  Json best;
-  float best_score = -1;
-  for (const Tuning tuning : {Tuning{3e-4, true}, Tuning{1e-3, true}, Tuning{2e-3, false}}) {
-    const TrialScore score =
-        trials.run(fmt::format("of fine-tuning at a rate of {:g}", tuning.learning_rate), start.graph,
-                   for_fine_tuning(plain, {fresh, tuning.freezes_statistics}, tuning.learning_rate));
-    if (score.smooth_accuracy <= best_score) continue;
-    best_score = score.smooth_accuracy;
-    best = {{"learning_rate", tuning.learning_rate},
-            {"freezes_statistics", tuning.freezes_statistics},
-            {"accuracy", score.accuracy}};
+  if (run_.time_limit()) {
+    settings.duration.seconds = std::min(trial_share * whole.seconds, max_trial_seconds);
+  } else {
+    settings.duration.steps = {std::max(
+        min_trial_steps, static_cast<int>(trial_share * steps_of(whole, settings.recipe, pictures_.size())))};
   }
-  if (starts_.is_own_model()) best.erase("accuracy");  // it may have learnt from the held-out pictures before
-  if (rival) {
-    const TrialScore score = trials.run("from scratch", *rival, training.recipe_for(*rival));
-    if (score.smooth_accuracy > best_score) give_up();
-  }
-  return best;
+  return settings;
 }
 
-std::optional<Recipe> Transfer::choose_recipe(TrainingStep& training, const std::optional<Graph>& rival) {
+std::optional<Recipe> Transfer::choose_recipe(TrainingStep& training, bool int8,
+                                              const std::optional<Graph>& rival) {
   const Model start = load_model(folder_ / start_file);
-  const Json chosen = folder_.once(trials_key, [&] { return run_trials(training, start, rival); });
-  if (has_lost()) return std::nullopt;
-  return for_fine_tuning(
-      training.recipe_for(start.graph),
-      {.start = start, .freezes_statistics = chosen["freezes_statistics"], .learns_from_validation = true},
-      chosen["learning_rate"]);
+  TrialSettings settings = trial_settings(training, start.graph);
+  const Json chosen = folder_.once(trials_key, [&] {
+    settings.int8 = int8;
+    if (rival) settings.rival = {*rival, training.recipe_for(*rival)};
+    const auto [tuning, accuracy] = try_starts(start, pictures_, settings, run_.observer);
+    if (!tuning) {
+      give_up();
+      return Json();
+    }
+    Json found{{"learning_rate", tuning->learning_rate},
+               {"freezes_statistics", tuning->freezes_statistics},
+               {"quantises", tuning->quantises}};
+    if (tuning->max_steps) found["max_steps"] = *tuning->max_steps;
+    if (!starts_.is_own_model())
+      found["accuracy"] = accuracy;  // which may have learnt from the held-out pictures before
+    return found;
+  });
+  if (chosen.is_null()) return std::nullopt;
+  if (chosen.contains("max_steps") && run_.settings.duration.steps.empty() &&
+      run_.settings.duration.epochs == 0) {
+    run_.observer.note("Longer training would only learn these photos by heart, so it ends early.");
+    run_.settings.duration = {.steps = {chosen["max_steps"].get<int>()}};
+  }
+  return snug::recipe_for(
+      {chosen.at("learning_rate"), chosen.at("freezes_statistics"), chosen.at("quantises")},
+      {.start = start, .learns_from_validation = true}, pictures_, settings);
 }
 
 void add_start(Summary& summary, RunFolder& folder, const Model& model) {
@@ -214,7 +211,7 @@ void add_start(Summary& summary, RunFolder& folder, const Model& model) {
   }
   if (start == from_scratch || !folder.has_recorded(trials_key)) return;
   const Json trials = folder.once(trials_key, {});
-  summary.json["learning_rate"] = trials.at("learning_rate");
+  summary.json["fine_tuning"] = trials;
   if (!trials.contains("accuracy")) return;
   const Metric& metric = metric_of(model.graph.task());
   summary.json[metric.key(ScoredSplit::validation)] = trials["accuracy"];

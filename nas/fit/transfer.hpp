@@ -4,6 +4,7 @@
 #include <snug/nas/fit/starts.hpp>
 #include <snug/nas/fit/training.hpp>
 #include <snug/nas/fit/winner.hpp>
+#include <snug/nas/transfer/start_trials.hpp>
 
 namespace snug {
 
@@ -24,12 +25,12 @@ class Transfer {
 
   /// The recipe that fine-tunes the start best in short trials. Nothing if `rival`, trained from scratch,
   /// does better; it then gives up.
-  std::optional<Recipe> choose_recipe(TrainingStep& training, const std::optional<Graph>& rival);
+  std::optional<Recipe> choose_recipe(TrainingStep& training, bool int8, const std::optional<Graph>& rival);
   /// The same for the cut that `network` describes, or without `Blueprint::build` for the whole source.
   Recipe recipe_for(const Blueprint& network, TrainingStep& training);
 
  private:
-  Json run_trials(TrainingStep& training, const Model& start, const std::optional<Graph>& rival);
+  TrialSettings trial_settings(TrainingStep& training, const Graph& graph) const;
   void save_start(const Pruner& pruner, const Cut& cut) const;
 
   Starts& starts_;

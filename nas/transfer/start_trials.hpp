@@ -3,42 +3,43 @@
 
 #include <snug/nn/pretrained/fine_tuning.hpp>
 #include <snug/nn/reporting/observer.hpp>
+#include <snug/nn/tasks/recipe_overrides.hpp>
 #include <snug/nn/trainer.hpp>
 
 namespace snug {
 
-/// A way to fine-tune.
+struct TrialSettings {
+  Recipe recipe;      // as for training the start from scratch
+  Duration duration;  // of each trial
+  bool int8 = false;  // whether the model will be quantised
+  /// A network to train from scratch beside the start, and its recipe.
+  std::optional<std::pair<Graph, Recipe>> rival;
+  /// A user's choices, such as of the learning rate, which no trial questions.
+  RecipeOverrides overrides;
+  std::uint64_t seed = 0;
+  Checkpoints* checkpoints = nullptr;
+};
+
+/// How to fine-tune.
 struct Tuning {
   double learning_rate = 0;
   bool freezes_statistics = true;
+  bool quantises = false;        // in the loop
+  std::optional<int> max_steps;  // where longer training does harm
 };
 
-struct TrialScore {
-  float accuracy = 0, smooth_accuracy = 0;  // on the held-out pictures; see RidgeClassifier
-  int steps = 0;
-
-  void keep(const State& state);
+struct TrialResult {
+  std::optional<Tuning> tuning;  // none if the rival did as well
+  float accuracy = 0;            // of the best trial, on its held-out pictures
 };
 
-/// All trials learn from the same three quarters of the pictures, and are scored on the rest.
-class StartTrials {
- public:
-  /// Each trial takes `duration`.
-  StartTrials(const Subset& pictures, Duration duration, std::uint64_t seed, Checkpoints* checkpoints,
-              const Observer& observer);
+/// All trials learn from the same three quarters of `pictures`, and are scored on the rest.
+TrialResult try_starts(const Model& start, const Subset& pictures, const TrialSettings& settings,
+                       const Observer& observer);
 
-  /// The pictures that trials learn from.
-  const Subset& pictures() const { return data_.train; }
-  /// Trains `graph` by `recipe`, unless a resumed run has done so. `what` names the trial for people.
-  TrialScore run(const std::string& what, const Graph& graph, const Recipe& recipe);
-
- private:
-  TrainingData data_;
-  TrainingSettings settings_;
-  const Observer& observer_;
-  std::map<std::string, TrialScore> scores_;
-  Checkpoints::Loop loop_;
-};
+/// The recipe that fine-tunes `start` on `pictures` by `tuning`.
+Recipe recipe_for(const Tuning& tuning, FineTuning fine_tuning, const Subset& pictures,
+                  const TrialSettings& settings);
 
 /// Holds out about `share` of each class, in whole groups of copies. A class that is one group stays in
 /// training.

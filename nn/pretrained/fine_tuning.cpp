@@ -1,4 +1,9 @@
+#include <algorithm>
+
 #include <snug/nn/pretrained/fine_tuning.hpp>
+#include <snug/nn/pretrained/sampling.hpp>
+#include <snug/tensor/elementwise.hpp>
+#include <snug/tensor/statistics.hpp>
 
 namespace snug {
 
@@ -10,6 +15,32 @@ Recipe for_fine_tuning(Recipe recipe, FineTuning fine_tuning, double learning_ra
   recipe.ends_unmoved = false;
   recipe.fine_tuning = std::make_shared<FineTuning>(std::move(fine_tuning));
   return recipe;
+}
+
+FakeQuantisation coarsest_roundings(const Model& model, const Subset& pictures) {
+  // Rounding takes a layer out of the fused kernels, so only a few get it.
+  constexpr int max_layers = 3, sampled_pictures = 32;
+  std::vector<int> layers;
+  for (int index = 0; const Layer& layer : model.graph.layers()) {
+    if (layer.kind == LayerKind::activation && layer.shape.pixels() > 1) layers.push_back(index);
+    ++index;
+  }
+  std::multimap<double, std::pair<int, float>> by_spread;  // the median channel's deviation, in steps
+  for (const auto& [layer, sample] :
+       sample_outputs(model, layers, pictures.at_size(model.graph[0].shape).slice(0, sampled_pictures))) {
+    const Tensor& values = sample.values;
+    const float share = 1 / static_cast<float>(values.size(0)), step = std::ranges::max(sample.highest) / 255;
+    const Tensor centred = values - sum_to(values, {values.size(1)}) * share,
+                 variances = sum_to(centred * centred, {values.size(1)}) * share;
+    // The activation's input is rounded too, which about doubles the variance of the error.
+    if (step > 0)
+      by_spread.emplace(std::sqrt(median({variances.values().begin(), variances.values().end()})) / step,
+                        std::pair(layer, std::numbers::sqrt2_v<float> * step));
+  }
+  std::map<int, float> steps;
+  for (auto entry = by_spread.begin(); entry != by_spread.end() && steps.size() < max_layers; ++entry)
+    steps.insert(entry->second);
+  return {steps};
 }
 
 }  // namespace snug

@@ -38,13 +38,6 @@ Tensor as_rows(const Tensor& weights, int taps) {
   return weights.reshape({outputs, channels, taps}).transpose(1, 2).reshape({outputs * taps, channels});
 }
 
-float relative_error(const Tensor& outputs, const Tensor& reference) {
-  const Tensor error = outputs - reference;
-  const Tensor spread =
-      reference - sum_to(reference, {reference.size(1)}) * (1 / static_cast<float>(reference.size(0)));
-  return sum_to(error * error, {}).item() / std::max(sum_to(spread * spread, {}).item(), 1e-20F);
-}
-
 }  // namespace
 
 Pruner::Pruner(const Model& source, const Subset& pictures)

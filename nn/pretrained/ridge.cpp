@@ -132,7 +132,11 @@ RidgeClassifier fit_ridge(const Tensor& features, std::span<const int> labels, s
   return best;
 }
 
-RidgeClassifier fit_ridge(const Model& backbone, const Subset& pictures) {
+RidgeClassifier fit_ridge(const Model& backbone, const Subset& all) {
+  constexpr int max_pictures = 4000;
+  Subset pictures = all;
+  if (pictures.size() > max_pictures) Random(0).shuffle(pictures.indices);
+  pictures = pictures.slice(0, max_pictures);
   const ImageSet& set = *pictures.images;
   std::vector<int> labels, groups;
   for (const int index : pictures.indices) {

@@ -19,8 +19,9 @@ struct RidgeClassifier {
 RidgeClassifier fit_ridge(const Tensor& features, std::span<const int> labels, std::span<const int> groups,
                           int classes);
 
-/// The same on the output of `backbone` for `pictures`, with copies left out together.
-RidgeClassifier fit_ridge(const Model& backbone, const Subset& pictures);
+/// The same on the output of `backbone` for `all` pictures, or a few thousand of them, with copies left out
+/// together.
+RidgeClassifier fit_ridge(const Model& backbone, const Subset& all);
 
 /// Gives `model`, which ends in a linear layer with or without weights, the ridge classifier for `pictures`
 /// there.

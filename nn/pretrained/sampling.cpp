@@ -4,6 +4,7 @@
 #include <snug/nn/pretrained/cholesky.hpp>
 #include <snug/nn/pretrained/sampling.hpp>
 #include <snug/nn/train/forward.hpp>
+#include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -62,6 +63,13 @@ const Layer* norm_after(const Graph& graph, int index) {
   const auto reader = std::ranges::find_if(graph.layers(), reads);
   const bool is_only = std::ranges::count_if(graph.layers(), reads) == 1;
   return is_only && reader->kind == LayerKind::batch_norm ? &*reader : nullptr;
+}
+
+float relative_error(const Tensor& outputs, const Tensor& reference) {
+  const Tensor error = outputs - reference;
+  const Tensor spread =
+      reference - sum_to(reference, {reference.size(1)}) * (1 / static_cast<float>(reference.size(0)));
+  return sum_to(error * error, {}).item() / std::max(sum_to(spread * spread, {}).item(), 1e-20F);
 }
 
 }  // namespace snug

@@ -21,4 +21,8 @@ std::map<int, OutputSample> sample_outputs(const Model& model, const std::vector
 /// The batch norm that alone reads layer `index`, or null.
 const Layer* norm_after(const Graph& graph, int index);
 
+/// The squared error of `outputs`, [examples, values], over the variance of `reference` from example to
+/// example.
+float relative_error(const Tensor& outputs, const Tensor& reference);
+
 }  // namespace snug

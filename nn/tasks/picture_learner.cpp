@@ -8,11 +8,12 @@
 #include <snug/nn/pretrained/fine_tuning.hpp>
 #include <snug/nn/ranks.hpp>
 #include <snug/nn/tasks/picture_learner.hpp>
-#include <snug/tensor/elementwise.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
+
+constexpr double rounding_begins = 0.5;  // of a run with quantisation in the loop
 
 /// The share of the pictures that are shifted and zoomed. It falls from 1 to 0 late in a run.
 float share_moved(const Position& position) {
@@ -26,17 +27,9 @@ Subset pictures_to_learn(const TrainingData& data, const Recipe& recipe) {
   return takes_all ? Subset::whole(*data.train.images).balanced() : data.train;
 }
 
-/// Mixup: blends into each picture the share `weight` of the one at the mirrored place in the batch.
-void mix_with_reversed(const Tensor& images, float weight) {
-  for (int first = 0, last = images.size(0) - 1; first < last; ++first, --last) {
-    for_each_element(
-        [weight](float& a, float& b) {
-          const float change = weight * (b - a);
-          a += change;
-          b -= change;
-        },
-        images.narrow(0, first, 1), images.narrow(0, last, 1));
-  }
+const FakeQuantisation* quantisation_of(const Recipe& recipe) {
+  return recipe.fine_tuning && recipe.fine_tuning->quantisation ? &*recipe.fine_tuning->quantisation
+                                                                : nullptr;
 }
 
 }  // namespace
@@ -61,8 +54,13 @@ Learner::Sizes PictureLearner::sizes() const {
 
 Model PictureLearner::model(const Graph& graph) {
   const ImageSet& pictures = *validation_.images;
+  NamedTensors weights = settled().values_for(graph);
+  for (const ParameterSpec& spec : graph.parameters()) {
+    if (quantisation_of(recipe_) && spec.role == Role::weight)
+      weights[spec.name] = rounded_weights(Variable(weights[spec.name])).value();
+  }
   return {.graph = graph.with_framing(pictures.framing),
-          .weights = settled().values_for(graph),
+          .weights = weights,
           .normalisation = normalisation_,
           .labels = pictures.classes,
           .seen = pictures.seen,
@@ -79,6 +77,8 @@ float PictureLearner::overfitting(const Graph& graph) const {
 float PictureLearner::differentiate(const Graph& graph, const Position& position) {
   const Subset pictures = batches_.pictures_at(steps(), graph[0].shape);
   strength_ = {overfitting(graph), recipe_.ends_unmoved ? share_moved(position) : 1};
+  if (const FakeQuantisation* wanted = quantisation_of(recipe_); position.fraction() >= rounding_begins)
+    options_.quantisation = wanted;
   options_.auxiliary = recipe_.auxiliary_weight > 0;
   options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
   // Batch norm's running statistics are a plain mean at first, so that even a few steps leave usable
@@ -129,16 +129,8 @@ float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, 
   ForwardOptions options = options_;
   options.mode = mode;
   options.random = random_.fork("drop path").fork(steps()).fork(part.index);
-  Random mixing = options.random.fork("mixup");
-  const float blend =
-      recipe_.fine_tuning && mixing.chance(recipe_.fine_tuning->mixup) ? mixing.uniform() / 2 : 0;
-  if (blend > 0) mix_with_reversed(batch.images, blend);
   const std::vector<Variable> outputs = forward(graph, store, Variable(batch.images), options);
   Variable loss = cross_entropy(outputs[0], batch.labels, recipe_.label_smoothing);
-  if (blend > 0) {
-    const std::vector<int> partners(batch.labels.rbegin(), batch.labels.rend());
-    loss = loss * (1 - blend) + cross_entropy(outputs[0], partners, recipe_.label_smoothing) * blend;
-  }
   const float share = static_cast<float>(count) / static_cast<float>(size), own = share * loss.value().item();
   for (std::size_t tower = 1; tower < outputs.size(); ++tower)
     loss = loss +

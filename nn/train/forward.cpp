@@ -5,6 +5,7 @@
 #include <snug/autograd/indexing.hpp>
 #include <snug/autograd/map_operations.hpp>
 #include <snug/autograd/selection.hpp>
+#include <snug/nn/train/fake_quantisation.hpp>
 #include <snug/nn/train/forward.hpp>
 #include <snug/nn/train/training_plan.hpp>
 #include <snug/tensor/error.hpp>
@@ -40,7 +41,7 @@ class Lowering {
       if (!runs(index) || fuses(index)) continue;
       slots_[index].value = compute(index);
       if (options_.watch) options_.watch(index, as_variable(slots_[index].value).value());
-      if (options_.replace) replace(index);
+      if (rounds(index)) round(index);
     }
     std::vector<Variable> outputs;
     for (const int output : graph_.outputs()) {
@@ -58,13 +59,15 @@ class Lowering {
   };
 
   bool runs(int index) const { return options_.auxiliary || !graph_[index].training_only; }
-  bool fuses(int index) const { return plan_.fused[index] && !options_.watch && !options_.replace; }
+  bool fuses(int index) const { return plan_.fused[index] && !options_.watch && !rounds(index); }
+  bool rounds(int index) const {
+    return options_.quantisation && options_.quantisation->activation_steps.contains(index);
+  }
 
-  void replace(int index) {
+  void round(int index) {
     Value& value = slots_[index].value;
-    const Variable before = as_variable(value), after = options_.replace(index, before);
-    if (after.value().data() == before.value().data()) return;
-    value = after.shape().rank() == 2 ? Value(after) : Value(FeatureMap(after));
+    const Variable coarse = rounded(as_variable(value), options_.quantisation->activation_steps.at(index));
+    value = coarse.shape().rank() == 2 ? Value(coarse) : Value(FeatureMap(coarse));
   }
 
   /// The last reader takes the value away, so that a pass without gradients holds only what is still needed.
@@ -95,7 +98,8 @@ class Lowering {
     for (const ParameterSpec& spec : graph_.parameters(layer)) {
       (spec.role == Role::weight ? parts.emplace_back() : bias) = parameters_.get(spec);
     }
-    return {concatenate(parts, 1), bias};
+    const Variable joined = concatenate(parts, 1);
+    return {options_.quantisation ? rounded_weights(joined) : joined, bias};
   }
 
   Epilogue normalisation(const Layer& layer) {

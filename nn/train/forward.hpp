@@ -8,6 +8,8 @@
 
 namespace snug {
 
+struct FakeQuantisation;  // fake_quantisation.hpp
+
 enum class Mode {
   evaluation,  // running statistics
   training,    // batch statistics, which move the running ones
@@ -24,8 +26,7 @@ struct ForwardOptions {
   std::int64_t activation_bytes = std::numeric_limits<std::int64_t>::max();
   /// Gets the output of every layer after the input, with the channels last. Nothing is fused then.
   std::function<void(int layer, const Tensor& values)> watch;
-  /// The same, but it returns what the next layers get in its place.
-  std::function<Variable(int layer, const Variable& values)> replace;
+  const FakeQuantisation* quantisation = nullptr;
 };
 
 /// From normalised `images`, [batch, height, width, channels], to one variable for each output that ran:
