@@ -41,9 +41,10 @@ Trial run_firmware(const Model& model, int number) {
   };
   Device board;
   board.know_labels(model.labels);
+  board.counts_novelty_test = model.novelty_test.has_value();
   return {number,
           model.graph.is_int8(),
-          firmware_costs(model.graph, board.label_bytes),
+          firmware_costs(model.graph, board),
           figure("Flash: "),
           figure("RAM: "),
           1e6 * figure("Time: ") + 500,
@@ -92,9 +93,10 @@ int run(bool fits, int first, int count) {
   for (int number = first; number < first + count; ++number) {
     // Short tangles tell the counts apart best.
     const bool tangles = fits && number % 8 != 7 && number % 8 != 1;
-    const Model model = tangles ? test::with_stand_ins(test::tangle(Random(number), 0, 4), Random(number))
-                                : test::numbered_model(number);
+    Model model = tangles ? test::with_stand_ins(test::tangle(Random(number), 0, 4), Random(number))
+                          : test::numbered_model(number);
     if (snug::count(model.graph).macs > 40'000'000) continue;  // minutes under QEMU
+    if (number % 3 != 2) model = test::with_novelty_test_on_noise(model);
     models.emplace_back(number, model);
     if (!model.graph.task().text) models.emplace_back(number, test::quantised_on_noise(model));
   }

@@ -144,7 +144,8 @@ class PhotoLoader {
         set.pixels.insert(set.pixels.end(), picture.pixels.begin(), picture.pixels.end());
         set.labels.push_back(photo.file.label);
         set.held_out.push_back(photo.file.part == validation_part);
-        if (test) set.files.push_back(photo.file.path.filename());
+        const std::filesystem::path& path = photo.file.path;
+        set.files.push_back(test ? path.filename() : path.parent_path().filename() / path.filename());
         set.groups.push_back(groups[i]);
         if (set.size() % 256 == 0)
           malloc_trim(0);  // or the heap would keep the small blocks that are now free

@@ -6,6 +6,7 @@
 #include <snug/data/batches.hpp>
 #include <snug/data/disjoint_sets.hpp>
 #include <snug/nn/graph/simplify.hpp>
+#include <snug/nn/novelty/learning.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/nn/train/forward.hpp>
 #include <snug/tensor/elementwise.hpp>
@@ -105,6 +106,7 @@ class Quantiser {
     quantised.graph = graph;
     quantised.weights = network_.weights;
     quantised.normalisation = normalisation;
+    if (model_.novelty_test) quantised.novelty_test = recalibrated_novelty_test(model_, quantised, pictures_);
     return quantised;
   }
 
@@ -144,6 +146,7 @@ class Quantiser {
     const int between = rectified ? readers_[index][0] : index;
     const Layer* reader = only_reader(between);
     if (!layer.has_weights() || !reader || !reader->has_weights()) return;
+    if (model_.novelty_test && between == feature_layer(graph_)) return;  // that test reads these values too
     const Observed& seen = observed_[between];
     const bool per_channel = reader->kind == LayerKind::depthwise;
     const float widest = std::max(-seen.low, seen.high);

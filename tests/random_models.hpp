@@ -3,6 +3,7 @@
 
 #include <snug/nn/models/mobilenets.hpp>
 #include <snug/nn/models/models.hpp>
+#include <snug/nn/novelty/learning.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/nn/runtime/timing.hpp>
 
@@ -39,6 +40,14 @@ inline Model with_stand_ins(const Graph& graph, Random random) {
 inline Model quantised_on_noise(const Model& model) {
   const ImageSet pictures = noise_pictures(model.graph.task().input, 4, Random(0));
   return quantise(model, Subset::whole(pictures));
+}
+
+/// A language model stays as it is.
+inline Model with_novelty_test_on_noise(Model model) {
+  if (model.graph.task().text) return model;
+  const ImageSet pictures = noise_pictures(model.graph.task().input, 8, Random(0));
+  model.novelty_test = learn_novelty_test(model, Subset::whole(pictures));
+  return model;
 }
 
 /// The published networks, and then in turn a tangle, a network from a search space, a tangle and a language

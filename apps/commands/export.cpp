@@ -99,6 +99,7 @@ class Export final : public Command {
       files.emplace_back(folder / "input.bin", kind_of(model.graph.task()).firmware_input(model, example_));
     Objective board{board_device("rt1060", {})};
     board.device.know_labels(model.labels);
+    board.device.counts_novelty_test = model.novelty_test.has_value();
     add_costs(summary, cost(model.graph, board.device), board);
     return files;
   }

@@ -67,7 +67,8 @@ class Inspect final : public Command {
   void run(const Given& /*given*/) override {
     const Model model = network_.load(data_, terminal());
     const Graph& graph = model.graph;
-    const Objective objective = budget_.objective(model.labels, terminal());
+    Objective objective = budget_.objective(model.labels, terminal());
+    objective.device.counts_novelty_test = model.novelty_test || model.weights.empty();
     Summary summary;
     add_layers(summary, graph);
     if (!model.weights.empty() && (graph.is_int8() || !objective.device.int8)) {

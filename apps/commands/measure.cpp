@@ -47,7 +47,9 @@ class Measure final : public Command {
     set_threads(threads_);
     const Measurement measurement = measure(model.graph, model.weights, seconds_, threads_);
 
-    Costs costs = cost(model.graph, host_device());
+    Device host = host_device();
+    host.counts_novelty_test = model.novelty_test.has_value();
+    Costs costs = cost(model.graph, host);
     costs.peak_ram_bytes = measurement.peak_ram_bytes;  // more threads have more scratch
     Summary summary;
     add_measurement(summary, measurement);

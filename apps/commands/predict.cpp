@@ -23,7 +23,8 @@ namespace {
 struct Prediction {
   int frame = 0;  // from 1 in a Motion JPEG stream, and 0 for a single picture
   std::vector<float> probabilities;
-  std::string error;  // instead, if the picture could not be read
+  std::optional<bool> known;  // if the model has a novelty test
+  std::string error;          // instead, if the picture could not be read
 };
 
 bool is_motion_jpeg_name(const std::filesystem::path& file) {
@@ -70,6 +71,7 @@ std::vector<Prediction> classify_file(Classifier& classifier, const InputShape& 
     try {
       const std::span<const float> probabilities = classifier(decode_for(frames[i], input).pixels);
       prediction.probabilities.assign(probabilities.begin(), probabilities.end());
+      prediction.known = classifier.known();
     } catch (const InputError& error) {
       prediction.error = name_of_frame(file, prediction.frame) + ": " + error.what();
     }
@@ -97,10 +99,12 @@ void add_prediction(Summary& summary, const Model& model, const std::string& fil
   const std::string& label = model.labels[best - prediction.probabilities.begin()];
   Json entry{
       {"input", file}, {"label", label}, {"probability", *best}, {"probabilities", prediction.probabilities}};
+  if (prediction.known) entry["known"] = *prediction.known;
   if (prediction.frame > 0) entry["frame"] = prediction.frame;
   summary.json["predictions"].push_back(std::move(entry));
   summary.lines.push_back(
-      fmt::format("{}: {} ({:.1f}%)", name_of_frame(file, prediction.frame), label, 100 * *best));
+      fmt::format("{}: {} ({:.1f}%){}", name_of_frame(file, prediction.frame), label, 100 * *best,
+                  prediction.known.value_or(true) ? "" : ", but unlike the training pictures"));
 }
 
 class Predict final : public Command {

@@ -47,7 +47,8 @@ class Quantize final : public Command {
     const Model small = data->quantised(model, settings_);
     write_new_files({{out_, model_to_bytes(small)}});
     data->add_test_score(summary, small, 0);
-    const Objective host{host_device()};
+    Objective host{host_device()};
+    host.device.counts_novelty_test = small.novelty_test.has_value();
     add_costs(summary, cost(small.graph, host.device), host);
     summary.json.update({{"model", out_}, {"seconds", clock.seconds()}, {"isa", integer_isa().name}});
     summary.row("next", "snug export " + shell_quoted(out_) + " --format c --out DIR");

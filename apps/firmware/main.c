@@ -58,5 +58,8 @@ int main(void) {
   board_print("\nProbability: ");
   print_number((uint32_t)(model_probability(best) * 1000 + 0.5f), 1);
   board_print("%\n");
+#if MODEL_NOVELTY_TEST
+  board_print(model_known() ? "Known: yes\n" : "Known: no\n");
+#endif
   return !passed;
 }

@@ -19,7 +19,7 @@ void then(Device& device, const decltype(Device::fill)& amend) {
 Device with_generated_c(Device device) {
   if (device.deployment == Deployment::generated_c) return device;
   then(device, [](const Device& self, const Graph& graph, Costs& costs) {
-    const FirmwareCosts firmware = firmware_costs(graph, self.label_bytes);
+    const FirmwareCosts firmware = firmware_costs(graph, self);
     costs.flash_bytes = firmware.flash_bytes;
     costs.peak_ram_bytes = firmware.ram_bytes;
   });
@@ -44,7 +44,7 @@ Device with_tflite_micro(Device device) {
 
 Device also_with_generated_c(Device device) {
   then(device, [](const Device& self, const Graph& graph, Costs& costs) {
-    const FirmwareCosts firmware = firmware_costs(graph, self.label_bytes);
+    const FirmwareCosts firmware = firmware_costs(graph, self);
     costs.flash_bytes = std::max(costs.flash_bytes, firmware.flash_bytes);
     costs.peak_ram_bytes = std::max(costs.peak_ram_bytes, firmware.ram_bytes);
   });

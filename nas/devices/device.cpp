@@ -1,4 +1,5 @@
 #include <snug/nas/devices/device.hpp>
+#include <snug/nn/graph/novelty_test.hpp>
 #include <snug/nn/graph/simplify.hpp>
 #include <snug/nn/io/json.hpp>
 #include <snug/tensor/error.hpp>
@@ -31,7 +32,9 @@ Device profiled_device(const std::string& name, const Profile& profile) {
           fail<InputError>(device.name,
                            ": this profile has no int8 times; 'snug profile' makes one that has");
         const Plan plan = make_plan(graph, kernels->tiling);
-        costs.peak_ram_bytes = plan.ram_bytes();
+        const std::int64_t test_bytes = device.counts_novelty_test ? NoveltyTest::size_for(graph).bytes() : 0;
+        costs.flash_bytes += test_bytes;
+        costs.peak_ram_bytes = plan.ram_bytes() + test_bytes;
         if (!kernels->nanoseconds.empty())
           costs.latency_ms = predict_milliseconds(count_work(plan, device.cache_bytes), kernels->nanoseconds);
       }};

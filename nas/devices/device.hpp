@@ -30,6 +30,7 @@ struct Device {
   std::optional<std::int64_t> label_bytes;       // their text, if that is known
   std::optional<std::int64_t> label_json_bytes;  // the same as a JSON array
   std::int64_t credit_json_bytes = 0;            // of a pretrained network's credit, with its key
+  bool counts_novelty_test = true;               // as a picture model will have once it is trained
   Deployment deployment = Deployment::snug_runtime;
   bool is_microcontroller = false;  // so its flash and RAM are both scarce, and the weights stay in flash
   bool flash_in_kib = false, ram_in_kib = false;  // to be shown in powers of 1024, as their limits were given

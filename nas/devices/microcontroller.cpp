@@ -3,6 +3,7 @@
 
 #include <snug/nas/devices/microcontroller.hpp>
 #include <snug/nn/export/c_plan.hpp>
+#include <snug/nn/graph/novelty_test.hpp>
 #include <snug/nn/io/json_field.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>
@@ -29,6 +30,7 @@ const std::map<std::string, ByType>& instruction_weights() {
       {"averages", {34.47, 19.99}},
       {"clipped_activations", {19.22, 6.538}},
       {"column_inputs", {8.201, 2.308}},
+      {"contrast_values", {8, 8}},
       {"copied_inputs", {3.949, 4.294}},
       {"copied_pixels", {41.44, 47.94}},
       {"copied_taps", {27.42, 3.795}},
@@ -86,6 +88,8 @@ constexpr ByType product_code{696, 952}, depthwise_code{604, 628}, pixel_code{88
     common_code{1620, 1860};
 /// An activation without an exponential. The common code includes the others, and int8 has tables.
 constexpr ByType clipped_activation_code{68, 0};
+/// The novelty test, and the firmware's line for it.
+constexpr ByType novelty_code{480, 480};
 constexpr ByType step_entry_bytes{100, 132};
 
 /// Over all outputs along an axis: their taps that lie inside the map, and the outputs that have all of them
@@ -184,16 +188,16 @@ double code_bytes(const Plan& plan) {
 
 }  // namespace
 
-FirmwareCosts firmware_costs(const Graph& graph, std::optional<std::int64_t> label_bytes) {
+FirmwareCosts firmware_costs(const Graph& graph, const Device& device) {
   const Plan plan = make_c_plan(graph);
   const Task task = graph.task();
   FirmwareCosts costs{.ram_bytes = std::int64_t{4} * plan.arena_words + stack_bytes};
   const double value_bytes = plan.int8 ? 1 : 4, channel_bytes = plan.int8 ? 12 : 4;
   // Each label has a pointer, a closing zero and up to three bytes of alignment.
-  double flash = code_bytes(plan) +
-                 static_cast<double>(label_bytes.value_or(std::int64_t{usual_label_bytes} * task.classes)) +
-                 8.0 * task.classes + 4 * std::min(task.classes, 16) +
-                 task.input.channels * (plan.int8 ? 256 : 8);
+  double flash =
+      code_bytes(plan) +
+      static_cast<double>(device.label_bytes.value_or(std::int64_t{usual_label_bytes} * task.classes)) +
+      8.0 * task.classes + 4 * std::min(task.classes, 16) + task.input.channels * (plan.int8 ? 256 : 8);
   for (const PlannedStep& step : plan.steps) {
     const CLayout layout(step, plan.int8);
     const double constants = layout.outputs * (layout.depth * value_bytes + channel_bytes) +
@@ -204,6 +208,10 @@ FirmwareCosts firmware_costs(const Graph& graph, std::optional<std::int64_t> lab
         constants *
         (constants > data_cache_bytes ? divide_up(step.geometry.rows.out * step.geometry.columns.out, 2) : 1);
     count_step(step, plan.int8, costs.work);
+  }
+  if (device.counts_novelty_test && !task.text) {
+    flash += novelty_code.of(plan) + static_cast<double>(NoveltyTest::size_for(graph).bytes());
+    costs.work["contrast_values"] = static_cast<double>(task.input.count());
   }
   costs.flash_bytes = static_cast<std::int64_t>(flash);
   costs.work["input_values"] = static_cast<double>(task.input.count());
@@ -260,7 +268,7 @@ Board board_from_json(const Json& file) {
 
 Device board_device(const std::string& name, const Board& board) {
   const auto fill = [board](const Device& device, const Graph& graph, Costs& costs) {
-    const FirmwareCosts firmware = firmware_costs(graph, device.label_bytes);
+    const FirmwareCosts firmware = firmware_costs(graph, device);
     costs.flash_bytes = firmware.flash_bytes;
     costs.peak_ram_bytes = firmware.ram_bytes;
     costs.instructions = firmware.instructions;

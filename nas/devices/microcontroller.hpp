@@ -20,8 +20,8 @@ struct FirmwareCosts {
       0;  // weights that come from flash in one run: again for each use, where the cache is too small
 };
 
-/// `label_bytes` is the labels' text.
-FirmwareCosts firmware_costs(const Graph& graph, std::optional<std::int64_t> label_bytes = {});
+/// With the labels that `device` knows, and the novelty test if it counts one.
+FirmwareCosts firmware_costs(const Graph& graph, const Device& device = {});
 
 /// The defaults are an i.MX RT1060: 600 MHz at one instruction a cycle, and external flash at 50 MB/s.
 struct Board {

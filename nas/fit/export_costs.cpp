@@ -30,7 +30,7 @@ std::optional<ExportCosts> if_exportable(const Make& make) {
 }
 
 ExportCosts c_costs(const Graph& graph, const Device& device) {
-  const FirmwareCosts firmware = firmware_costs(graph, device.label_bytes);
+  const FirmwareCosts firmware = firmware_costs(graph, device);
   return {"c", "model.c", firmware.flash_bytes, firmware.ram_bytes, "linked, at most; its arena and stack",
           "c"};
 }

@@ -89,7 +89,7 @@ TrainingResult TrainingStep::train_into(const std::string& name, const Graph& gr
     const TrainingResult result = train_and_report(graph, settings);
     run_.dismiss_other_ranks();
     write_file(folder_ / metrics_file, to_lines(result.rounds, metric_of(data_.task())));
-    save_model(result.model, folder_ / name);
+    save_model(data_.with_novelty_test(result.model), folder_ / name);
     folder_.record("training", {{"validation", result.validation},
                                 {"batch", result.batch},
                                 {"round_steps", result.round_steps},

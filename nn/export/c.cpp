@@ -10,6 +10,7 @@
 #include <snug/nn/export/c_plan.hpp>
 #include <snug/nn/export/export.hpp>
 #include <snug/nn/runtime/classifier.hpp>
+#include <snug/nn/runtime/novelty.hpp>
 #include <snug/nn/runtime/word_predictor.hpp>
 
 namespace snug {
@@ -90,6 +91,7 @@ class Writer {
     };
     define("TEXT", int{task_.text});
     define("INT8", int{plan_.int8});
+    define("NOVELTY_TEST", int{model_.novelty_test.has_value()});
     define("LABELS", task_.classes);
     define("ARENA_BYTES", 4 * plan_.arena_words);
     if (!model_.credit.empty()) define("CREDIT", string_literal(model_.credit));
@@ -132,6 +134,7 @@ class Writer {
     text_ += table + "};\n\n";
     ends();
     self_test();
+    if (model_.novelty_test) novelty_test(*model_.novelty_test);
     return text_ + '\n' + embedded::entry_h;
   }
 
@@ -266,6 +269,27 @@ class Writer {
         lines.insert(lines.end(), {1 / deviation[c], -mean[c] / deviation[c]});
       text_ += definition("static const float normalised[]", lines);
     }
+  }
+
+  void novelty_test(const NoveltyTest& test) {
+    const auto define = [&](const char* name, const auto& value) {
+      text_ += fmt::format("#define {} ({})\n", name, value);
+    };
+    const View view = feature_view(plan_, network_.graph);
+    const auto [scale, zero] =
+        plan_.int8 ? network_.graph[feature_layer(network_.graph)].quantisation : Quantisation{1, 0};
+    define("FEATURES", fmt::format("arena.values + {}", plan_.offset(view)));
+    define("FEATURE_COUNT", test.features());
+    define("FEATURE_SCALE", literal(scale));
+    define("FEATURE_ZERO", zero);
+    define("FEATURES_RECTIFIED", int{view.rectified});
+    define("NOVELTY_ROWS", test.rows());
+    define("MAX_NOVELTY", literal(test.max_novelty));
+    define("MIN_CONTRAST", literal(test.min_contrast));
+    text_ += definition("static const int8_t novelty_table[]",
+                        std::vector<int>(test.table.begin(), test.table.end()));
+    text_ += definition("static const float novelty_scales[]", test.scales);
+    text_ += fmt::format("\n{}", embedded::novelty_h);
   }
 
   /// The runtime's first logits for entry.h's input. In int8 they must come out the same to the bit.

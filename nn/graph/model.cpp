@@ -13,6 +13,9 @@ namespace {
 constexpr const char* format = "snug-model";
 constexpr int version = 3;
 constexpr const char* seen_tensor = "seen";  // I8 [fingerprints, 6]: their bytes, the lowest first
+// I8 [rows, features], F32 [rows], and F32 [2]: the largest novelty and the least contrast.
+constexpr const char *table_tensor = "#novelty.table", *scales_tensor = "#novelty.scales",
+                     *limits_tensor = "#novelty.limits";
 
 void read_preprocessing(const JsonField& field, Model& model) {
   if (model.graph.task().text) {
@@ -63,6 +66,36 @@ Fingerprints to_fingerprints(const Tensor& bytes) {
   return Fingerprints(std::move(values));
 }
 
+void add_novelty_test(const NoveltyTest& test, TensorFile& file) {
+  file.tensors[table_tensor] =
+      Tensor({test.rows(), test.features()}, std::vector<float>(test.table.begin(), test.table.end()));
+  file.tensors[scales_tensor] = Tensor({test.rows()}, test.scales);
+  file.tensors[limits_tensor] = Tensor({2}, {test.max_novelty, test.min_contrast});
+  file.bytes.insert(table_tensor);
+}
+
+/// Takes its tensors out of `tensors`.
+NoveltyTest extract_novelty_test(NamedTensors& tensors) {
+  const auto extract = [&](const char* name) {
+    const auto node = tensors.extract(name);
+    if (!node) fail<InputError>("the novelty test needs a tensor '", name, "'");
+    return std::vector(node.mapped().values().begin(), node.mapped().values().end());
+  };
+  const std::vector<float> table = extract(table_tensor), limits = extract(limits_tensor);
+  if (limits.size() != 2) fail<InputError>("tensor '", limits_tensor, "' must hold two values");
+  return {std::vector<std::int8_t>(table.begin(), table.end()), extract(scales_tensor), limits[0], limits[1]};
+}
+
+void validate(const NoveltyTest& test, const Graph& graph) {
+  const auto [rows, features] = NoveltyTest::size_for(graph);
+  if (rows == 0 || test.rows() != rows || std::ssize(test.table) != Index{rows} * features)
+    fail<InputError>("the novelty test is not of this graph's size, ", rows, " rows of ", features);
+  const auto is_finite = [](float x) { return std::isfinite(x); };
+  if (!std::ranges::all_of(test.scales, is_finite) || !is_finite(test.max_novelty) ||
+      !is_finite(test.min_contrast))
+    fail<InputError>("the novelty test holds a value that is not finite");
+}
+
 /// Of the tensors and of the metadata that the model is made from, so a tool may add keys of its own. Each
 /// 32-bit word goes through a one-to-one step, so any single changed value changes the result.
 std::string checksum_of(const TensorFile& file) {
@@ -102,6 +135,7 @@ void validate(const Model& model) {
     fail<InputError>("the graph's output is not a vector");
   if (std::ssize(model.labels) != classes)
     fail<InputError>(model.labels.size(), " labels for ", classes, " classes");
+  if (model.novelty_test) validate(*model.novelty_test, model.graph);
   if (text) {
     require_language_model(model.graph);
     for (const std::string_view token : {unknown_token, end_token}) {
@@ -140,6 +174,7 @@ std::string model_to_bytes(const Model& model) {
     file.tensors[seen_tensor] = to_tensor(model.seen);
     file.bytes.insert(seen_tensor);
   }
+  if (model.novelty_test) add_novelty_test(*model.novelty_test, file);
   file.metadata["checksum"] = checksum_of(file);
   return to_safetensors(file);
 }
@@ -158,6 +193,7 @@ Model model_from_bytes(std::string_view bytes) {
   model.credit = file.metadata["credit"];
   if (file.bytes.contains(seen_tensor))
     model.seen = to_fingerprints(model.weights.extract(seen_tensor).mapped());
+  if (file.bytes.contains(table_tensor)) model.novelty_test = extract_novelty_test(model.weights);
   read_preprocessing(JsonField(field("preprocessing"), "preprocessing"), model);
   const Json labels = field("labels");
   for (const JsonField& label : JsonField(labels, "labels").items()) model.labels.push_back(label.text());

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include <snug/data/fingerprints.hpp>
 #include <snug/data/normalisation.hpp>
 #include <snug/data/token_rule.hpp>
 #include <snug/nn/graph/graph.hpp>
+#include <snug/nn/graph/novelty_test.hpp>
 #include <snug/nn/io/safetensors.hpp>
 
 namespace snug {
@@ -19,6 +21,7 @@ struct Model {
   TokenRule tokens = TokenRule::prose;  // for text
   Fingerprints seen;   // of the content that it learnt from or was chosen on; no export carries them
   std::string credit;  // the pretrained network that it began as, with its terms; empty if there is none
+  std::optional<NoveltyTest> novelty_test;  // it holds only for these weights
 };
 
 /// Throws an InputError unless the parts agree with each other.

@@ -1,5 +1,6 @@
 
 #include <snug/nn/runtime/classifier.hpp>
+#include <snug/nn/runtime/novelty.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/isa.hpp>
 
@@ -9,7 +10,8 @@ Classifier::Classifier(const Model& model, int threads)
     : runtime_(model.graph, model.weights, threads),
       normalisation_(model.normalisation),
       tables_(model.graph.is_int8() ? input_tables(model) : std::vector<ByteTable>()),
-      probabilities_(model.graph.task().classes) {
+      probabilities_(model.graph.task().classes),
+      novelty_test_(model.novelty_test) {
   if (model.graph.task().text) fail("classify: a language model takes no pictures");
 }
 
@@ -26,9 +28,18 @@ std::span<const float> Classifier::operator()(std::span<const std::uint8_t> pixe
     for (std::size_t i = c; i < bytes.size(); i += channels)
       bytes[i] = static_cast<std::uint8_t>(tables_[c][pixels[i]] + 128);
   }
+  if (novelty_test_) contrast_ = contrast(pixels, static_cast<int>(channels));
   logits_ = runtime_.run();
   isa().softmax(logits_.data(), static_cast<int>(logits_.size()), probabilities_.data());
   return probabilities_;
+}
+
+std::optional<bool> Classifier::known() {
+  if (!novelty_test_) return std::nullopt;
+  const std::span<const float> values = features();
+  if (std::ssize(values) < novelty_test_->features()) fail("classify: the novelty test is another network's");
+  return contrast_ >= novelty_test_->min_contrast &&
+         novelty(*novelty_test_, values) <= novelty_test_->max_novelty;
 }
 
 }  // namespace snug

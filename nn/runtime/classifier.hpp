@@ -18,6 +18,10 @@ class Classifier {
 
   /// Of the last call.
   std::span<const float> logits() const { return logits_; }
+  /// Of the last call: the input of the last linear layer.
+  std::span<const float> features() { return runtime_.features(); }
+  /// Whether the last picture was like those that the model learnt from. Nothing if it has no NoveltyTest.
+  std::optional<bool> known();
 
  private:
   Runtime runtime_;
@@ -25,6 +29,8 @@ class Classifier {
   std::vector<ByteTable> tables_;  // the same, in int8
   std::span<const float> logits_;
   std::vector<float> probabilities_;
+  std::optional<NoveltyTest> novelty_test_;
+  float contrast_ = 0;  // of the last picture
 };
 
 }  // namespace snug

@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include <snug/nn/runtime/novelty.hpp>
 #include <snug/nn/runtime/packing.hpp>
 #include <snug/nn/runtime/runtime.hpp>
 #include <snug/tensor/isa.hpp>
@@ -54,6 +55,11 @@ Runtime::Runtime(const Graph& graph, const NamedTensors& weights, int threads)
     }
   }
 
+  const Layer& features = network.graph[feature_layer(network.graph)];
+  feature_view_ = feature_view(plan_, network.graph);
+  feature_quantisation_ = features.quantisation;
+  features_.resize(features.shape.channels);
+
   const Layer& last = graph[graph.outputs()[0]];
   const auto inputs = static_cast<std::size_t>(graph[0].shape.count()),
              outputs = static_cast<std::size_t>(last.shape.count());
@@ -96,6 +102,16 @@ std::span<const float> Runtime::run() {
   std::ranges::transform(byte_output_, output_.begin(),
                          [&](int byte) { return output_quantisation_.real(byte - 128); });
   return output_;
+}
+
+std::span<const float> Runtime::features() {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(arena_.get());
+  for (Index at = plan_.offset(feature_view_); float& feature : features_) {
+    feature = plan_.int8 ? feature_quantisation_.real(bytes[at] - 128) : arena_[at];
+    if (feature_view_.rectified) feature = std::max(feature, 0.0F);
+    ++at;
+  }
+  return features_;
 }
 
 void Runtime::clear_states() {

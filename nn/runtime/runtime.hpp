@@ -20,6 +20,8 @@ class Runtime {
   std::span<std::uint8_t> byte_input() const { return byte_input_; }
   /// Returns the graph's first output, valid until `input` is written again.
   std::span<const float> run();
+  /// The values of `feature_layer` in the last run, valid as long as its result.
+  std::span<const float> features();
   /// One step of the plan, for timing it.
   void run_step(std::size_t step) const;
   /// A recurrent graph's states pass from each run to the next. They start as zeros.
@@ -46,6 +48,9 @@ class Runtime {
   std::span<std::uint8_t> byte_input_, byte_output_;
   Quantisation output_quantisation_;
   std::vector<float> dequantised_;
+  View feature_view_;
+  Quantisation feature_quantisation_;
+  std::vector<float> features_;
 };
 
 }  // namespace snug

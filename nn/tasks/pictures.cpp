@@ -9,6 +9,7 @@
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/models/models.hpp>
+#include <snug/nn/novelty/learning.hpp>
 #include <snug/nn/reporting/formatting.hpp>
 #include <snug/nn/tasks/picture_data.hpp>
 #include <snug/nn/tasks/picture_learner.hpp>
@@ -102,6 +103,10 @@ class Pictures final : public TaskData {
   }
   Model quantised(const Model& model, const QuantiseSettings& settings) const override {
     return quantise(model, split_.train.at_size(model.graph[0].shape), settings);
+  }
+  Model with_novelty_test(Model model) const override {
+    model.novelty_test = learn_novelty_test(model, Subset::whole(sets_.train.at_size(model.graph[0].shape)));
+    return model;
   }
 
  private:

@@ -56,6 +56,11 @@ class TaskData : public TestData {
   /// Where `overrides` leave an augmentation open, finds out whether it keeps the labels, and sets it.
   virtual void choose_augmentation(RecipeOverrides& /*overrides*/, const Duration& /*of_run*/,
                                    const RecordedAnswer& /*once*/) const {}
+  /// A trained model with a test of whether an input is like the training and validation examples, if this
+  /// kind of task has one.
+  virtual Model with_novelty_test(Model model) const { return model; }
+  /// Adds what `model` shows of the training examples: its score on them, and those that seem mislabelled.
+  virtual void review_training(Summary& /*summary*/, const Model& /*model*/) const {}
 
   /// A checksum of the training and validation examples.
   virtual std::uint32_t checksum() const = 0;

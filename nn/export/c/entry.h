@@ -80,6 +80,9 @@ int model_self_test(void) {
 uint8_t* model_pixels(void) { return (uint8_t*)(INPUT + MODEL_PIXEL_BYTES) - MODEL_PIXEL_BYTES; }
 
 int model_classify(const uint8_t* pixels) {
+#if MODEL_NOVELTY_TEST
+  IS_BLANK = (value)is_blank(pixels);
+#endif
   for (int i = 0, c = 0; i < MODEL_PIXEL_BYTES; ++i, c = c + 1 == MODEL_CHANNELS ? 0 : c + 1) {
 #if MODEL_INT8
     INPUT[i] = normalised[256 * c + pixels[i]];

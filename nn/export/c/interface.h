@@ -23,5 +23,11 @@ void model_probabilities(float* probabilities);
 float model_probability(int label);
 float model_logit(int label);
 
+#if MODEL_NOVELTY_TEST
+/* 1 if the last picture was like those that the model learnt from, and 0 if it is likely none of its classes.
+ * Call it before writing the next picture to `model_pixels`. */
+int model_known(void);
+#endif
+
 /* Runs a known input, and returns 1 if the result is the one that snug got. */
 int model_self_test(void);

@@ -1,0 +1,58 @@
+/* Whether a picture is like those that the model learnt from. */
+
+/* The rows of novelty_table. */
+enum { MEAN_ROW, INVERSE_DEVIATION_ROW, DISCRIMINANT_ROW, FIRST_DIRECTION_ROW };
+
+/* The arena ends in padding that no step writes, so the last picture's flag takes no RAM of its own. */
+#define IS_BLANK (arena.values[MODEL_ARENA_BYTES / sizeof(value) - 1])
+
+/* A blank frame has almost no covariance between each pixel and the next, even with noise. Values count from
+ * the last pixel's, which keeps the sums of such a frame exact. */
+APART int is_blank(const uint8_t* pixels) {
+  const float count = MODEL_HEIGHT * MODEL_WIDTH;
+  float covariance = 0;
+  for (int c = 0; c < MODEL_CHANNELS; ++c) {
+    const int origin = pixels[MODEL_PIXEL_BYTES - MODEL_CHANNELS + c];
+    float sum = 0, products = 0, previous = 0;
+    for (int i = c; i < MODEL_PIXEL_BYTES; i += MODEL_CHANNELS) {
+      const float own = (float)(pixels[i] - origin);
+      sum += own;
+      products += previous * own;
+      previous = own;
+    }
+    covariance += (products - sum * sum / count) / (count * MODEL_CHANNELS);
+  }
+  return MIN_CONTRAST > 0 && covariance < MIN_CONTRAST * MIN_CONTRAST;
+}
+
+INLINE float novelty_entry(int row, int i) {
+  return novelty_scales[row] * (float)novelty_table[row * FEATURE_COUNT + i];
+}
+
+APART float standardised(int i) {
+  float feature = FEATURE_SCALE * (float)(FEATURES[i] - FEATURE_ZERO);
+  if (FEATURES_RECTIFIED && feature < 0) feature = 0;
+  return (feature - novelty_entry(MEAN_ROW, i)) * novelty_entry(INVERSE_DEVIATION_ROW, i);
+}
+
+APART float projection(int row) {
+  float sum = 0;
+  for (int i = 0; i < FEATURE_COUNT; ++i) sum += novelty_entry(row, i) * standardised(i);
+  return sum;
+}
+
+/* log(1 + residual) + discriminant <= MAX_NOVELTY, without the logarithm. The residual is the squared length
+ * that the principal directions leave unexplained. */
+int model_known(void) {
+  float residual = 0;
+  for (int i = 0; i < FEATURE_COUNT; ++i) {
+    const float z = standardised(i);
+    residual += z * z;
+  }
+  for (int row = FIRST_DIRECTION_ROW; row < NOVELTY_ROWS; ++row) {
+    const float along = projection(row);
+    residual -= along * along;
+  }
+  if (residual < 0) residual = 0;
+  return IS_BLANK == 0 && 1 + residual <= exponential(MAX_NOVELTY - projection(DISCRIMINANT_ROW));
+}
