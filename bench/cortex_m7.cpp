@@ -96,7 +96,7 @@ int run(bool fits, int first, int count) {
     Model model = tangles ? test::with_stand_ins(test::tangle(Random(number), 0, 4), Random(number))
                           : test::numbered_model(number);
     if (snug::count(model.graph).macs > 40'000'000) continue;  // minutes under QEMU
-    if (number % 3 != 2) model = test::with_novelty_test_on_noise(model);
+    if (number % 3 != 2) model = test::with_made_up_novelty_test(model);
     models.emplace_back(number, model);
     if (!model.graph.task().text) models.emplace_back(number, test::quantised_on_noise(model));
   }

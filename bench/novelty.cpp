@@ -91,7 +91,10 @@ void run(const std::vector<std::string>& arguments) {
     std::printf("Learnt a test in %.2f s\n", clock.seconds());
   }
   report(model, sets);
-  if (!model.graph.is_int8()) report(quantise(model, Subset::whole(own.train)), sets);
+  if (model.graph.is_int8()) return;
+  model = quantise(model, Subset::whole(own.train));
+  model.novelty_test = learn_novelty_test(model, Subset::whole(own.train));
+  report(model, sets);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <snug/nas/fit.hpp>
+#include <snug/nas/fit/advice.hpp>
 #include <snug/nas/fit/delivery.hpp>
 #include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/fit/searching.hpp>
@@ -110,6 +111,7 @@ RunResult fit(const DataSource& data, const FitSettings& settings, const FitObse
                             examples.test_score(trained.model, recipe.micro_batch));
   add_validation_and_input(summary, trained);
   check_limits(summary, trained.model, model, searching.objective(), settings.measuring);
+  add_advice(summary, trained.model, examples, run.observer);
   add_setbacks(summary, trained.setbacks);
   run.describe(summary, recipe, trained.round_steps, trained.step_ms);
   summary.row("files", fmt::format("{} in {}", fmt::join(files, ", "), (folder / "").string()));
@@ -168,6 +170,7 @@ RunResult train_run(const DataSource& data, const TrainRunSettings& settings, co
   const Objective host{host_device()};
   add_costs(summary, cost(trained.model.graph, host.device), host);
   add_baseline(summary, network.kind->baseline(trained.model.graph), host.device);
+  add_advice(summary, trained.model, *examples, run.observer);
   add_setbacks(summary, trained.setbacks);
   run.describe(summary, recipe, trained.round_steps, trained.step_ms);
   summary.json.update({{"batch", trained.batch}, {"model", (folder / model_file).string()}});

@@ -4,6 +4,7 @@
 #include <snug/nn/models/mobilenets.hpp>
 #include <snug/nn/models/models.hpp>
 #include <snug/nn/novelty/learning.hpp>
+#include <snug/nn/novelty/outliers.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/nn/runtime/timing.hpp>
 
@@ -42,10 +43,13 @@ inline Model quantised_on_noise(const Model& model) {
   return quantise(model, Subset::whole(pictures));
 }
 
-/// A language model stays as it is.
-inline Model with_novelty_test_on_noise(Model model) {
+/// With a novelty test that was learnt from pictures of shapes. A language model stays as it is.
+inline Model with_made_up_novelty_test(Model model) {
   if (model.graph.task().text) return model;
-  const ImageSet pictures = noise_pictures(model.graph.task().input, 8, Random(0));
+  ImageSet pictures = noise_pictures(model.graph.task().input, 8, Random(0));
+  for (int i = 0; i < pictures.size(); ++i)
+    std::ranges::copy(dead_leaves(pictures.shape, Random(i)),
+                      pictures.pixels.begin() + i * pictures.shape.count());
   model.novelty_test = learn_novelty_test(model, Subset::whole(pictures));
   return model;
 }

@@ -1,4 +1,4 @@
-// What the model got wrong on the test split.
+// What the model got wrong on the test split, and the training pictures whose labels are in doubt.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -51,13 +51,20 @@ std::string confusion_card(const Json& cells, const std::vector<std::string>& la
               true);
 }
 
+/// A list item: the "jpeg" and the "file" of `picture`, with its label and a `remark` in HTML.
+std::string thumbnail_item(const Json& picture, const std::string& label, const std::string& remark) {
+  return fmt::format(
+      R"(<li><img alt="{0}" src="data:image/jpeg,{1}"><b><bdi>{2}</bdi></b>, {3}<small><bdi>{0}</bdi></small></li>)",
+      escaped(picture.at("file")), escaped(picture.at("jpeg")), escaped(label), remark);
+}
+
 std::string thumbnails_card(const Json& mistakes, const std::vector<std::string>& labels) {
   std::string items;
   for (const Json& mistake : mistakes) {
-    items += fmt::format(
-        R"(<li><img alt="{0}" src="data:image/jpeg,{1}"><b><bdi>{2}</bdi></b>, taken for <bdi>{3}</bdi> ({4:.0f}%)<small><bdi>{0}</bdi></small></li>)",
-        escaped(mistake.at("file")), escaped(mistake.at("jpeg")), escaped(labels.at(mistake.at("label"))),
-        escaped(labels.at(mistake.at("said"))), 100 * number_at(mistake, "probability"));
+    items += thumbnail_item(
+        mistake, labels.at(mistake.at("label")),
+        fmt::format("taken for <bdi>{}</bdi> ({:.0f}%)", escaped(labels.at(mistake.at("said"))),
+                    100 * number_at(mistake, "probability")));
   }
   return items.empty()
              ? ""
@@ -67,6 +74,18 @@ std::string thumbnails_card(const Json& mistakes, const std::vector<std::string>
 }
 
 }  // namespace
+
+std::string label_cards(const RunFiles& run) {
+  std::string items;
+  for (const Json& picture : run.details.value("mislabelled", Json::array()))
+    items += thumbnail_item(picture, picture.at("label"),
+                            "but like <bdi>" + escaped(picture.at("likely")) + "</bdi>");
+  return items.empty() ? ""
+                       : card("Perhaps mislabelled", "<ul>" + items + "</ul>",
+                              "Classifiers fitted to the other training pictures put these firmly in another "
+                              "class. Some are only unusual.",
+                              true);
+}
 
 std::string mistake_cards(const RunFiles& run) {
   if (!run.details.contains("confusion")) return "";

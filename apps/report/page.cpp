@@ -169,7 +169,8 @@ std::string report_page(const fs::path& folder, const Json& record) try {
 )",
                      escaped(headline(run.result())), embedded::style_css, escaped(command_line(run.record)),
                      warning_card(run) + answer_cards(run), section("The search", search_cards(run)),
-                     section("The network", network_cards(run)), section("Training", training_cards(run)),
+                     section("The network", network_cards(run)),
+                     section("Training", training_cards(run) + label_cards(run)),
                      section("Mistakes on the test split", mistake_cards(run)));
 } catch (const Json::exception& error) {
   fail<InputError>(folder.string(), ": its files are not as snug wrote them: ", cause_of(error));

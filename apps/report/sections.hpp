@@ -25,6 +25,7 @@ double number_at(const Json& object, const std::string& key);
 std::string search_cards(const RunFiles& run);
 std::string network_cards(const RunFiles& run);
 std::string training_cards(const RunFiles& run);
+std::string label_cards(const RunFiles& run);
 std::string mistake_cards(const RunFiles& run);
 
 }  // namespace snug

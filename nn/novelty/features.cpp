@@ -32,12 +32,26 @@ std::vector<std::uint8_t> pixels_of(const Subset& pictures, int position) {
 }
 
 Subset stratified_sample(Subset pictures, int count) {
+  std::ranges::sort(pictures.indices);
+  pictures.indices.erase(std::ranges::unique(pictures.indices).begin(), pictures.indices.end());
   Random(0).shuffle(pictures.indices);
   std::map<int, int> taken;
   std::vector<int> rank_in_class(pictures.images->size());
   for (const int index : pictures.indices) rank_in_class[index] = taken[pictures.images->labels[index]]++;
   std::ranges::stable_sort(pictures.indices, {}, [&](int index) { return rank_in_class[index]; });
   return pictures.slice(0, count);
+}
+
+std::vector<int> assign_folds(const Subset& pictures, int folds) {
+  std::map<int, int> fold_of_group;
+  for (const int index : pictures.indices)
+    fold_of_group.emplace(pictures.images->group_of(index), static_cast<int>(fold_of_group.size()) % folds);
+  std::vector<int> fold_of(pictures.size());
+  for (int i = 0; i < pictures.size(); ++i)
+    fold_of[i] = std::ssize(fold_of_group) < folds
+                     ? i % folds
+                     : fold_of_group[pictures.images->group_of(pictures.indices[i])];
+  return fold_of;
 }
 
 }  // namespace snug

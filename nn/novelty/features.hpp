@@ -15,7 +15,10 @@ Tensor features_of(const Model& model, const Subset& pictures);
 
 std::vector<std::uint8_t> pixels_of(const Subset& pictures, int position);
 
-/// At most `count` of `pictures`, at random, and as evenly from the classes as their sizes allow.
+/// At most `count` of `pictures`, none twice, at random, and as evenly from the classes as their sizes allow.
 Subset stratified_sample(Subset pictures, int count);
+
+/// Each picture's fold, for cross-validation. Copies share one, unless there are too few groups of them.
+std::vector<int> assign_folds(const Subset& pictures, int folds);
 
 }  // namespace snug

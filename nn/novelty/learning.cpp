@@ -16,8 +16,8 @@ namespace snug {
 namespace {
 
 constexpr int max_pictures = 400, min_pictures = 64, folds = 4;
-/// Of the augmented training pictures, each scored by a test that was fitted without it.
-constexpr double share_known = 0.97;
+/// Of the training pictures and their augmented forms, each scored by a test that was fitted without it.
+constexpr double share_known = 0.96;
 
 float quantile(std::vector<float> values, double share) {
   const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
@@ -142,9 +142,11 @@ NoveltyTest fit_table(const Tensor& own, const Tensor& outliers, int rows) {
 std::optional<NoveltyTest> learn_novelty_test(const Model& model, const Subset& pictures) {
   const auto [rows, width] = NoveltyTest::size_for(model.graph);
   const MapShape& shape = pictures.images->shape;
-  const Subset sample = stratified_sample(pictures, max_pictures);
-  const int count = std::max(sample.size(), min_pictures);
-  const auto photo = [&](int i) { return pixels_of(sample, i % sample.size()); };
+  Subset sample = stratified_sample(pictures, max_pictures);
+  // A tiny set is repeated, since each repeat is augmented in another way.
+  for (int i = 0; sample.size() < min_pictures; ++i) sample.indices.push_back(sample.indices[i]);
+  const int count = sample.size();
+  const auto photo = [&](int i) { return pixels_of(sample, i); };
   const Random random = Random(0).fork("novelty");
 
   // The pictures as they are, and then augmented.
@@ -166,21 +168,12 @@ std::optional<NoveltyTest> learn_novelty_test(const Model& model, const Subset& 
   if (!std::isfinite(mean_of(own * own) + mean_of(outliers * outliers))) return std::nullopt;
 
   // The network has fitted these pictures, and so would the table: both make them seem less novel than new
-  // ones. So the limit comes from the augmented ones, by cross-validation, with copies kept in one fold.
-  std::map<int, int> fold_of_group;
-  for (const int index : sample.indices)
-    fold_of_group.emplace(pictures.images->group_of(index), static_cast<int>(fold_of_group.size()) % folds);
+  // ones. Augmentation makes up for the first, and cross-validation for the second.
+  const std::vector<int> fold_of = assign_folds(sample, folds);
   std::vector<float> scores;
   for (int fold = 0; fold < folds; ++fold) {
     std::vector<int> fitted, held_out;
-    for (int i = 0; i < count; ++i) {
-      const int group = pictures.images->group_of(sample.indices[i % sample.size()]);
-      if ((std::ssize(fold_of_group) < folds ? i % folds : fold_of_group[group]) == fold) {
-        held_out.push_back(count + i);
-      } else {
-        fitted.insert(fitted.end(), {i, count + i});
-      }
-    }
+    for (int i = 0; i < 2 * count; ++i) (fold_of[i % count] == fold ? held_out : fitted).push_back(i);
     const Tensor found =
         novelties(fit_table(select(own, 0, fitted), outliers, rows), select(own, 0, held_out));
     scores.insert(scores.end(), found.values().begin(), found.values().end());

@@ -7,6 +7,8 @@
 #include <snug/data/picture_file.hpp>
 #include <snug/nn/class_scores.hpp>
 #include <snug/nn/evaluation.hpp>
+#include <snug/nn/novelty/features.hpp>
+#include <snug/nn/novelty/label_errors.hpp>
 #include <snug/nn/reporting/formatting.hpp>
 #include <snug/nn/tasks/picture_score.hpp>
 #include <snug/nn/tasks/task_kind.hpp>
@@ -17,6 +19,9 @@ namespace {
 
 constexpr std::size_t max_classes_shown = 12, mistakes_shown = 12;
 constexpr int largest_thumbnail = 96;  // pixels high
+constexpr std::size_t label_errors_in_row = 3;
+/// The most training pictures to score, and to search for wrong labels.
+constexpr int max_scored = 500, max_searched = 2000;
 
 struct Tested {
   std::vector<int> labels;  // as the model numbers them
@@ -108,6 +113,41 @@ void add_mistakes(Summary& summary, const Tensor& logits, const ImageSet& pictur
   }
 }
 
+/// The score of always saying the commonest class.
+double chance_of(const ClassScores& scores) {
+  int present = 0, largest = 0, total = 0;
+  for (const ClassScore& own : scores.classes) {
+    present += own.examples > 0;
+    largest = std::max(largest, own.examples);
+    total += own.examples;
+  }
+  return scores.uneven ? 1.0 / present : 1.0 * largest / total;
+}
+
+/// All go into the JSON, a few into a row, and the first thumbnails into the report.
+void add_label_errors(Summary& summary, const std::vector<LabelError>& errors, const ImageSet& pictures) {
+  Json& all = summary.json["mislabelled"] = Json::array();
+  Json& shown = summary.details["mislabelled"] = Json::array();
+  std::vector<std::string> named;
+  for (const auto& [picture, likely, log_odds] : errors) {
+    const std::string file =
+        pictures.files.empty() ? fmt::format("training picture {}", picture) : pictures.files[picture];
+    all.push_back({{"file", file},
+                   {"label", pictures.classes[pictures.labels[picture]]},
+                   {"likely", pictures.classes[likely]}});
+    if (named.size() < label_errors_in_row)
+      named.push_back(fmt::format("{} (like '{}')", file, pictures.classes[likely]));
+    if (shown.size() == mistakes_shown) continue;
+    shown.push_back(all.back());
+    shown.back()["jpeg"] = thumbnail(pictures, picture);
+  }
+  if (errors.empty()) return;
+  summary.row("mislabelled", fmt::format("perhaps {}{}", fmt::join(named, ", "),
+                                         errors.size() > named.size()
+                                             ? fmt::format(" and {} more", errors.size() - named.size())
+                                             : ""));
+}
+
 }  // namespace
 
 void add_accuracy(Summary& summary, const Model& model, const PictureTest& test, const Observer& observer) {
@@ -123,6 +163,7 @@ void add_accuracy(Summary& summary, const Model& model, const PictureTest& test,
   if (scores.uneven)
     summary.row("by picture", fmt::format("{:.2f}%; the classes differ in size", 100 * scores.overall));
   summary.json.update({{"accuracy_interval", {scores.low, scores.high}},
+                       {"chance_accuracy", chance_of(scores)},
                        {"balanced_accuracy", scores.mean_by_class},
                        {"overall_accuracy", scores.overall},
                        {"examples", pictures.size()},
@@ -130,6 +171,21 @@ void add_accuracy(Summary& summary, const Model& model, const PictureTest& test,
                        {"groups", scores.groups}});
   add_classes(summary, scores, model.labels, observer);
   add_mistakes(summary, results, pictures.at_size(model.graph.task().input), labels, model.labels);
+}
+
+void add_training_review(Summary& summary, const Model& model, const TrainingData& data) {
+  const Subset sample = stratified_sample(data.train.at_size(model.graph[0].shape), max_scored);
+  const ImageSet& pictures = *sample.images;
+  std::vector<int> labels;
+  for (const int index : sample.indices) labels.push_back(pictures.labels[index]);
+  const double training = score_classes(labels, correct(outputs_in_runtime(model, sample), sample), {},
+                                        model.graph.task().classes)
+                              .headline();
+  summary.json["training_accuracy"] = training;
+  summary.row("compare", fmt::format("{:.2f}% by chance, {:.2f}% on the training pictures",
+                                     100 * summary.json.at("chance_accuracy").get<double>(), 100 * training));
+  add_label_errors(
+      summary, find_label_errors(model, stratified_sample(Subset::whole(pictures), max_searched)), pictures);
 }
 
 double headline_accuracy(const Model& model, const PictureTest& test, const Observer& observer) {

@@ -16,4 +16,8 @@ struct PictureTest {
 double headline_accuracy(const Model& model, const PictureTest& test, const Observer& observer);
 void add_accuracy(Summary& summary, const Model& model, const PictureTest& test, const Observer& observer);
 
+/// Adds the accuracy on a sample of `data.train`, beside the chance that `add_accuracy` has found, and the
+/// pictures of either split that seem mislabelled. `model` is in float32.
+void add_training_review(Summary& summary, const Model& model, const TrainingData& data);
+
 }  // namespace snug

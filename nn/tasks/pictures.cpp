@@ -102,11 +102,15 @@ class Pictures final : public TaskData {
     add_accuracy(summary, model, {sets_.test, path_, batch}, observer_);
   }
   Model quantised(const Model& model, const QuantiseSettings& settings) const override {
-    return quantise(model, split_.train.at_size(model.graph[0].shape), settings);
+    const Model small = quantise(model, split_.train.at_size(model.graph[0].shape), settings);
+    return model.novelty_test ? with_novelty_test(small) : small;
   }
   Model with_novelty_test(Model model) const override {
     model.novelty_test = learn_novelty_test(model, Subset::whole(sets_.train.at_size(model.graph[0].shape)));
     return model;
+  }
+  void review_training(Summary& summary, const Model& model) const override {
+    add_training_review(summary, model, split_);
   }
 
  private:
@@ -141,10 +145,22 @@ class UnseenPictures final : public TestData {
     if (!on_seen)
       observer_.note(
           "These pictures are new to the model, so they serve both to calibrate it and to score it.");
-    return quantise(model, Subset::whole(on_seen ? sets_.train : sets_.test).balanced(), settings);
+    Model small = quantise(model, Subset::whole(on_seen ? sets_.train : sets_.test).balanced(), settings);
+    if (model.novelty_test && has_seen_every_class(model))
+      small.novelty_test = learn_novelty_test(small, Subset::whole(sets_.train));
+    return small;
   }
 
  private:
+  /// Whether enough of the model's own pictures are here to learn its novelty test again.
+  bool has_seen_every_class(const Model& model) const {
+    constexpr int min_per_class = 10;
+    std::vector<int> counts(sets_.train.classes.size());
+    for (const int label : sets_.train.labels) ++counts[label];
+    return std::ranges::count_if(counts, [](int count) { return count >= min_per_class; }) >=
+           std::ssize(model.labels);
+  }
+
   std::string path_;
   PictureData sets_;
 };

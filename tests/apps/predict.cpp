@@ -28,6 +28,17 @@ TEST_CASE("predict takes the pictures of a folder, at any depth, and names its o
   here.run(std::string(predict) + "data").check_refused("data: holds no pictures");
 }
 
+TEST_CASE("a trained model marks a picture that is unlike its own, and an older model says nothing") {
+  const Workplace here;
+  here.write("white.pgm", "P5 6 6 255 " + std::string(36, '\xff'));
+  const Json trained = here.run("train resnet-8 --data data --steps 30 --out t --json").json();
+  CHECK(
+      (trained["chance_accuracy"] < 0.4 && trained["training_accuracy"] > 0.5 && trained.contains("advice")));
+  CHECK_HAS(here.run("predict t/model.safetensors white.pgm").out, "%), but unlike the training pictures");
+  CHECK(here.run("predict t/model.safetensors white.pgm --json").json()["predictions"][0]["known"] == false);
+  CHECK(!here.run(std::string(predict) + "white.pgm --json").json()["predictions"][0].contains("known"));
+}
+
 TEST_CASE("predict classifies every frame of a Motion JPEG, and a damaged one costs only itself") {
   const Workplace here;
   const std::string whole = jpeg_of_class(0), cut = whole.substr(0, whole.size() - 20);

@@ -82,7 +82,8 @@ TEST_CASE("the costed RAM is what the runtime takes") {
   const Graph graph = random_network(1);
   const Runtime runtime(graph, stand_in_weights(graph));
   CHECK(cost(graph, host_device()).peak_ram_bytes ==
-        4 * (runtime.plan().arena_words + runtime.plan().weight_words));
+        4 * (runtime.plan().arena_words + runtime.plan().weight_words) +
+            NoveltyTest::size_for(graph).bytes());
 }
 
 }  // namespace snug::test

@@ -4,6 +4,7 @@
 #include <snug/nn/export/export.hpp>
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
+#include <snug/nn/runtime/novelty.hpp>
 
 #include "module_networks.hpp"
 #include "random_models.hpp"
@@ -12,8 +13,8 @@
 namespace snug::test {
 namespace {
 
-/// Its labels with a zero after each, then for a picture on standard input its logits, all as raw
-/// bytes. A language model ends with status 3 if it offers <unk>.
+/// Its labels with a zero after each, then for a picture on standard input its logits and any `model_known`,
+/// all as raw bytes. A language model ends with status 3 if it offers <unk>.
 constexpr const char* driver = R"(
 #include <stdio.h>
 #include "model.h"
@@ -27,6 +28,9 @@ int main(void) {
     const float logit = model_logit(i);
     fwrite(&logit, sizeof logit, 1, stdout);
   }
+#if MODEL_NOVELTY_TEST
+  putchar(model_known());
+#endif
 #else
   if (model_restart() == MODEL_UNKNOWN_WORD) return 3;
 #endif
@@ -59,6 +63,7 @@ void check_c(const Model& model) {
   run.output.copy(reinterpret_cast<char*>(logits.data()), logits.values().size_bytes(), labels.size());
   CHECK(relative_error(logits, Tensor({task.classes}, {classify.logits().begin(), classify.logits().end()}),
                        1) <= (model.graph.is_int8() ? 0 : 1e-4));
+  if (const std::optional<bool> known = classify.known()) CHECK(run.output.back() == *known);
 }
 
 }  // namespace
@@ -69,6 +74,23 @@ TEST_CASE("generated C gives the runtime's logits: to the bit in int8" * doctest
     const Model model = numbered_model(number);
     check_c(model);
     if (!model.graph.task().text) check_c(quantised_on_noise(model));
+  }
+}
+
+TEST_CASE("generated C finds the runtime's novelty" * doctest::skip(emulated())) {
+  const Model in_float = with_made_up_novelty_test(numbered_model(6));
+  for (Model model : {in_float, quantised_on_noise(in_float)}) {
+    Classifier classify(model);
+    classify(noise_pictures(model.graph.task().input, 1, Random(5)).pixels);
+    NoveltyTest test = model.novelty_test.value_or(NoveltyTest{});
+    REQUIRE(test.rows() > 0);
+    test.min_contrast = 0;
+    // With the limit on either side of the picture's novelty.
+    for (const float margin : {-0.01F, 0.01F}) {
+      test.max_novelty = novelty(test, classify.features()) + margin;
+      model.novelty_test = test;
+      check_c(model);
+    }
   }
 }
 

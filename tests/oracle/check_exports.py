@@ -1,4 +1,4 @@
-"""Runs snug's exports in ONNX Runtime, LiteRT and TFLite Micro, and holds their results against `snug predict`."""
+"""Runs snug's exports in ONNX Runtime, LiteRT, TFLite Micro and C, and holds their results against `snug predict`."""
 
 import argparse
 import json
@@ -20,6 +20,21 @@ from tflite_micro.python.tflite_micro import runtime as micro
 
 BUILD = Path(__file__).parents[2] / "build"
 MOST_ARENA_EXCESS = 1.25
+# Prints `model_known` for each picture on standard input, or "-" if the model has no novelty test.
+C_DRIVER = """
+#include <stdio.h>
+#include "model.h"
+int main(void) {
+  while (fread(model_pixels(), MODEL_PIXEL_BYTES, 1, stdin) == 1) {
+    model_classify(model_pixels());
+#if MODEL_NOVELTY_TEST
+    putchar('0' + model_known());
+#else
+    putchar('-');
+#endif
+  }
+}
+"""
 
 
 def snug(*arguments, stdin=None):
@@ -72,6 +87,28 @@ def check_text(model, folder, labels):
     return error < 1e-4
 
 
+def predict(model, pictures, folder):
+    files = [folder / f"{index}.png" for index in range(len(pictures))]
+    for picture, path in zip(pictures, files, strict=True):
+        Image.fromarray(picture[:, :, 0] if picture.shape[2] == 1 else picture).save(path)
+    return snug("predict", model, *files)["predictions"]
+
+
+def check_known(model, folder, shape):
+    """On ramps from a flat grey to the full range, which pass the contrast floor at some point, and on noise."""
+    random = np.random.default_rng(0)
+    ramp = np.linspace(-1, 1, shape[0])[:, None, None] * np.ones(shape)
+    ramps = [128 + slope * ramp + random.normal(0, 2, shape) for slope in (0, 4, 8, 12, 16, 24, 48, 120)]
+    pictures = np.clip([*ramps, random.uniform(0, 255, shape)], 0, 255).astype(np.uint8)
+    expected = "".join(f"{each['known']:d}" if "known" in each else "-" for each in predict(model, pictures, folder))
+    snug("export", model, "--format", "c", "--out", folder / "c", "--replace")
+    (folder / "c/driver.c").write_text(C_DRIVER)
+    subprocess.run(["cc", "driver.c", "model.c", "-o", "driver"], cwd=folder / "c", check=True)
+    actual = subprocess.run(folder / "c/driver", input=pictures.tobytes(), stdout=subprocess.PIPE, check=True).stdout
+    print(f"known {expected}, in C {actual.decode()}", end="; ")
+    return actual.decode() == expected
+
+
 def check(model, folder, cifar=None):
     with safe_open(model, "np") as file:
         first, labels = json.loads(file.metadata()["graph"])["layers"][0], json.loads(file.metadata()["labels"])
@@ -85,10 +122,7 @@ def check(model, folder, cifar=None):
         pictures = records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1).copy()
     else:
         pictures = np.random.default_rng(0).integers(0, 256, (3, *first["shape"]), np.uint8)
-    files = [folder / f"{index}.png" for index in range(len(pictures))]
-    for picture, path in zip(pictures, files, strict=True):
-        Image.fromarray(picture[:, :, 0] if picture.shape[2] == 1 else picture).save(path)
-    expected = np.array([each["probabilities"] for each in snug("predict", model, *files)["predictions"]])
+    expected = np.array([each["probabilities"] for each in predict(model, pictures, folder)])
 
     content, arena = export(model, "tflite", folder), promised_arena(model, folder)
     excess = arena / least_arena(content, arena)
@@ -97,7 +131,7 @@ def check(model, folder, cifar=None):
     if not int8:
         session = onnx_session(model, folder, labels)
         runners["ONNX Runtime"] = lambda pixels: session.run(None, {"pixels": pixels})[0]
-    passed = excess <= MOST_ARENA_EXCESS
+    passed = check_known(model, folder, first["shape"]) and excess <= MOST_ARENA_EXCESS
     for name, run in runners.items():
         actual = np.concatenate([run(picture[None].astype(np.uint8 if int8 else np.float32)) for picture in pictures])
         error, same = np.abs(actual - expected).max(), (actual.argmax(1) == expected.argmax(1)).mean()

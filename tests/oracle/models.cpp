@@ -1,5 +1,6 @@
 // snug_models network|activation NUMBER FOLDER
 // Writes one of the numbered models as float32.safetensors and, if it takes pictures, as int8.safetensors.
+// Most have a novelty test.
 #include <iostream>
 
 #include "../random_models.hpp"
@@ -42,8 +43,9 @@ Model activation_model(int number) {
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv, argv + argc);
   const int number = std::stoi(arguments.at(2));
-  const snug::Model model =
+  snug::Model model =
       arguments[1] == "activation" ? snug::test::activation_model(number) : snug::test::model_for(number);
+  if (number % 5 != 4) model = snug::test::with_made_up_novelty_test(model);
   save_model(model, arguments.at(3) + "/float32.safetensors");
   if (!model.graph.task().text)
     save_model(snug::test::quantised_on_noise(model), arguments[3] + "/int8.safetensors");
