@@ -87,9 +87,10 @@ NoveltyTest extract_novelty_test(NamedTensors& tensors) {
 }
 
 void validate(const NoveltyTest& test, const Graph& graph) {
-  const auto [rows, features] = NoveltyTest::size_for(graph);
-  if (rows == 0 || test.rows() != rows || std::ssize(test.table) != Index{rows} * features)
-    fail<InputError>("the novelty test is not of this graph's size, ", rows, " rows of ", features);
+  const int features = NoveltyTest::size_for(graph).features;
+  if (features == 0 || test.rows() < NoveltyTest::first_direction_row ||
+      std::ssize(test.table) != Index{test.rows()} * features)
+    fail<InputError>("the novelty test is not of this graph's size, ", features, " features");
   const auto is_finite = [](float x) { return std::isfinite(x); };
   if (!std::ranges::all_of(test.scales, is_finite) || !is_finite(test.max_novelty) ||
       !is_finite(test.min_contrast))
