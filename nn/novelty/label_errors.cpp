@@ -16,8 +16,8 @@ namespace snug {
 namespace {
 
 constexpr int folds = 5, max_features = 384;
-constexpr int min_class_size = 10;  // a probe knows too little of a smaller class to deny it a picture
-constexpr float min_log_odds = 3;   // 20 to 1
+constexpr int min_class_size = 10;    // a probe knows too little of a smaller class to deny it a picture
+constexpr float min_log_odds = 4.6F;  // 100 to 1
 
 std::vector<std::uint8_t> upside_down(std::vector<std::uint8_t> pixels, const MapShape& shape) {
   const Index row = Index{shape.width} * shape.channels;

@@ -1,4 +1,5 @@
 #include <snug/nas/devices/device.hpp>
+#include <snug/nn/graph/novelty_test.hpp>
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/timing.hpp>
 

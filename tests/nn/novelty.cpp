@@ -27,7 +27,7 @@ ImageSet red_and_green(int count, int band, Random random) {
     std::vector<std::uint8_t> pixels =
         flat({i % 2 == 0 ? level : 40, i % 2 == 1 ? level : 40, 40}, 4, random);
     for (std::uint8_t& pixel : std::span(pixels).subspan(random.below(8) * Index{36}, Index{4} * 36))
-      pixel += band;
+      pixel = static_cast<std::uint8_t>(pixel + band);
     set.pixels.insert(set.pixels.end(), pixels.begin(), pixels.end());
     set.labels.push_back(i % 2);
   }
