@@ -30,7 +30,7 @@ const std::map<std::string, ByType>& instruction_weights() {
       {"averages", {34.47, 19.99}},
       {"clipped_activations", {19.22, 6.538}},
       {"column_inputs", {8.201, 2.308}},
-      {"contrast_values", {8, 8}},
+      {"contrast_values", {11, 11}},
       {"copied_inputs", {3.949, 4.294}},
       {"copied_pixels", {41.44, 47.94}},
       {"copied_taps", {27.42, 3.795}},
@@ -89,7 +89,7 @@ constexpr ByType product_code{696, 952}, depthwise_code{604, 628}, pixel_code{88
 /// An activation without an exponential. The common code includes the others, and int8 has tables.
 constexpr ByType clipped_activation_code{68, 0};
 /// The novelty test, and the firmware's line for it.
-constexpr ByType novelty_code{480, 480};
+constexpr ByType novelty_code{560, 560};
 constexpr ByType step_entry_bytes{100, 132};
 
 /// Over all outputs along an axis: their taps that lie inside the map, and the outputs that have all of them

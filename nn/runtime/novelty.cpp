@@ -29,7 +29,7 @@ float novelty(const NoveltyTest& test, std::span<const float> features) {
     residual -= along * along;
   }
   // Adding one keeps the logarithm finite where the directions explain everything.
-  return std::log(1 + std::max(residual, 0.0F)) + projection(NoveltyTest::discriminant_row);
+  return std::log(1 + std::max(residual, 0.0F)) + std::max(projection(NoveltyTest::discriminant_row), 0.0F);
 }
 
 float contrast(std::span<const std::uint8_t> pixels, int channels) {

@@ -41,8 +41,8 @@ APART float projection(int row) {
   return sum;
 }
 
-/* log(1 + residual) + discriminant <= MAX_NOVELTY, without the logarithm. The residual is the squared length
- * that the principal directions leave unexplained. */
+/* log(1 + residual) + max(discriminant, 0) <= MAX_NOVELTY, without the logarithm. The residual is the squared
+ * length that the principal directions leave unexplained. */
 int model_known(void) {
   float residual = 0;
   for (int i = 0; i < FEATURE_COUNT; ++i) {
@@ -54,5 +54,6 @@ int model_known(void) {
     residual -= along * along;
   }
   if (residual < 0) residual = 0;
-  return IS_BLANK == 0 && 1 + residual <= exponential(MAX_NOVELTY - projection(DISCRIMINANT_ROW));
+  const float discriminant = projection(DISCRIMINANT_ROW);
+  return IS_BLANK == 0 && 1 + residual <= exponential(MAX_NOVELTY - (discriminant > 0 ? discriminant : 0));
 }
