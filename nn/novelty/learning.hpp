@@ -6,8 +6,9 @@
 
 namespace snug {
 
-/// From a few hundred of the `pictures` that `model` learnt from, at its size. The test's limits leave about
-/// 95% or more of new pictures of the same kind known. Nothing if the model's features are not finite.
+/// From a few hundred of the `pictures` that `model` learnt from, at its size. The test's limits are set to
+/// leave about 95% or more of new pictures of the same kind known. Nothing if the model's features are not
+/// finite.
 std::optional<NoveltyTest> learn_novelty_test(const Model& model, const Subset& pictures);
 
 /// The test of `in_float` for its int8 form. Rounding makes the features noisier, so the limit moves by as

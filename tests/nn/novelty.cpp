@@ -38,7 +38,7 @@ ImageSet red_and_green(int count, int band, Random random) {
 Model small_model() {
   GraphBuilder net;
   const int first = net.relu(net.convolution(net.input(shape), "first", 16, Window::square(3, 2)));
-  const int second = net.relu(net.convolution(first, "second", 32, Window::square(3)));
+  const int second = net.relu(net.convolution(first, "second", 64, Window::square(3)));
   const int head = net.relu(net.linear(net.global_average(second), "head", 24));
   net.graph.add_output(net.linear(head, "classifier", 2));
   return with_stand_ins(net.graph, Random(1));
