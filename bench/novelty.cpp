@@ -68,7 +68,7 @@ void report(const Model& model, const NamedSets& sets) {
     if (!matched_limit) matched_limit = scores[scores.size() * 95 / 100];
     const auto known = [&](float limit) {
       return 100.0 * static_cast<double>(std::ranges::upper_bound(scores, limit) - scores.begin()) /
-             photos.size();
+             static_cast<double>(scores.size());
     };
     std::printf("%6.1f%% %6.1f%%  %s\n", known(test.max_novelty), known(*matched_limit), name.c_str());
   }

@@ -33,7 +33,8 @@ std::vector<std::uint8_t> pixels_of(const Subset& pictures, int position) {
 
 Subset stratified_sample(Subset pictures, int count) {
   std::ranges::sort(pictures.indices);
-  pictures.indices.erase(std::ranges::unique(pictures.indices).begin(), pictures.indices.end());
+  pictures.indices.erase(std::unique(pictures.indices.begin(), pictures.indices.end()),
+                         pictures.indices.end());
   Random(0).shuffle(pictures.indices);
   std::map<int, int> taken;
   std::vector<int> rank_in_class(pictures.images->size());

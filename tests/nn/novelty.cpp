@@ -62,7 +62,7 @@ int count_known(const Model& model, const ImageSet& pictures) {
 
 /// Gives `add_advice` a training accuracy, and nothing else.
 struct ReviewedData final : TaskData {
-  explicit ReviewedData(double training) : TaskData({}), accuracy(training) {}
+  explicit ReviewedData(double training) : TaskData(Observer{}), accuracy(training) {}
   void review_training(Summary& summary, const Model& /*model*/) const override {
     summary.json["training_accuracy"] = accuracy;
   }
