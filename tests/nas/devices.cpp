@@ -1,4 +1,5 @@
 #include <snug/nas/devices/device.hpp>
+#include <snug/nn/graph/novelty_test.hpp>
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/timing.hpp>
 
@@ -82,7 +83,8 @@ TEST_CASE("the costed RAM is what the runtime takes") {
   const Graph graph = random_network(1);
   const Runtime runtime(graph, stand_in_weights(graph));
   CHECK(cost(graph, host_device()).peak_ram_bytes ==
-        4 * (runtime.plan().arena_words + runtime.plan().weight_words));
+        4 * (runtime.plan().arena_words + runtime.plan().weight_words) +
+            NoveltyTest::size_for(graph).bytes());
 }
 
 }  // namespace snug::test
