@@ -70,7 +70,11 @@ target_link_libraries(snug_module_gradients PRIVATE snug_nas snug_options)
 # The models for oracle/check_exports.py.
 add_executable(snug_models oracle/models.cpp)
 target_link_libraries(snug_models PRIVATE snug_nas snug_options)
-foreach(oracle snug_gradients snug_module_gradients snug_models)
+
+# The logits for oracle/compare_with_timm.py.
+add_executable(snug_timm oracle/timm.cpp)
+target_link_libraries(snug_timm PRIVATE snug_nas snug_options)
+foreach(oracle snug_timm snug_gradients snug_module_gradients snug_models)
   target_compile_options(${oracle} PRIVATE -O1)
 endforeach()
 

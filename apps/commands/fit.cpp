@@ -92,9 +92,9 @@ class Train final : public Command {
   }
 
   void run(const Given& given) override {
-    TrainRunSettings settings{network_.name.empty() ? Blueprint() : network_.blueprint(), preset_ == "paper",
-                              run_};
+    TrainRunSettings settings{.published_recipe = preset_ == "paper", .run = run_};
     const FitObserver observer = begin_run(settings.run, given);
+    if (!network_.name.empty()) settings.network = network_.blueprint(observer);
     print(train_run(data_, settings, observer).summary, json_);
   }
 

@@ -38,25 +38,34 @@ std::string search_cards(const RunFiles& run) {
   if (run.candidates.empty()) return "";
   const Json rounds = run.finalists.value("rounds", Json::array());
   const Json front = run.finalists.value("result", Json::object()).value("pareto_front", Json::array());
-  // Earlier scores came from weaker weights, and would only say how far those had got.
-  const double latest =
-      0.75 * number_at(run.candidates.back(), "round") + 0.25 * number_at(run.candidates[0], "round");
+  // Earlier scores came from weaker weights, and would only say how far those had got. A pretrained network's
+  // weights do not change.
+  const bool are_cuts = run.finalists.value("space", Json::object()).contains("uncut");
+  const double latest = are_cuts ? 0
+                                 : 0.75 * number_at(run.candidates.back(), "round") +
+                                       0.25 * number_at(run.candidates[0], "round");
   const auto late =
       std::ranges::find_if(run.candidates, [&](const Json& c) { return number_at(c, "round") >= latest; });
   const double percent = axis_factor(run.metric());
-  const Axis score{"proxy " + axis_title(run.metric())},
-      steps{rounds.empty() ? "round" : "steps of the shared weights", {}, true};
+  const Axis score{"proxy " + axis_title(run.metric())}, steps{rounds.empty() ? "round"
+                                                               : are_cuts     ? "samples"
+                                                                              : "steps of the shared weights",
+                                                               {},
+                                                               true};
 
   std::string cards;
   for (const auto& [key, axis] : costs_to_draw(run)) {
     cards += card(
         "Proxy score against " + axis.title,
         draw_chart(axis, score,
-                   {{"last rounds", dots, colour::main,
+                   {{are_cuts ? "cuts" : "last rounds", dots, colour::main,
                      points(std::span(late, run.candidates.end()), key, "proxy_score", percent)},
                     {"Pareto front", rings, colour::accent, points(front, key, "proxy_score", percent)}}),
-        "Proxy scores come from shared weights: they rank candidates, and are not what training reaches. "
-        "The front is of the finalists and some cheaper candidates, scored on the same examples.");
+        are_cuts
+            ? "A cut's proxy score is that of a linear classifier on its features, before any fine-tuning."
+            : "Proxy scores come from shared weights: they rank candidates, and are not what training "
+              "reaches. "
+              "The front is of the finalists and some cheaper candidates, scored on the same examples.");
   }
   for (const auto& [key, axis] : costs_to_draw(run)) {
     std::vector<Point> samples = points(run.candidates, "round", key);
@@ -66,7 +75,8 @@ std::string search_cards(const RunFiles& run) {
     }
     cards += card("Cost over the search: " + axis.title,
                   draw_chart(steps, axis, {{"samples", dots, colour::main, samples}}),
-                  "Every sample of the strategy, from the end of the warm-up.");
+                  are_cuts ? "Every cut that was scored."
+                           : "Every sample of the strategy, from the end of the warm-up.");
   }
   if (rounds.empty()) return cards;
   if (!std::isnan(number_at(rounds.back(), "entropy"))) {
@@ -90,9 +100,12 @@ std::string training_cards(const RunFiles& run) {
     return draw_chart({"epochs", {}, true}, {title, {}, from_zero},
                       {{"", line, colour::main, points(run.metrics, "epochs", key, factor)}});
   };
-  return card("Validation",
-              curve(axis_title(metric), metric.key(ScoredSplit::validation), axis_factor(metric)),
-              "On data that was held out of training, about once an epoch.") +
+  const std::string validation = metric.key(ScoredSplit::validation);
+  // Fine-tuning learns from the validation pictures too, and so has no such curve.
+  const bool has_learnt_all = run.result().contains("fine_tuning");
+  return (has_learnt_all ? ""
+                         : card("Validation", curve(axis_title(metric), validation, axis_factor(metric)),
+                                "On data that was held out of training, about once an epoch.")) +
          card("Training loss", curve("loss", "loss", 1),
               "The mean of each round, with augmentation or dropout.") +
          card("Learning rate", curve("rate", "rate", 1, true), "At the end of each round.");

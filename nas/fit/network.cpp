@@ -4,6 +4,7 @@
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nas/spaces/compact_description.hpp>
 #include <snug/nas/spaces/registry.hpp>
+#include <snug/nas/transfer/cut_description.hpp>
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/io/json_field.hpp>
 #include <snug/nn/models/genotype.hpp>
@@ -14,15 +15,16 @@ namespace {
 
 /// Whether `text` is the line that a search prints for its winner.
 bool is_description(std::string_view text) {
-  return describes_compact_network(text) || text.starts_with("Genotype(");
+  return describes_cut(text) || describes_compact_network(text) || text.starts_with("Genotype(");
 }
 
 Blueprint parse_architecture(const std::string& name, std::string_view text, const std::string& genotype_name,
-                             const NetworkSize& size) {
+                             const NetworkSize& size, const Observer& observer) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  const bool is_compact = describes_compact_network(text);
-  const std::size_t start = text.find_first_not_of(" \t\r\n");
-  if (!is_compact && !name.ends_with(".json") && (start == std::string_view::npos || text[start] != '{')) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  const bool is_json = name.ends_with(".json") || text.starts_with('{'),
+             is_cut = !is_json && describes_cut(text), is_compact = describes_compact_network(text);
+  if (!is_json && !is_cut && !is_compact) {
     const auto genotype = parse_genotype(text, genotype_name);
     const auto* cell = std::get_if<HighwayCell>(&genotype);
     return cell ? highway_blueprint(*cell, size.hidden_units())
@@ -30,6 +32,7 @@ Blueprint parse_architecture(const std::string& name, std::string_view text, con
   }
   if (!genotype_name.empty())
     fail<InputError>("it holds one architecture, so leave out ':", genotype_name, "'");
+  if (is_cut) return cut_blueprint(text, size, observer);
   if (is_compact) return compact_blueprint(parse_compact_network(text), size);
   const Json json = parse_json(text);
   const std::shared_ptr<const SearchSpace> space = space_from_json(json);
@@ -51,8 +54,8 @@ Blueprint checked(Blueprint network) {
 
 }  // namespace
 
-Blueprint NetworkChoice::blueprint() const {
-  Blueprint network = as_published();
+Blueprint NetworkChoice::blueprint(const Observer& observer) const {
+  Blueprint network = as_published(observer);
   if (!activation) return network;
   if (!network.has_activation_layers) fail<InputError>("--activation is for picture networks");
   network.build = [build = network.build, kind = *activation](const Task& task, Purpose purpose) {
@@ -63,7 +66,7 @@ Blueprint NetworkChoice::blueprint() const {
   return network;
 }
 
-Blueprint NetworkChoice::as_published() const {
+Blueprint NetworkChoice::as_published(const Observer& observer) const {
   if (is_model()) fail<InputError>(name, ": a trained model; this needs an architecture");
   for (const NamedModel& model : named_models()) {
     if (model.name == name) return model.blueprint(size);
@@ -72,7 +75,7 @@ Blueprint NetworkChoice::as_published() const {
   const bool is_path = std::filesystem::exists(name, unreadable);
   if (!is_path && is_description(name)) {
     try {
-      return checked(parse_architecture("", name, "", size));
+      return checked(parse_architecture("", name, "", size, observer));
     } catch (const std::invalid_argument& error) {
       fail<InputError>("ARCH: ", error.what());
     }
@@ -85,7 +88,7 @@ Blueprint NetworkChoice::as_published() const {
     fail<InputError>(name, ": no such file, nor a named model (", named_model_list(), ")");
   const bool folder = std::filesystem::is_directory(path, unreadable);
   return parse_file(folder ? path + "/architecture.json" : path, [&](const std::string& text) {
-    return checked(parse_architecture(path, text, genotype_name, size));
+    return checked(parse_architecture(path, text, genotype_name, size, observer));
   });
 }
 
@@ -95,7 +98,7 @@ Model NetworkChoice::load(DataSource data, const Observer& observer) const {
     if (activation) fail<InputError>("--activation cannot change a trained model");
     return load_model(name);
   }
-  const Blueprint network = blueprint();
+  const Blueprint network = blueprint(observer);
   data.input = data.input.or_else(network.input);
   if (data.path.empty()) return {network.build(network.kind->usual_task(data), Purpose::inference)};
   const std::unique_ptr<TaskData> loaded = network.kind->load(data, observer, {});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <snug/nn/named_models.hpp>
+#include <snug/nn/reporting/observer.hpp>
 
 namespace snug {
 
@@ -11,13 +12,13 @@ struct NetworkChoice {
   NetworkSize size;
 
   bool is_model() const { return name.ends_with(".safetensors"); }
-  /// Throws an InputError for a model file.
-  Blueprint blueprint() const;
+  /// Throws an InputError for a model file. `observer` hears of a download.
+  Blueprint blueprint(const Observer& observer = {}) const;
   /// The model file or, for an architecture, a model without weights for `data`, whose path may be empty.
   Model load(DataSource data, const Observer& observer) const;
 
  private:
-  Blueprint as_published() const;
+  Blueprint as_published(const Observer& observer) const;
 };
 
 }  // namespace snug

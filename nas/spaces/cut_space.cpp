@@ -9,13 +9,22 @@ namespace {
 
 constexpr int max_resolution = 4096;
 
-/// The name of the last layer up to `index` that has weights.
+}  // namespace
+
+std::vector<int> possible_widths(const ChannelGroup& group) {
+  std::vector<int> widths;
+  for (int width = group.residual_sum ? 0 : channel_step; width < group.channels; width += channel_step)
+    widths.push_back(width);
+  widths.push_back(group.channels);
+  return widths;
+}
+
+std::string width_text(int width) { return width == 0 ? "skip" : std::to_string(width); }
+
 std::string last_filter_name(const Graph& graph, int index) {
   while (index > 0 && !graph[index].has_weights()) --index;
   return graph[index].name;
 }
-
-}  // namespace
 
 CutSpace::CutSpace(std::string source, Graph uncut, std::vector<int> resolutions)
     : source_(std::move(source)), anatomy_(std::move(uncut)), resolutions_(std::move(resolutions)) {
@@ -24,14 +33,10 @@ CutSpace::CutSpace(std::string source, Graph uncut, std::vector<int> resolutions
   const int stop = declare({.name = "stop", .kind = "stop", .options = numbered(stops)});
   first_width_ = stop + 1;
   for (int index = 0; const ChannelGroup& group : anatomy_.groups()) {
-    std::vector<int> widths;
-    for (int width = group.residual_sum ? 0 : channel_step; width < group.channels; width += channel_step)
-      widths.push_back(width);
-    widths.push_back(group.channels);
     const std::string name = width_name(index++);
     declare({.name = name,
              .kind = name,
-             .options = numbered(widths),
+             .options = numbered(possible_widths(group)),
              .needs = stop,
              .needs_option =
                  static_cast<int>(std::ranges::lower_bound(stops, group.first_layer) - stops.begin())});
@@ -77,8 +82,11 @@ std::string CutSpace::describe(const Architecture& architecture) const {
   std::string widths;
   for (int group = 0; group < std::ssize(own.widths); ++group) {
     const ChannelGroup& uncut = anatomy_.groups()[group];
-    if (uncut.first_layer > own.stop || uncut.enclosing) continue;
-    widths += " " + (anatomy_.uses(own, group) ? std::to_string(anatomy_.width(own, group)) : "skip");
+    if (anatomy_.uses(own, group)) {
+      widths += (uncut.enclosing ? "+" : " ") + width_text(anatomy_.width(own, group));
+    } else if (uncut.first_layer <= own.stop && !uncut.enclosing) {
+      widths += " " + width_text(0);
+    }
   }
   return source_ + " at " + std::to_string(own.resolution) + " px up to " +
          last_filter_name(anatomy_.graph(), own.stop) + ", widths" + widths;

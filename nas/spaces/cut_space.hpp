@@ -8,6 +8,13 @@
 
 namespace snug {
 
+/// Ascending. 0 skips a residual block.
+std::vector<int> possible_widths(const ChannelGroup& group);
+/// As a cut's description gives it.
+std::string width_text(int width);
+/// The name of the last layer up to `index` that has weights. A description names its stop by that.
+std::string last_filter_name(const Graph& graph, int index);
+
 class CutSpace final : public SearchSpace {
  public:
   /// `source` is what `--from` takes to find the weights of `uncut` again.

@@ -18,9 +18,9 @@ namespace {
 constexpr double held_out_share = 0.25, max_held_out = 1000;
 /// From gentle to bold. Photos that are unlike ImageNet's, or many, pay for a bolder one.
 constexpr std::array tunings{Tuning{2e-4, true}, Tuning{6e-4, true}, Tuning{2e-3, false}};
-/// In smooth accuracy: the lead that counts as more than noise, and what int8 may cost without being trained
-/// for.
-constexpr float clear_lead = 0.015F, tolerable_int8_cost = 0.005F;
+/// In smooth accuracy: the lead that counts as more than noise, the one that is no lead at all, and what int8
+/// may cost without being trained for.
+constexpr float clear_lead = 0.015F, draw = 0.005F, tolerable_int8_cost = 0.005F;
 constexpr int shorter_by = 4, calibration_pictures = 64;
 
 struct TrialScore {
@@ -76,7 +76,7 @@ class Trials {
     const auto& rival = settings_.rival;
     const bool rival_wins =
         rival && trial("from scratch", rival->first, rival->second, settings_.duration).smooth_accuracy >
-                     score.smooth_accuracy - tolerable_int8_cost;
+                     score.smooth_accuracy - draw;
     return {rival_wins ? std::nullopt : std::optional(best), score.accuracy};
   }
 

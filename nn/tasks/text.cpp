@@ -196,8 +196,8 @@ class LanguageModelling final : public TaskKind {
     return short_text_recipe();
   }
   void refuse_foreign(const RecipeOverrides& overrides) const override {
-    if (overrides.flip || overrides.shift || overrides.erase || overrides.micro_batch)
-      fail<InputError>("--flip, --shift, --erase and --micro-batch are for pictures");
+    if (overrides.flip || overrides.shift || overrides.erase || overrides.distort || overrides.micro_batch)
+      fail<InputError>("--flip, --shift, --erase, --distort and --micro-batch are for pictures");
   }
   /// Recurrent networks take a high learning rate, tight gradient clipping and hardly any weight decay.
   void use_sgd(Recipe& recipe) const override {
