@@ -119,7 +119,6 @@ class Trials {
     }
     observer_.note(fmt::format("{} steps {} give {}.", with_commas(score.steps), what,
                                metric_of(graph.task()).format(score.accuracy)));
-    if (getenv("DBG")) fprintf(stderr, "smooth %.3f cost %.4f\n", score.smooth_accuracy, score.int8_cost);
     ++begun_;
     return scores_.emplace_back(score);
   }

@@ -49,8 +49,9 @@ TEST_CASE("an effect is weakened only where it would blur two classes") {
                       darker = effects_for({0.7F, 0.7F, 0.7F}), less_red = effects_for({0.9F, 1, 1});
   CHECK((alike.exposure == usual.exposure && alike.red == usual.red && alike.turn == usual.turn));
   CHECK((darker.exposure < -std::log(0.7F) / 2 && darker.turn == usual.turn));
-  CHECK((less_red.red < -std::log(0.9F) / 2 && less_red.blue == usual.blue &&
-         less_red.exposure > usual.exposure / 2));
+  // Each class may move half of the way to the other, and clipped highlights move a little less.
+  CHECK(std::abs(less_red.red / std::log(0.9F) + 0.5F) < 0.05F);
+  CHECK((less_red.blue == usual.blue && less_red.exposure > usual.exposure / 2));
 }
 
 }  // namespace snug::test
