@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include <snug/nn/pretrained/fine_tuning.hpp>
+#include <snug/nn/pretrained/step_scales.hpp>
 #include <snug/nn/ranks.hpp>
 #include <snug/nn/tasks/task_kind.hpp>
 #include <snug/nn/train/state.hpp>
@@ -27,7 +29,11 @@ float Learner::step(const Graph& graph, const Position& position) {
     for (const auto& [name, parameter] : parameters_.all()) parameter.clear_gradient();
     return NAN;
   }
-  if (!std::isfinite(optimiser_.step(parameters_, learning_rate(position)))) return NAN;
+  const float rate = learning_rate(position);
+  const float gradient_norm =
+      recipe_.fine_tuning ? scaled_step(optimiser_, parameters_, rate, recipe_.fine_tuning->step_scales)
+                          : optimiser_.step(parameters_, rate);
+  if (!std::isfinite(gradient_norm)) return NAN;
   if (average_) {
     const float share = 1 / static_cast<float>(++averaged_steps_);
     for (const auto& [name, mean] : average_->all()) {

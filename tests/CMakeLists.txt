@@ -19,6 +19,17 @@ foreach(folder tensor autograd data nn nas apps)
   endif()
 endforeach()
 
+# The kernels' tests alone, which need half of the project. CI cross-compiles only these.
+if(CMAKE_CROSSCOMPILING)
+  file(GLOB kernel_sources CONFIGURE_DEPENDS *.cpp tensor/*.cpp autograd/*.cpp)
+  add_executable(snug_kernel_tests EXCLUDE_FROM_ALL ${kernel_sources} nn/runtime.cpp nn/int8.cpp)
+  target_include_directories(snug_kernel_tests PRIVATE .)
+  target_link_libraries(snug_kernel_tests PRIVATE snug_nn snug_options doctest::doctest)
+  target_compile_options(snug_kernel_tests PRIVATE -O1)
+  add_custom_target(test_kernels COMMAND ${CMAKE_COMMAND} -E env SNUG_EMULATED=1 ${CMAKE_CROSSCOMPILING_EMULATOR}
+    $<TARGET_FILE:snug_kernel_tests>)
+endif()
+
 # Each lesson checks what it claims.
 file(GLOB lessons CONFIGURE_DEPENDS ../apps/lessons/*.cpp)
 foreach(source ${lessons})

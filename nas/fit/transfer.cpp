@@ -181,9 +181,7 @@ std::optional<Recipe> Transfer::choose_recipe(TrainingStep& training, bool int8,
       give_up();
       return Json();
     }
-    Json found{{"learning_rate", tuning->learning_rate},
-               {"freezes_statistics", tuning->freezes_statistics},
-               {"quantises", tuning->quantises}};
+    Json found{{"learning_rate", tuning->learning_rate}, {"quantises", tuning->quantises}};
     if (tuning->max_steps) found["max_steps"] = *tuning->max_steps;
     if (!starts_.is_own_model())
       found["accuracy"] = accuracy;  // which may have learnt from the held-out pictures before
@@ -195,9 +193,8 @@ std::optional<Recipe> Transfer::choose_recipe(TrainingStep& training, bool int8,
     run_.observer.note("Longer training would only learn these photos by heart, so it ends early.");
     run_.settings.duration = {.steps = {chosen["max_steps"].get<int>()}};
   }
-  return snug::recipe_for(
-      {chosen.at("learning_rate"), chosen.at("freezes_statistics"), chosen.at("quantises")},
-      {.start = start, .learns_from_validation = true}, pictures_, settings);
+  return snug::recipe_for({chosen.at("learning_rate"), chosen.at("quantises")},
+                          {.start = start, .learns_from_validation = true}, pictures_, settings);
 }
 
 void add_start(Summary& summary, RunFolder& folder, const Model& model) {

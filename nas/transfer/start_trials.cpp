@@ -5,6 +5,7 @@
 #include <snug/nas/transfer/start_trials.hpp>
 #include <snug/nn/pretrained/ridge.hpp>
 #include <snug/nn/pretrained/sampling.hpp>
+#include <snug/nn/pretrained/step_scales.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/nn/reporting/formatting.hpp>
 #include <snug/nn/tasks/task_kind.hpp>
@@ -16,8 +17,8 @@ namespace {
 /// The validation split of a few hundred photos is too small to tell two trials apart, so trials hold out
 /// more.
 constexpr double held_out_share = 0.25, max_held_out = 1000;
-/// From gentle to bold. Photos that are unlike ImageNet's, or many, pay for a bolder one.
-constexpr std::array tunings{Tuning{2e-4, true}, Tuning{6e-4, true}, Tuning{2e-3, false}};
+/// Learning rates. Photos that are unlike ImageNet's, or many, pay for the bolder one.
+constexpr double gentle_rate = 2e-4, bold_rate = 5e-4;
 /// In smooth accuracy: the lead that counts as more than noise, the one that is no lead at all, and what int8
 /// may cost without being trained for.
 constexpr float clear_lead = 0.015F, draw = 0.005F, tolerable_int8_cost = 0.005F;
@@ -56,16 +57,15 @@ class Trials {
   }
 
   TrialResult run() {
-    Tuning best = tunings[0];
-    best.learning_rate = settings_.overrides.learning_rate.value_or(best.learning_rate);
+    Tuning best{settings_.overrides.learning_rate.value_or(gentle_rate)};
     TrialScore score = fine_tune(best, settings_.duration);
-    // A short trial flatters a bold rate, so that has to lead clearly.
-    for (const Tuning& bolder : std::span(tunings).subspan(1)) {
-      if (settings_.overrides.learning_rate) break;
-      const TrialScore own = fine_tune(bolder, settings_.duration);
-      if (own.smooth_accuracy < score.smooth_accuracy) break;
-      if (own.smooth_accuracy >= score.smooth_accuracy + clear_lead)
-        std::tie(best, score) = std::pair(bolder, own);
+    if (!settings_.overrides.learning_rate) {
+      // A short trial flatters a bold rate, so that has to lead clearly.
+      const TrialScore bold = fine_tune({bold_rate}, settings_.duration);
+      if (bold.smooth_accuracy >= score.smooth_accuracy + clear_lead) {
+        best = {bold_rate};
+        score = bold;
+      }
     }
     // Where a quarter of the steps does far better, the network is already learning the photos by heart.
     const TrialScore shorter = fine_tune(best, {.steps = {divide_up(score.steps, shorter_by)}});
@@ -141,7 +141,7 @@ TrialResult try_starts(const Model& start, const Subset& pictures, const TrialSe
 
 Recipe recipe_for(const Tuning& tuning, FineTuning fine_tuning, const Subset& pictures,
                   const TrialSettings& settings) {
-  fine_tuning.freezes_statistics = tuning.freezes_statistics;
+  if (!settings.overrides.optimiser) fine_tuning.step_scales = step_scales(fine_tuning.start, pictures);
   if (tuning.quantises) fine_tuning.quantisation = coarsest_roundings(fine_tuning.start, pictures);
   return settings.overrides.applied_to(
       for_fine_tuning(settings.recipe, std::move(fine_tuning), tuning.learning_rate),

@@ -23,7 +23,6 @@ struct TrialSettings {
 /// How to fine-tune.
 struct Tuning {
   double learning_rate = 0;
-  bool freezes_statistics = true;
   bool quantises = false;        // in the loop
   std::optional<int> max_steps;  // where longer training does harm
 };

@@ -8,7 +8,7 @@
 namespace snug {
 
 Recipe for_fine_tuning(Recipe recipe, FineTuning fine_tuning, double learning_rate) {
-  recipe.optimiser = {.method = Method::adamw, .beta2 = 0.99F, .weight_decay = 0.05F, .max_gradient_norm = 5};
+  recipe.optimiser = {.method = Method::adam, .beta2 = 0.99F, .max_gradient_norm = 5};
   recipe.schedule = {.peak = learning_rate, .warm_up = 0.05};
   recipe.augmentation.erase = 0;
   recipe.augmentation_onset.reset();

@@ -1,4 +1,5 @@
-// Training that goes on from a trained network.
+// Training that goes on from a trained network. Batch norm keeps the statistics that it came with, which a
+// few hundred photos cannot better.
 #pragma once
 
 #include <snug/nn/graph/model.hpp>
@@ -8,9 +9,8 @@
 namespace snug {
 
 struct FineTuning {
-  Model start;  // gives the first weights, the normalisation and the credit
-  /// Batch norm keeps the statistics that it came with, which a few hundred photos cannot better.
-  bool freezes_statistics = true;
+  Model start;               // gives the first weights, the normalisation and the credit
+  NamedTensors step_scales;  // see step_scales.hpp
   /// Once nothing is left to choose, the validation pictures are learnt from too. There is then no validation
   /// score.
   bool learns_from_validation = false;

@@ -3,17 +3,19 @@
 #include <numeric>
 
 #include <snug/autograd/arithmetic.hpp>
-#include <snug/autograd/softmax.hpp>
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/pretrained/fine_tuning.hpp>
 #include <snug/nn/ranks.hpp>
 #include <snug/nn/tasks/picture_learner.hpp>
+#include <snug/nn/train/mixup.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
 
 constexpr double rounding_begins = 0.5;  // of a run with quantisation in the loop
+/// The epoch by which fine-tuning has learnt the pictures, and would go on to learn them by heart.
+constexpr int mixup_begins = 30;
 
 /// The share of the pictures that are shifted and zoomed. It falls from 1 to 0 late in a run.
 float share_moved(const Position& position) {
@@ -44,7 +46,7 @@ PictureLearner::PictureLearner(const TrainingData& data, const Recipe& recipe, c
                random.fork("batches")) {
   if (!recipe.fine_tuning) return;
   parameters().restore(recipe.fine_tuning->start.weights);
-  if (recipe.fine_tuning->freezes_statistics) options_.mode = Mode::evaluation;
+  options_.mode = Mode::evaluation;
 }
 
 Learner::Sizes PictureLearner::sizes() const {
@@ -126,15 +128,16 @@ float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, 
   const auto start = static_cast<int>(size * part.index / part.count),
              count = static_cast<int>(size * (part.index + 1) / part.count) - start;
   const Batch batch = batches_.micro_batch(pictures, steps(), start, count, strength_);
+  const bool mixes = recipe_.fine_tuning && steps() >= mixup_begins * batches_.steps_per_epoch();
+  const Mixup mixup = mixes ? Mixup::drawn(random_.fork("mixup").fork(steps()).fork(part.index)) : Mixup(0);
   ForwardOptions options = options_;
   options.mode = mode;
   options.random = random_.fork("drop path").fork(steps()).fork(part.index);
-  const std::vector<Variable> outputs = forward(graph, store, Variable(batch.images), options);
-  Variable loss = cross_entropy(outputs[0], batch.labels, recipe_.label_smoothing);
+  const std::vector<Variable> outputs = forward(graph, store, Variable(mixup.images(batch)), options);
+  Variable loss = mixup.loss(outputs[0], batch, recipe_.label_smoothing);
   const float share = static_cast<float>(count) / static_cast<float>(size), own = share * loss.value().item();
   for (std::size_t tower = 1; tower < outputs.size(); ++tower)
-    loss = loss +
-           cross_entropy(outputs[tower], batch.labels, recipe_.label_smoothing) * recipe_.auxiliary_weight;
+    loss = loss + mixup.loss(outputs[tower], batch, recipe_.label_smoothing) * recipe_.auxiliary_weight;
   (loss * share).backward();
   return own;
 }

@@ -119,12 +119,17 @@ void sizes(const std::string& text) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace snug;
-  static const std::map<std::string, void (*)(const std::string&)> targets{
-      {"model", model},       {"architecture", architecture},
-      {"genotype", genotype}, {"profile", profile},
-      {"idx", idx},           {"cifar", cifar},
-      {"picture", picture},   {"labels", labels},
-      {"sizes", sizes}, {"onnx", onnx}, {"description", description}};
+  static const std::map<std::string, void (*)(const std::string&)> targets{{"model", model},
+                                                                           {"architecture", architecture},
+                                                                           {"genotype", genotype},
+                                                                           {"profile", profile},
+                                                                           {"idx", idx},
+                                                                           {"cifar", cifar},
+                                                                           {"picture", picture},
+                                                                           {"labels", labels},
+                                                                           {"sizes", sizes},
+                                                                           {"onnx", onnx},
+                                                                           {"description", description}};
   static const char* const name = std::getenv("SNUG_FUZZ");
   static const auto target = targets.at(name ? name : "");
   try {

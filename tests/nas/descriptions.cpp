@@ -38,7 +38,9 @@ TEST_CASE("a description may have other spacing, or stand in a file") {
 }
 
 TEST_CASE("a fault in a description is named") {
-  const auto fault = [](const std::string& stages) { return error_of([&] { build("32 px, stem 8, " + stages); }); };
+  const auto fault = [](const std::string& stages) {
+    return error_of([&] { build("32 px, stem 8, " + stages); });
+  };
   CHECK_HAS(fault("2 separable 3x3 of 16"), "ends where it needs ','");
   CHECK_HAS(fault("2 fused 3x3 of 16, relu"), "needs separable, inverted or dense at 'fused");
   CHECK_HAS(fault("2 dense 5x5 of 16, relu"), "needs 3x3 at '5x5");
@@ -47,7 +49,8 @@ TEST_CASE("a fault in a description is named") {
   CHECK_HAS(fault("2 dense 3x3 of 8, relu6"), "needs to end at '6'");
   CHECK_HAS(fault("relu"), "needs a stage");
   CHECK_HAS(error_of([] { build("4096 px, stem 8192, 1 dense 3x3 of 8, relu"); }), "too large");
-  CHECK_HAS(error_of([] { build("Genotype(recurrent=[('warp', 0)], concat=[1])"); }), "unknown operation 'warp'");
+  CHECK_HAS(error_of([] { build("Genotype(recurrent=[('warp', 0)], concat=[1])"); }),
+            "unknown operation 'warp'");
 }
 
 }  // namespace

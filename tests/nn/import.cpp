@@ -19,13 +19,12 @@ Tensor logits(const Model& model, int seed) {
   return {{model.graph.task().classes}, {classify.logits().begin(), classify.logits().end()}};
 }
 
-Model small_model() {
-  return with_stand_ins(ported_network({{12, 16, 3}, 3}, 2, Random(0)), Random(0));
-}
+Model small_model() { return with_stand_ins(ported_network({{12, 16, 3}, 3}, 2, Random(0)), Random(0)); }
 
 /// A file whose `operations` each read the one before, from an input of shape [batch, 3, side, side], where a
 /// side of 0 is symbolic. A Gemm reads weights of shape [3, 2], at `offset` in the file `location`.
-std::string chain(const std::vector<std::string>& operations, int side = 4, const std::string& location = "", const std::string& offset = "0") {
+std::string chain(const std::vector<std::string>& operations, int side = 4, const std::string& location = "",
+                  const std::string& offset = "0") {
   std::string graph, file, last = "x";
   pbf_writer parts(graph);
   for (const std::string& operation : operations) {
@@ -67,7 +66,8 @@ TEST_CASE("an exported model is imported with the same logits") {
   for (int seed = 0; seed < cases(300); ++seed) {
     CAPTURE(seed);
     const Random random(seed);
-    const Model model = with_stand_ins(seed % 10 == 0 ? ported_network({{20, 17, 1}, 4}, 4, random) : tangle(random, 3), random);
+    const Model model = with_stand_ins(
+        seed % 10 == 0 ? ported_network({{20, 17, 1}, 4}, 4, random) : tangle(random, 3), random);
     CHECK(relative_error(logits(model_from_onnx(to_onnx(model)), seed), logits(model, seed), 1) < 1e-4);
   }
 }
@@ -94,7 +94,8 @@ TEST_CASE("import settings fill in what a file does not say") {
   const Model plain = model_from_onnx(fixed);
   CHECK(plain.labels == std::vector<std::string>{"0", "1", "2"});
   CHECK(plain.normalisation == Normalisation{{0, 0, 0}, {255, 255, 255}});
-  const Model set = model_from_onnx(symbolic, {.mean = {0, 1, 2}, .deviation = {2}, .frame = Frame::crop, .height = 5, .width = 7});
+  const Model set = model_from_onnx(
+      symbolic, {.mean = {0, 1, 2}, .deviation = {2}, .frame = Frame::crop, .height = 5, .width = 7});
   CHECK(set.normalisation == Normalisation{{0, 255, 510}, {510, 510, 510}});
   CHECK(set.graph[0].shape == MapShape{5, 7, 3});
   CHECK(set.graph[0].framing.frame == Frame::crop);
@@ -106,7 +107,8 @@ TEST_CASE("import settings fill in what a file does not say") {
 }
 
 TEST_CASE("an import says what snug lacks") {
-  CHECK(refusal(chain({"Resize", "Relu", "Erf", "Resize", "Gather"})) == "snug lacks the operations Erf, Gather (of maps), Resize");
+  CHECK(refusal(chain({"Resize", "Relu", "Erf", "Resize", "Gather"})) ==
+        "snug lacks the operations Erf, Gather (of maps), Resize");
   CHECK(refusal(chain({"A\nB"})) == "snug lacks the operation A?B");
   CHECK_HAS(refusal(chain({"Relu"})), "not one score for each class");
   CHECK_HAS(refusal(chain({"GlobalAveragePool", "Flatten", "Softmax", "Relu"})), "it follows a softmax");
@@ -117,14 +119,16 @@ TEST_CASE("an import reads weights from the file's folder, and from nowhere else
   const TemporaryFolder folder;
   const std::array<float, 7> stored{-1, 1, 2, 3, 4, 5, 6};
   std::filesystem::create_directory(folder / "net");
-  for (const char* name : {"outside", "net/data"}) write_file(folder / name, {reinterpret_cast<const char*>(stored.data()), sizeof stored});
+  for (const char* name : {"outside", "net/data"})
+    write_file(folder / name, {reinterpret_cast<const char*>(stored.data()), sizeof stored});
   std::filesystem::create_symlink(folder / "outside", folder / "net/link");
   const auto load = [&](const std::string& location, const std::string& offset = "4") {
     write_file(folder / "net/net.onnx", chain({"GlobalAveragePool", "Flatten", "Gemm"}, 4, location, offset));
     return import_onnx(folder / "net/net.onnx");
   };
   const Model model = load("data");
-  CHECK(to_vector(model.weights.at(model.graph.layers().back().name + ".weight")) == std::vector<float>{1, 3, 5, 2, 4, 6});
+  CHECK(to_vector(model.weights.at(model.graph.layers().back().name + ".weight")) ==
+        std::vector<float>{1, 3, 5, 2, 4, 6});
 
   for (const std::string& location : {std::string("../outside"), std::string("link"), folder / "outside"})
     CHECK_HAS(error_of([&] { load(location); }), "outside its folder");

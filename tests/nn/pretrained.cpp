@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <snug/autograd/arithmetic.hpp>
+#include <snug/autograd/softmax.hpp>
 #include <snug/nn/evaluation.hpp>
 #include <snug/nn/graph/counts.hpp>
 #include <snug/nn/pretrained/adaptation.hpp>
@@ -10,8 +11,11 @@
 #include <snug/nn/pretrained/pruner.hpp>
 #include <snug/nn/pretrained/ridge.hpp>
 #include <snug/nn/pretrained/sampling.hpp>
+#include <snug/nn/pretrained/step_scales.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/nn/train/fake_quantisation.hpp>
+#include <snug/nn/train/forward.hpp>
+#include <snug/nn/train/mixup.hpp>
 #include <snug/tensor/matmul.hpp>
 
 #include "support.hpp"
@@ -63,9 +67,9 @@ TEST_CASE("closed-form cross-validation equals fitting again without each group"
     const Tensor x = select(inputs, 0, others), gram = penalised_gram(x),
                  right = matmul(x.transpose(), select(targets, 0, others));
     const Tensor weights = cholesky_solve(inverse_cholesky(gram), right);
-    CHECK(relative_error(matmul(gram, weights), right, 1) < 1e-4);
-    CHECK(relative_error(predicted.narrow(0, left_out, 1), matmul(inputs.narrow(0, left_out, 1), weights),
-                         1) < 1e-4);
+    CHECK(snug::relative_error(matmul(gram, weights), right, 1) < 1e-4);
+    CHECK(snug::relative_error(predicted.narrow(0, left_out, 1),
+                               matmul(inputs.narrow(0, left_out, 1), weights), 1) < 1e-4);
   }
 }
 
@@ -154,11 +158,47 @@ TEST_CASE("fake quantisation rounds each output channel on its own, and lets the
   const Variable weights = Variable::trainable(Tensor::uniform({2, 50}, 1, Random(5)));
   weights.value().narrow(0, 1, 1).assign(weights.value().narrow(0, 0, 1) * 0.01F);
   const Variable coarse = rounded_weights(weights);
-  const double error = relative_error(coarse.value().narrow(0, 1, 1), weights.value().narrow(0, 1, 1), 1e-9);
+  const double error =
+      snug::relative_error(coarse.value().narrow(0, 1, 1), weights.value().narrow(0, 1, 1), 1e-9);
   CHECK((error > 0.2 / 127 && error <= 0.501 / 127));
   sum(rounded(coarse, 0.25F)).backward();
   CHECK(to_vector(weights.gradient()) == std::vector<float>(100, 1));
   CHECK(rounded(Variable(Tensor::full({}, -0.4F)), 0.25F).value().item() == -0.5F);
+}
+
+TEST_CASE(
+    "a scaled step does the same to a network, however its weights are scaled against their batch norm") {
+  const ImageSet set = striped_set(16);
+  const Subset pictures = Subset::whole(set);
+  const Model usual = adapted_to(tiny_timm(), set.shape);
+  Model shrunk = usual;  // the same function: w / 100, and (x - mean / 100) * 100 gain
+  for (const auto& [name, factor] :
+       {std::pair("conv_stem.weight", 0.01F), {"bn1.mean", 0.01F}, {"bn1.gain", 100}})
+    shrunk.weights[name] = usual.weights.at(name) * factor;
+  const auto logits_after_step = [&](Model model, bool is_scaled) {
+    const NamedTensors scales = is_scaled ? step_scales(model, pictures) : NamedTensors();
+    ParameterStore parameters(clone(model.weights));
+    const Batch batch = make_batch(pictures, model.normalisation);
+    cross_entropy(forward(model.graph, parameters, Variable(batch.images), {})[0], batch.labels).backward();
+    Optimiser adam({.method = Method::adam});
+    scaled_step(adam, parameters, 2e-4F, scales);
+    model.weights = parameters.values_for(model.graph);
+    return outputs_in_runtime(model, pictures);
+  };
+  const Tensor scaled = logits_after_step(usual, true);
+  CHECK(snug::relative_error(scaled, outputs_in_runtime(usual, pictures)) > 1e-2F);
+  CHECK(snug::relative_error(logits_after_step(shrunk, true), scaled) < 1e-4F);
+  CHECK(snug::relative_error(logits_after_step(shrunk, false), logits_after_step(usual, false)) > 1e-3F);
+}
+
+TEST_CASE("mixup blends each picture with the next, and their labels alike") {
+  const Batch batch{Tensor({3, 1, 1, 1}, {0, 4, 8}), {0, 1, 1}};
+  const Tensor blends = Mixup(0.25F).images(batch);
+  CHECK(std::ranges::equal(blends.values(), std::array{1.0F, 5.0F, 6.0F}));
+  // The probabilities are 1/4 and 3/4 for the first picture, and a half for the others.
+  const Variable logits(Tensor({3, 2}, {0, std::log(3.0F), 0, 0, 0, 0}));
+  const double first = -0.75 * std::log(0.25) - 0.25 * std::log(0.75);
+  CHECK(Mixup(0.25F).loss(logits, batch, 0).value().item() == doctest::Approx((first + 2 * std::log(2)) / 3));
 }
 
 }  // namespace snug::test
