@@ -19,28 +19,32 @@ Recipe for_fine_tuning(Recipe recipe, FineTuning fine_tuning, double learning_ra
 
 FakeQuantisation coarsest_roundings(const Model& model, const Subset& pictures) {
   // Rounding takes a layer out of the fused kernels, so only a few get it.
-  constexpr int max_layers = 3, sampled_pictures = 32;
+  constexpr int max_layers = 5, sampled_pictures = 32;
+  constexpr float narrowing = 2.5F;  // of their ranges
   std::vector<int> layers;
   for (int index = 0; const Layer& layer : model.graph.layers()) {
-    if (layer.kind == LayerKind::activation && layer.shape.pixels() > 1) layers.push_back(index);
+    // The quantiser evens out the channels around a ReLU by itself.
+    if (layer.kind == LayerKind::activation && layer.activation != Activation::relu &&
+        layer.shape.pixels() > 1)
+      layers.push_back(index);
     ++index;
   }
-  std::multimap<double, std::pair<int, float>> by_spread;  // the median channel's deviation, in steps
-  for (const auto& [layer, sample] :
-       sample_outputs(model, layers, pictures.at_size(model.graph[0].shape).slice(0, sampled_pictures))) {
+  std::multimap<double, std::pair<int, float>> by_spread;  // the median channel's deviation, over the range
+  Subset some = pictures.at_size(model.graph[0].shape);
+  Random(0).shuffle(some.indices);
+  for (const auto& [layer, sample] : sample_outputs(model, layers, some.slice(0, sampled_pictures))) {
     const Tensor& values = sample.values;
-    const float share = 1 / static_cast<float>(values.size(0)), step = std::ranges::max(sample.highest) / 255;
+    const float share = 1 / static_cast<float>(values.size(0)), range = std::ranges::max(sample.highest);
     const Tensor centred = values - sum_to(values, {values.size(1)}) * share,
                  variances = sum_to(centred * centred, {values.size(1)}) * share;
-    // The activation's input is rounded too, which about doubles the variance of the error.
-    if (step > 0)
-      by_spread.emplace(std::sqrt(median({variances.values().begin(), variances.values().end()})) / step,
-                        std::pair(layer, std::numbers::sqrt2_v<float> * step));
+    if (range > 0)
+      by_spread.emplace(std::sqrt(median({variances.values().begin(), variances.values().end()})) / range,
+                        std::pair(layer, range / narrowing));
   }
-  std::map<int, float> steps;
-  for (auto entry = by_spread.begin(); entry != by_spread.end() && steps.size() < max_layers; ++entry)
-    steps.insert(entry->second);
-  return {steps};
+  std::map<int, float> ranges;
+  for (auto entry = by_spread.begin(); entry != by_spread.end() && ranges.size() < max_layers; ++entry)
+    ranges.insert(entry->second);
+  return {ranges};
 }
 
 }  // namespace snug

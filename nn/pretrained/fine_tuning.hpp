@@ -22,7 +22,7 @@ struct FineTuning {
 Recipe for_fine_tuning(Recipe recipe, FineTuning fine_tuning, double learning_rate);
 
 /// The few activations of `model` that int8 rounds most coarsely for their
-/// channels' spread on `pictures`, with their steps.
+/// channels' spread on `pictures`, with narrower ranges for them.
 FakeQuantisation coarsest_roundings(const Model& model, const Subset& pictures);
 
 }  // namespace snug

@@ -13,7 +13,7 @@
 namespace snug {
 namespace {
 
-constexpr double rounding_begins = 0.5;  // of a run with quantisation in the loop
+constexpr double rounding_begins = 0.4;  // of a run with quantisation in the loop
 /// The epoch by which fine-tuning has learnt the pictures, and would go on to learn them by heart.
 constexpr int mixup_begins = 30;
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include <snug/nn/train/fake_quantisation.hpp>
+#include <snug/tensor/elementwise.hpp>
 
 namespace snug {
 namespace {
@@ -12,17 +14,22 @@ void round_to_step(std::span<float> values, float step) {
   for (float& value : values) value = (value * inverse + whole - whole) * step;
 }
 
-Variable straight_through(Tensor value, const Variable& input) {
-  return Variable::result(std::move(value), {input.node()},
-                          [sink = input.sink()](const Tensor& g) { sink.add(g); });
-}
-
 }  // namespace
 
-Variable rounded(const Variable& values, float step) {
+Variable rounded_activations(const Variable& values, float range) {
+  // The activation's input is rounded too, which about doubles the variance of the error.
+  const float step = std::numbers::sqrt2_v<float> * range / 255;
   const Tensor result = values.value().clone();
   round_to_step(result.values(), step);
-  return straight_through(result, values);
+  // The gradient of penalty * (excess / range)^2.
+  constexpr float penalty = 1e-3F;
+  const float slope = 2 * penalty / (range * range);
+  return Variable::result(result, {values.node()}, [=, sink = values.sink()](const Tensor& gradient) {
+    const Tensor total = gradient.clone();
+    for_each_element([=](float& own, float value) { own += slope * std::max(value - range, 0.0F); }, total,
+                     result);
+    sink.add(total);
+  });
 }
 
 Variable rounded_weights(const Variable& weights) {
@@ -35,7 +42,8 @@ Variable rounded_weights(const Variable& weights) {
     for (const float weight : row) largest = std::max(largest, std::abs(weight));
     round_to_step(row, largest / steps);
   }
-  return straight_through(result, weights);
+  return Variable::result(result, {weights.node()},
+                          [sink = weights.sink()](const Tensor& gradient) { sink.add(gradient); });
 }
 
 }  // namespace snug

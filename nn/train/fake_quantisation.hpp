@@ -9,12 +9,13 @@
 namespace snug {
 
 struct FakeQuantisation {
-  /// The layers whose outputs are rounded too, with their steps. All weights are.
-  std::map<int, float> activation_steps;
+  /// The activations that are rounded too, each with the range that it should keep to. All weights are.
+  std::map<int, float> activation_ranges;
 };
 
-/// Each value as the nearest multiple of `step`.
-Variable rounded(const Variable& values, float step);
+/// In the steps of a byte that covers 0 to `range`. Values above that stay, but add a penalty of their own to
+/// the gradient, so that the network learns to do without the few outliers that make int8's steps coarse.
+Variable rounded_activations(const Variable& values, float range);
 /// Each output channel, the first axis, in 127 steps up to its largest magnitude.
 Variable rounded_weights(const Variable& weights);
 

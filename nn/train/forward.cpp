@@ -61,12 +61,13 @@ class Lowering {
   bool runs(int index) const { return options_.auxiliary || !graph_[index].training_only; }
   bool fuses(int index) const { return plan_.fused[index] && !options_.watch && !rounds(index); }
   bool rounds(int index) const {
-    return options_.quantisation && options_.quantisation->activation_steps.contains(index);
+    return options_.quantisation && options_.quantisation->activation_ranges.contains(index);
   }
 
   void round(int index) {
     Value& value = slots_[index].value;
-    const Variable coarse = rounded(as_variable(value), options_.quantisation->activation_steps.at(index));
+    const Variable coarse =
+        rounded_activations(as_variable(value), options_.quantisation->activation_ranges.at(index));
     value = coarse.shape().rank() == 2 ? Value(coarse) : Value(FeatureMap(coarse));
   }
 

@@ -67,9 +67,9 @@ TEST_CASE("closed-form cross-validation equals fitting again without each group"
     const Tensor x = select(inputs, 0, others), gram = penalised_gram(x),
                  right = matmul(x.transpose(), select(targets, 0, others));
     const Tensor weights = cholesky_solve(inverse_cholesky(gram), right);
-    CHECK(snug::relative_error(matmul(gram, weights), right, 1) < 1e-4);
-    CHECK(snug::relative_error(predicted.narrow(0, left_out, 1),
-                               matmul(inputs.narrow(0, left_out, 1), weights), 1) < 1e-4);
+    CHECK(relative_error(matmul(gram, weights), right, 1) < 1e-4);
+    CHECK(relative_error(predicted.narrow(0, left_out, 1), matmul(inputs.narrow(0, left_out, 1), weights),
+                         1) < 1e-4);
   }
 }
 
@@ -158,12 +158,21 @@ TEST_CASE("fake quantisation rounds each output channel on its own, and lets the
   const Variable weights = Variable::trainable(Tensor::uniform({2, 50}, 1, Random(5)));
   weights.value().narrow(0, 1, 1).assign(weights.value().narrow(0, 0, 1) * 0.01F);
   const Variable coarse = rounded_weights(weights);
-  const double error =
-      snug::relative_error(coarse.value().narrow(0, 1, 1), weights.value().narrow(0, 1, 1), 1e-9);
+  const double error = relative_error(coarse.value().narrow(0, 1, 1), weights.value().narrow(0, 1, 1), 1e-9);
   CHECK((error > 0.2 / 127 && error <= 0.501 / 127));
-  sum(rounded(coarse, 0.25F)).backward();
+  sum(coarse).backward();
   CHECK(to_vector(weights.gradient()) == std::vector<float>(100, 1));
-  CHECK(rounded(Variable(Tensor::full({}, -0.4F)), 0.25F).value().item() == -0.5F);
+}
+
+TEST_CASE("activations are rounded in their range's steps, and only those above it are drawn in") {
+  const float range = 0.255F / std::numbers::sqrt2_v<float>;  // which makes steps of 0.001
+  const Variable values = Variable::trainable(Tensor({3}, {0.0104F, 2 * range, 3 * range}));
+  const Variable coarse = rounded_activations(values, range);
+  CHECK(coarse.value().at({0}) == doctest::Approx(0.01));
+  sum(coarse).backward();
+  const std::vector<float> gradient = to_vector(values.gradient());
+  CHECK((gradient[0] == 1 && gradient[1] > 1));
+  CHECK((gradient[2] - 1) / (gradient[1] - 1) == doctest::Approx(2).epsilon(0.01));
 }
 
 TEST_CASE(
