@@ -11,7 +11,7 @@ inline Variable scalar(float value) { return Variable(Tensor::full({}, value)); 
 
 /// The result of an operation on `x`. `of_x(g)` maps the result's gradient to the gradient of `x`.
 template <class OfX>
-Variable unary(Tensor value, const Variable& x, OfX of_x) {
+Variable unary(Tensor value, const Variable& x, const OfX& of_x) {
   return Variable::result(std::move(value), {x.node()},
                           [=, x = x.sink()](const Tensor& g) { x.add(of_x(g)); });
 }
@@ -19,7 +19,7 @@ Variable unary(Tensor value, const Variable& x, OfX of_x) {
 /// The result of an operation on `a` and `b`. `of_a(g)` and `of_b(g)` give the operands' gradients, before
 /// broadcast axes are summed away.
 template <class OfA, class OfB>
-Variable binary(Tensor value, const Variable& a, const Variable& b, OfA of_a, OfB of_b) {
+Variable binary(Tensor value, const Variable& a, const Variable& b, const OfA& of_a, const OfB& of_b) {
   return Variable::result(std::move(value), {a.node(), b.node()},
                           [=, a = a.sink(), b = b.sink()](const Tensor& g) {
                             if (a) a.add(sum_to(of_a(g), a.shape));

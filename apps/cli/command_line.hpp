@@ -48,7 +48,8 @@ void dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, c
 
 /// An option that stores `parse(text)` in `target`.
 template <class Target, class Parse>
-Option option(const char* name, const char* value_name, Target& target, Parse parse, const char* help) {
+Option option(const char* name, const char* value_name, Target& target, const Parse& parse,
+              const char* help) {
   return {name, value_name, help, [&target, parse](const std::string& text) { target = parse(text); }};
 }
 

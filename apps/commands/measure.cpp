@@ -37,7 +37,7 @@ class Measure final : public Command {
     if (serve_) {
       std::string request;
       std::getline(std::cin, request);
-      std::cout << serve_measurement(request) << std::endl;
+      std::cout << serve_measurement(request) << '\n' << std::flush;
       return;
     }
     if (network_.name.empty()) fail<InputError>("ARCH is required; see 'snug measure --help'");

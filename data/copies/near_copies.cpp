@@ -72,9 +72,10 @@ class CopyFinder {
     };
     const int by_chance = std::min(2, count_ / 30);
     float minimum = min_copy_similarity;
-    for (; minimum < highest; minimum += 0.01F) {
+    while (minimum < highest) {
       const auto passes = count_from(minimum), near_misses = count_from(minimum - near) - passes;
       if (2 * (near_misses + (minimum < low ? by_chance : 0)) <= passes) break;
+      minimum += 0.01F;
     }
     return minimum;
   }

@@ -34,7 +34,7 @@ std::optional<Measurement> Measuring::time_model(const Model& model, const Objec
   const Limit* limit = objective.latency_limit();
   if (!is_wanted(objective)) return std::nullopt;
   for (int attempt = 1;; ++attempt) {
-    const Measurement measurement = time(model.graph, model.weights);
+    Measurement measurement = time(model.graph, model.weights);
     if (!limit || attempt == max_attempts || measurement.timing.p95_ms <= limit->limit) return measurement;
   }
 }

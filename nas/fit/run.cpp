@@ -28,7 +28,7 @@ Run::Run(DataSource source, RunSettings wanted, const FitObserver& listener)
 }
 
 void Run::dismiss_other_ranks() {
-  if (!is_leader()) throw Dismissed();
+  if (!is_leader()) throw Dismissed();  // NOLINT(bugprone-std-exception-baseclass): it is no error
   if (!alone_) alone_.emplace();
 }
 

@@ -96,7 +96,8 @@ void RunFolder::choose_folder(bool may_resume) {
     try {
       open(path);
       if (is_same_command() && same(earlier_, record_, "sources") && !earlier_.contains("result")) return;
-    } catch (const InputError&) {  // in use, or not a run that this snug can go on with
+    } catch (const InputError&) {
+      continue;  // in use, or not a run that this snug can go on with
     }
   }
 }

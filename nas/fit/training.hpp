@@ -16,7 +16,7 @@ class TrainingStep {
         run_(run),
         folder_(folder),
         scoring_to_follow_(scoring_to_follow),
-        published_(published) {}
+        published_(std::move(published)) {}
 
   /// Throws an InputError, with the time that it would take, if the time limit is too short to train `graph`
   /// at all.

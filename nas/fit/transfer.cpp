@@ -116,7 +116,7 @@ Winner Transfer::search(const FitSettings& settings, Objective objective, bool w
   const CutSpace space = parse_file(folder_ / finalists_file, [](const std::string& text) {
     return CutSpace::read(JsonField(parse_json(text).at("space")));
   });
-  const Winner winner = choose_winner({space, task, objective}, objective, settings.measuring, run_, folder_);
+  Winner winner = choose_winner({space, task, objective}, objective, settings.measuring, run_, folder_);
   folder_.record("start", space.source());
   if (will_train && !folder_.has(start_file)) {
     auto own = std::ranges::find(ranked, space.source(),

@@ -112,13 +112,13 @@ class CutSearch {
   /// The likeliest first, in case time runs out: high resolutions, and late stops. Earlier than a third of
   /// the way, features are too plain, so those stops serve only where nothing else fits.
   void try_outlines() {
-    for (auto resolution = settings_.resolutions.rbegin(); resolution != settings_.resolutions.rend();
-         ++resolution) {
+    const std::vector<int> descending(settings_.resolutions.rbegin(), settings_.resolutions.rend());
+    for (const int resolution : descending) {
       for (RankedSource& source : sources_) {
         const std::vector<int>& stops = source.pruner.anatomy().stops();
         for (Index index = std::ssize(stops) - 1; index >= 0; --index) {
           if (!proposals_.empty() && (3 * index < std::ssize(stops) - 1 || is_past(outlines_share))) break;
-          assess({{&source, *resolution, stops[index]}}, objective_);
+          assess({{&source, resolution, stops[index]}}, objective_);
         }
       }
     }

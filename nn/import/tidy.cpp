@@ -36,7 +36,7 @@ bool fold_into(Normalisation& normalisation, const Affine& affine) {
     result.mean[c] -= affine.shift.data()[c] * result.deviation[c];
     if (!std::isfinite(result.mean[c]) || result.deviation[c] <= 0) return false;
   }
-  normalisation = result;
+  normalisation = std::move(result);
   return true;
 }
 

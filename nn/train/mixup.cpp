@@ -11,7 +11,7 @@ Mixup Mixup::drawn(Random random) { return Mixup(random.chance(0.5F) ? random.un
 
 Tensor Mixup::images(const Batch& batch) const {
   if (share_ == 0) return batch.images;
-  const Tensor blends = Tensor::uninitialised(batch.images.shape());
+  Tensor blends = Tensor::uninitialised(batch.images.shape());
   const int count = blends.size(0);
   for (int i = 0; i < count; ++i) {
     for_each_element(

@@ -43,7 +43,8 @@ inline void step_gemm(const Step& step, Range rows, const Operand<typename Forma
         const Element* starts[Rows];
         if (x + Rows <= run) {
           SNUG_UNROLL for (int r = 0; r < Rows; ++r) starts[r] = row + (x + r) * in.column;
-          if ((x += Rows) == run) x = 0, row += in.row;
+          x += Rows;
+          if (x == run) x = 0, row += in.row;
         } else {
           for (const Element*& start : starts) {
             start = row + x * in.column;

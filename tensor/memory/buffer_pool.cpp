@@ -148,7 +148,8 @@ Buffer allocate(std::ptrdiff_t floats) {
 #endif
   Buffer heap = std::make_shared_for_overwrite<float[]>((bytes + cache_line) / sizeof(float));
   const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(heap.get()) % cache_line;
-  float* aligned = heap.get() + (cache_line - misalignment) / sizeof(float);
+  const std::size_t skipped = (cache_line - misalignment) / sizeof(float);
+  float* aligned = heap.get() + skipped;
   return {std::move(heap), aligned};
 }
 

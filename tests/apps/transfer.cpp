@@ -1,6 +1,4 @@
 // Starting from a trained network: --from.
-#include <ranges>
-
 #include <snug/nas/fit.hpp>
 #include <snug/nas/transfer/start_trials.hpp>
 
@@ -76,8 +74,8 @@ TEST_CASE("a model goes on with a new class, in its architecture and with its ol
 
   const Model after = load_model(here / "second/model.safetensors");
   CHECK((after.labels.size() == 3 && after.credit == before.credit));
-  CHECK(std::ranges::equal(after.graph.layers() | std::views::take(before.graph.size() - 1),
-                           before.graph.layers() | std::views::take(before.graph.size() - 1)));
+  for (int layer = 0; layer < before.graph.size() - 1; ++layer)
+    CHECK((after.graph[layer] == before.graph[layer]));
 }
 
 TEST_CASE("offline, fit says so in one line and trains from scratch, but a named network is an error" *

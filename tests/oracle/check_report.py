@@ -29,7 +29,7 @@ def make_runs(folder):
         for index in range(30):
             pixels = random.integers(0, 200 + 10 * label, (12, 12, 3), np.uint8)
             Image.fromarray(pixels).save(folder / "photos" / name / f'"><img src=x>{index}.png')
-    (folder / "story.txt").write_text(" ".join(f"w{word}" for word in random.integers(0, 30, 3000)))
+    (folder / "story.txt").write_text(" ".join("w" + chr(ord("a") + word) for word in random.integers(0, 26, 3000)))
     photos = ["--data", "photos", "--resolution", "12", "--steps", "40"]
     for out, arguments, titles in [
         ("fit", ["fit", *photos, "--params", "2k"], ["Used of allowed", "entropy", "The worst mistakes", *CLASSES[:1]]),
