@@ -30,6 +30,10 @@ target_compile_options(snug_options INTERFACE
   -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers
   $<$<CONFIG:>:-O3>  # inside a project that names no build type
   $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi -Wno-restrict>)  # GCC 12 sees overlaps in std::string that are not there
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # It takes a reference into a registry, looked up by a temporary key, for a reference to that key.
+  target_compile_options(snug_options INTERFACE -Wno-dangling-reference)
+endif()
 
 # snug_library(name FOLDERS folder... [EXCEPT file...] [WITH file...]) makes snug::<name> from the folders' sources.
 function(snug_library name)

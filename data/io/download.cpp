@@ -1,4 +1,5 @@
 #include <array>
+#include <cstdint>
 #include <memory>
 
 #include <sha2.h>

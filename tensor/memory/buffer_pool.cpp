@@ -146,7 +146,7 @@ Buffer allocate(std::ptrdiff_t floats) {
     return {reinterpret_cast<float*>(memory), [memory, bytes](float*) { pool().give_back(memory, bytes); }};
   }
 #endif
-  Buffer heap = std::make_shared_for_overwrite<float[]>((bytes + cache_line) / sizeof(float));
+  Buffer heap = std::make_unique_for_overwrite<float[]>((bytes + cache_line) / sizeof(float));
   const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(heap.get()) % cache_line;
   const std::size_t skipped = (cache_line - misalignment) / sizeof(float);
   float* aligned = heap.get() + skipped;
