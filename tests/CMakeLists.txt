@@ -19,12 +19,12 @@ foreach(folder tensor autograd data nn nas apps)
   endif()
 endforeach()
 
-# The kernels' tests alone, which need half of the project. CI cross-compiles only these.
+# The tests of tensor/ and autograd/ alone, which need a third of the project. CI cross-compiles only these.
 if(CMAKE_CROSSCOMPILING)
   file(GLOB kernel_sources CONFIGURE_DEPENDS *.cpp tensor/*.cpp autograd/*.cpp)
-  add_executable(snug_kernel_tests EXCLUDE_FROM_ALL ${kernel_sources} nn/runtime.cpp nn/int8.cpp)
+  add_executable(snug_kernel_tests EXCLUDE_FROM_ALL ${kernel_sources})
   target_include_directories(snug_kernel_tests PRIVATE .)
-  target_link_libraries(snug_kernel_tests PRIVATE snug_nn snug_options doctest::doctest)
+  target_link_libraries(snug_kernel_tests PRIVATE snug_autograd snug_data snug_runtime snug_options doctest::doctest)
   target_compile_options(snug_kernel_tests PRIVATE -O1)
   add_custom_target(test_kernels COMMAND ${CMAKE_COMMAND} -E env SNUG_EMULATED=1 ${CMAKE_CROSSCOMPILING_EMULATOR}
     $<TARGET_FILE:snug_kernel_tests>)
