@@ -40,7 +40,7 @@ const std::vector<MobileFamily>& mobile_families() {
                                                    .strides = {2, 2, 2, 2, 1},
                                                    .activation = Activation::relu},
                                                   {.pattern = R"(lcnet_\d+)",
-                                                   .strides = {1, 2, 2, 2, 2, 2},
+                                                   .strides = {1, 2, 2, 2, 1, 2},
                                                    .activation = Activation::hard_swish,
                                                    .plain_separable = true}};
   return families;
