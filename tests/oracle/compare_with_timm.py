@@ -47,7 +47,9 @@ def largest_error(network, source, folder):
     mean, deviation = (torch.tensor(network.pretrained_cfg[key]).view(3, 1, 1) for key in ("mean", "std"))
     expected = network.double().eval()((pixels.double() / 255 - mean) / deviation)[0]
     actual = torch.tensor(json.loads(subprocess.check_output([PROGRAM, source, folder / "pixels"])))
-    return (actual - expected).abs().max().item()
+    # Random weights can give logits of any size, so their error is relative.
+    scale = 1 if source in FROM_HUB else expected.abs().max().item()
+    return (actual - expected).abs().max().item() / scale
 
 
 @torch.no_grad()
