@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <snug/nas/fit.hpp>
-#include <snug/nas/fit/advice.hpp>
 #include <snug/nas/fit/delivery.hpp>
 #include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/fit/searching.hpp>
+#include <snug/nas/fit/summary/advice.hpp>
 #include <snug/nas/fit/training.hpp>
 #include <snug/nas/fit/transfer.hpp>
 #include <snug/nn/pretrained/fine_tuning.hpp>

@@ -8,7 +8,7 @@
 #include <snug/apps/commands/commands.hpp>
 #include <snug/nas/devices/deployment.hpp>
 #include <snug/nas/devices/microcontroller.hpp>
-#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
 #include <snug/nn/export/export.hpp>
 #include <snug/nn/io/new_files.hpp>
 #include <snug/tensor/error.hpp>

@@ -3,7 +3,7 @@
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/commands/commands.hpp>
 #include <snug/data/io/text_file.hpp>
-#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nn/import/import.hpp>
 #include <snug/nn/io/new_files.hpp>

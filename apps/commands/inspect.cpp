@@ -8,9 +8,9 @@
 #include <snug/apps/commands/commands.hpp>
 #include <snug/apps/report/networks.hpp>
 #include <snug/nas/fit/budget.hpp>
-#include <snug/nas/fit/cost_rows.hpp>
-#include <snug/nas/fit/export_costs.hpp>
 #include <snug/nas/fit/network.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
+#include <snug/nas/fit/summary/export_costs.hpp>
 #include <snug/nn/io/new_files.hpp>
 #include <snug/nn/models/genotype.hpp>
 #include <snug/nn/models/recurrent.hpp>

@@ -5,8 +5,8 @@
 #include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/nas/fit/cost_rows.hpp>
 #include <snug/nas/fit/network.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
 #include <snug/nn/graph/simplify.hpp>
 #include <snug/tensor/error.hpp>
 #include <snug/tensor/threads.hpp>

@@ -2,7 +2,7 @@
 #include <snug/apps/cli/output.hpp>
 #include <snug/apps/cli/terminal.hpp>
 #include <snug/apps/commands/commands.hpp>
-#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
 #include <snug/nn/io/new_files.hpp>
 #include <snug/nn/quantise.hpp>
 #include <snug/nn/tasks/task_data.hpp>

@@ -1,6 +1,6 @@
 #include <snug/nas/fit/delivery.hpp>
-#include <snug/nas/fit/export_costs.hpp>
 #include <snug/nas/fit/run_files.hpp>
+#include <snug/nas/fit/summary/export_costs.hpp>
 #include <snug/nn/export/export.hpp>
 #include <snug/nn/io/new_files.hpp>
 

@@ -1,8 +1,8 @@
 // The end of `fit`: the exports, and the last check of the limits.
 #pragma once
 
-#include <snug/nas/fit/cost_rows.hpp>
 #include <snug/nas/fit/measuring.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
 
 namespace snug {
 

@@ -3,8 +3,8 @@
 #include <snug/nas/first_guesses.hpp>
 #include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/fit/search_policy.hpp>
-#include <snug/nas/fit/search_view.hpp>
 #include <snug/nas/fit/searching.hpp>
+#include <snug/nas/fit/summary/search_view.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nn/io/files.hpp>
 

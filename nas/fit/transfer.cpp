@@ -6,7 +6,7 @@
 #include <snug/nas/assumed_limits.hpp>
 #include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/fit/search_policy.hpp>
-#include <snug/nas/fit/search_view.hpp>
+#include <snug/nas/fit/summary/search_view.hpp>
 #include <snug/nas/fit/transfer.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nas/spaces/compact_space.hpp>

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <snug/nas/fit/export_costs.hpp>
 #include <snug/nas/fit/run_files.hpp>
+#include <snug/nas/fit/summary/export_costs.hpp>
 #include <snug/nas/fit/winner.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nn/io/files.hpp>

@@ -1,4 +1,4 @@
-#include <snug/nas/fit/advice.hpp>
+#include <snug/nas/fit/summary/advice.hpp>
 #include <snug/nn/novelty/features.hpp>
 #include <snug/nn/novelty/label_errors.hpp>
 #include <snug/nn/runtime/classifier.hpp>

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <snug/nas/fit/amounts.hpp>
-#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
 
 namespace snug {
 

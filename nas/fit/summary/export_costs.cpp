@@ -4,7 +4,7 @@
 #include <snug/nas/devices/deployment.hpp>
 #include <snug/nas/devices/microcontroller.hpp>
 #include <snug/nas/fit/amounts.hpp>
-#include <snug/nas/fit/export_costs.hpp>
+#include <snug/nas/fit/summary/export_costs.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {

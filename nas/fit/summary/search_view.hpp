@@ -1,7 +1,7 @@
 // A search, for people and for candidates.jsonl.
 #pragma once
 
-#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
 #include <snug/nas/search.hpp>
 
 namespace snug {

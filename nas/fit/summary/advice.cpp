@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <snug/nas/fit/advice.hpp>
+#include <snug/nas/fit/summary/advice.hpp>
 
 namespace snug {
 namespace {

@@ -1,7 +1,7 @@
 // Each export's own flash and RAM, beside the limits: a row for each, and `exports` in the JSON.
 #pragma once
 
-#include <snug/nas/fit/cost_rows.hpp>
+#include <snug/nas/fit/summary/cost_rows.hpp>
 #include <snug/nn/graph/model.hpp>
 
 namespace snug {

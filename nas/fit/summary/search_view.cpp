@@ -4,7 +4,7 @@
 
 #include <snug/nas/fit/amounts.hpp>
 #include <snug/nas/fit/run.hpp>
-#include <snug/nas/fit/search_view.hpp>
+#include <snug/nas/fit/summary/search_view.hpp>
 
 namespace snug {
 namespace {
