@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <snug/nas/transfer/priority_space.hpp>
+#include <snug/nn/graph/counts.hpp>
 #include <snug/nn/io/json.hpp>
 #include <snug/nn/pretrained/ridge.hpp>
 #include <snug/nn/tasks/task_kind.hpp>
@@ -20,6 +22,11 @@ constexpr double outlines_share = 0.6;
 /// The winner is also fitted to these shares of the budget: for the Pareto front, for a preference for less,
 /// and in case a measured latency proves longer than its estimate.
 constexpr std::array tighter_shares{0.85, 0.7, 0.5, 0.3};
+
+/// A ridge classifier shows what a cut's features give as they are. Fine-tuning adds the more to that, the
+/// more parameters the cut has, and the more its source had. So a reward grows as this power of each count,
+/// which was fitted to fine-tuned cuts of two MobileNets on four sets of photos.
+constexpr double capacity_exponent = 0.05;
 
 /// The ranking of channels hardly depends on the resolution, so it takes a moderate one.
 int ranking_height(const std::vector<int>& resolutions) {
@@ -43,6 +50,7 @@ class CutSearch {
         task_(task),
         objective_(objective),
         settings_(settings),
+        most_parameters_(std::ranges::max_element(sources, {}, &RankedSource::parameters)->parameters),
         progress_(observer, "searching", "cuts", settings.seconds),
         loop_(settings.checkpoints, "cuts", [this](const State& state) { keep(state); }) {}
 
@@ -70,6 +78,12 @@ class CutSearch {
     return settings_.seconds && clock_.seconds() > share * *settings_.seconds;
   }
 
+  /// 1 for all of the largest source.
+  float capacity(const RankedSource& source, const Costs& costs) const {
+    const double share = static_cast<double>(costs.parameters) / most_parameters_;
+    return static_cast<float>(std::pow(share * source.parameters / most_parameters_, capacity_exponent));
+  }
+
   /// Fits `proposal` to `limits` and scores it. Returns its reward, or nothing if it cannot fit.
   std::optional<float> assess(const Proposal& proposal, const Objective& limits) {
     const std::optional<Cut> cut = proposal.fitted(task_, limits);
@@ -84,7 +98,8 @@ class CutSearch {
     if (!scores_.contains(key))
       scores_[key] = fit_ridge(source.pruner.backbone(*cut), pictures_).smooth_accuracy;
     best_.add(candidate.proxy_score = scores_[key]);
-    candidate.reward = static_cast<float>(objective_.reward(candidate.costs, scores_[key]));
+    candidate.reward = static_cast<float>(
+        objective_.reward(candidate.costs, scores_[key] * capacity(source, candidate.costs)));
     result_.candidates.push_back({&source, candidate});
     proposals_.push_back(proposal);
 
@@ -212,6 +227,7 @@ class CutSearch {
   const Task& task_;
   const Objective& objective_;
   const CutSearchSettings& settings_;
+  double most_parameters_;
   Stopwatch clock_;
   std::map<std::string, float> scores_;  // by source and choices
   std::vector<Proposal> proposals_;      // of each candidate
@@ -227,7 +243,8 @@ RankedSource::RankedSource(const PretrainedSource& source, const Subset& picture
                            const std::vector<int>& resolutions)
     : is_own(source.is_own),
       pruner(pruner_for(source, pictures, ranking_height(resolutions))),
-      space(source.name, pruner.anatomy().graph(), resolutions) {}
+      space(source.name, pruner.anatomy().graph(), resolutions),
+      parameters(static_cast<double>(count(pruner.anatomy().graph()).parameters)) {}
 
 CutSearchResult search_cuts(std::span<RankedSource> sources, const Subset& pictures, const Task& task,
                             const Objective& objective, const CutSearchSettings& settings,

@@ -28,6 +28,7 @@ struct RankedSource {
   bool is_own;
   Pruner pruner;
   CutSpace space;
+  double parameters;    // of the uncut network
   Pruner::Harms harms;  // estimated when they are first needed
 };
 

@@ -25,6 +25,15 @@ float quantile(std::vector<float> values, double share) {
   return *at;
 }
 
+/// Keeps `share_known` of the `own` scores. Where the outliers lie well beyond those, it moves towards them,
+/// which spares new pictures that stray further than any training picture did.
+float limit_between(const std::vector<float>& own, const std::vector<float>& outliers) {
+  constexpr double nearest_outliers = 0.1;  // a quantile
+  constexpr float share_of_gap = 0.3F;
+  const float limit = quantile(own, share_known);
+  return limit + share_of_gap * std::max(quantile(outliers, nearest_outliers) - limit, 0.0F);
+}
+
 /// `photo` as the camera might take it on another day.
 std::vector<std::uint8_t> retaken(std::vector<std::uint8_t> photo, const MapShape& shape, Random random) {
   constexpr float max_shift = 0.1F, max_zoom = 0.15F;
@@ -179,7 +188,8 @@ std::optional<NoveltyTest> learn_novelty_test(const Model& model, const Subset& 
     scores.insert(scores.end(), found.values().begin(), found.values().end());
   }
   NoveltyTest test = fit_table(own, outliers, rows);
-  test.max_novelty = quantile(scores, share_known);
+  const Tensor of_outliers = novelties(test, outliers);
+  test.max_novelty = limit_between(scores, {of_outliers.values().begin(), of_outliers.values().end()});
   test.min_contrast = contrast_floor(sample);
   return test;
 }
