@@ -14,7 +14,7 @@ struct Photos {
   int leaks = 0;  // pictures of the user's test split that `test` lacks, since training has a copy
 };
 
-constexpr double max_photo_bytes = 350e6;
+constexpr double max_photo_bytes = 300e6;
 
 struct PhotoSettings {
   /// The proportions and the framing. Without channels, pictures are grey if all files are.

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int max_pictures = 400, min_pictures = 64, folds = 4;
 /// Of the training pictures and their augmented forms, each scored by a test that was fitted without it.
-constexpr double share_known = 0.96;
+constexpr double share_known = 0.95;
 
 float quantile(std::vector<float> values, double share) {
   const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
@@ -30,8 +30,9 @@ float quantile(std::vector<float> values, double share) {
 float limit_between(const std::vector<float>& own, const std::vector<float>& outliers) {
   constexpr double nearest_outliers = 0.1;  // a quantile
   constexpr float share_of_gap = 0.3F;
-  const float limit = quantile(own, share_known);
-  return limit + share_of_gap * std::max(quantile(outliers, nearest_outliers) - limit, 0.0F);
+  const float limit = quantile(own, share_known), spread = limit - quantile(own, 0.5);
+  // Real foreign pictures come nearer than made-up ones, so only a gap beyond the own scores' spread counts.
+  return limit + share_of_gap * std::max(quantile(outliers, nearest_outliers) - limit - spread, 0.0F);
 }
 
 /// `photo` as the camera might take it on another day.
