@@ -23,9 +23,9 @@ constexpr double outlines_share = 0.6;
 /// and in case a measured latency proves longer than its estimate.
 constexpr std::array tighter_shares{0.85, 0.7, 0.5, 0.3};
 
-/// A ridge classifier shows what a cut's features give as they are. Fine-tuning adds the more to that, the
-/// more parameters the cut has, and the more its source had. So a reward grows as this power of each count,
-/// which was fitted to fine-tuned cuts of two MobileNets on four sets of photos.
+/// The ridge score judges a cut before fine-tuning, which gains more on a larger cut of a larger network. So
+/// the score is multiplied by (the cut's parameters x its source's)^exponent. The exponent is a rough
+/// estimate from fine-tuning two MobileNets on four sets of photos.
 constexpr double capacity_exponent = 0.05;
 
 /// The ranking of channels hardly depends on the resolution, so it takes a moderate one.
@@ -78,7 +78,7 @@ class CutSearch {
     return settings_.seconds && clock_.seconds() > share * *settings_.seconds;
   }
 
-  /// 1 for all of the largest source.
+  /// The factor on a cut's ridge score. It is 1 for the largest source, uncut.
   float capacity(const RankedSource& source, const Costs& costs) const {
     const double share = static_cast<double>(costs.parameters) / most_parameters_;
     return static_cast<float>(std::pow(share * source.parameters / most_parameters_, capacity_exponent));
@@ -227,7 +227,7 @@ class CutSearch {
   const Task& task_;
   const Objective& objective_;
   const CutSearchSettings& settings_;
-  double most_parameters_;
+  double most_parameters_;  // of any source
   Stopwatch clock_;
   std::map<std::string, float> scores_;  // by source and choices
   std::vector<Proposal> proposals_;      // of each candidate
