@@ -55,7 +55,7 @@ if(SNUG_MPI)
   target_link_libraries(snug_nn PRIVATE ${MPI_CXX_LIBRARIES})
 endif()
 
-snug_library(nas FOLDERS nas nas/spaces nas/devices nas/transfer nas/fit nas/fit/summary)
+snug_library(nas FOLDERS nas nas/forecast nas/spaces nas/devices nas/transfer nas/fit nas/fit/summary)
 target_link_libraries(snug_nas PUBLIC snug_nn snug_export)
 set_property(SOURCE nas/devices/measurement.cpp apps/cli/command_line.cpp PROPERTY COMPILE_DEFINITIONS SNUG_VERSION="${PROJECT_VERSION}")
 

@@ -29,27 +29,27 @@ void Candidate::keep(const State& state) {
 }
 
 void hand_out_rewards(std::span<Candidate> group, const Problem& problem, std::optional<double> reward_scale,
-                      std::optional<float> Candidate::*score, float earlier_reward) {
+                      float earlier_reward) {
   const auto median_of = [&](const auto& value) {
     std::vector<double> values;
     for (const Candidate& candidate : group) {
-      if (candidate.*score) values.push_back(value(candidate));
+      if (candidate.proxy_score) values.push_back(value(candidate));
     }
     return values.empty() ? 0 : median(values);
   };
-  const auto score_of = [&](const Candidate& candidate) { return double{(candidate.*score).value_or(0)}; };
+  const auto score_of = [&](const Candidate& candidate) { return double{candidate.proxy_score.value_or(0)}; };
   const Metric& metric = metric_of(problem.task);
   const double median_score = median_of(score_of);
   float lowest = std::min(0.0F, earlier_reward);
   for (Candidate& candidate : group) {
-    if (!(candidate.*score)) continue;
+    if (!candidate.proxy_score) continue;
     const double merit = metric.reward(score_of(candidate), median_score, reward_scale);
     candidate.reward = static_cast<float>(problem.objective.reward(candidate.costs, merit));
     lowest = std::min(lowest, candidate.reward);
   }
   const auto typical = static_cast<float>(median_of([](const Candidate& c) { return c.reward; }));
   for (Candidate& candidate : group) {
-    if (!(candidate.*score)) candidate.reward = 2 * lowest;
+    if (!candidate.proxy_score) candidate.reward = 2 * lowest;
     candidate.lead = candidate.reward - typical;
   }
 }

@@ -12,7 +12,8 @@ struct Candidate {
   int round = 0;
   Costs costs;
   bool fits = false, exploded = false;
-  std::optional<float> proxy_score;  // with the supernet's weights, unless it does not fit or exploded
+  std::optional<float>
+      proxy_score;  // with the supernet's weights, or forecast; none if it does not fit or exploded
   std::optional<float> trial_score;  // a finalist's validation score after a short training of its own
   std::optional<int> trial_steps;
   float reward = 0;
@@ -21,14 +22,13 @@ struct Candidate {
   void keep(const State& state);
 };
 
-/// Rewards a group that was scored on the same examples, by its `score` and the task's `Metric::reward`,
+/// Rewards a group that was scored on the same examples, by its proxy scores and the task's `Metric::reward`,
 /// which gets `reward_scale`.
 ///
 /// A candidate without a score, which broke a limit or exploded, gets zero. Where rewards are negative zero
 /// would be a prize, so it then gets twice the lowest of the group's rewards and `earlier_reward`. That is a
 /// recent scored candidate's, for a group in which none has a score.
 void hand_out_rewards(std::span<Candidate> group, const Problem& problem, std::optional<double> reward_scale,
-                      std::optional<float> Candidate::*score = &Candidate::proxy_score,
                       float earlier_reward = 0);
 
 /// The costs that the objective limits or prefers less of; without any, MACs and parameters.

@@ -16,6 +16,10 @@ struct ControllerSettings {
   bool mean_entropy = false;      // or of its mean, which does not favour architectures with more of them
 };
 
+/// For rewards from 0 to 1 that are free of noise, and some hundreds of updates.
+constexpr ControllerSettings exploring_controller{
+    .units = 32, .learning_rate = 0.004F, .entropy_weight = 0.03F};
+
 /// The controller of ENAS: an LSTM that makes one decision a step, trained by REINFORCE.
 ///
 /// A step reads which decision is due and what the last one chose, and a linear head scores the options.

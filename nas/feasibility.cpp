@@ -160,6 +160,16 @@ Architecture fill_budget(const Problem& problem, Architecture architecture) {
   return resizer.result();
 }
 
+std::vector<Architecture> first_guesses(const Problem& problem) {
+  std::vector<Architecture> guesses{fill_budget(problem, find_fitting(problem))};
+  if (const Limit* latency = problem.objective.latency_limit()) {
+    if (const Architecture quickest = problem.least(latency->resource);
+        problem.objective.fits(problem.costs(quickest)))
+      guesses.push_back(quickest);
+  }
+  return guesses;
+}
+
 Architecture sample_fitting(const Problem& problem, const Architecture& known, Random random, int tries) {
   const SearchSpace& space = problem.space;
   const auto fits = [&](const Architecture& architecture) {

@@ -46,6 +46,10 @@ Architecture find_fitting(const Problem& problem);
 /// nothing near it does.
 Architecture fill_budget(const Problem& problem, Architecture architecture);
 
+/// For when there is no time to search: a simple architecture that is grown to the budget, and under a
+/// latency limit also the quickest. Throws NothingFits.
+std::vector<Architecture> first_guesses(const Problem& problem);
+
 /// A uniform sample among those that fit or, if `tries` draws hit none, as many steps of a random walk from
 /// `known` that never leaves them.
 Architecture sample_fitting(const Problem& problem, const Architecture& known, Random random,

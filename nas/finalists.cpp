@@ -9,28 +9,13 @@
 namespace snug {
 namespace {
 
-constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6, max_regular = 27;
+constexpr int finalists = 16, random_baselines = 11, cheaper_candidates = 6;
 
-/// The best of the space's regular designs, for up to half of the places.
-std::set<Architecture> pick_regular(const Problem& problem, Random random, const Assess& assess) {
-  std::vector<Architecture> designs = problem.space.regular_designs(
-      [&](const Architecture& design) { return problem.objective.fits(problem.costs(design)); });
-  while (designs.size() > max_regular)
-    designs.erase(designs.begin() + random.below(static_cast<int>(designs.size())));
-  for (Architecture& design : designs) design = fill_budget(problem, design);
-  std::vector<Candidate> scored = assess(designs);
-  std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
-  std::set<Architecture> picked;
-  for (auto next = scored.begin(); next != scored.end() && picked.size() < finalists / 2; ++next)
-    picked.insert(next->architecture);
-  return picked;
-}
-
-/// Adds the best of the latest rounds, since older rewards came from weaker weights. Random ones fill any
+/// The best of the latest rounds, since older rewards came from weaker weights. Random ones fill any
 /// gap.
-std::set<Architecture> pick_finalists(std::set<Architecture> picked, const std::vector<Candidate>& candidates,
-                                      const Problem& problem, const Architecture& known,
-                                      const Random& random) {
+std::set<Architecture> pick_finalists(const std::vector<Candidate>& candidates, const Problem& problem,
+                                      const Architecture& known, const Random& random) {
+  std::set<Architecture> picked;
   std::vector<const Candidate*> ranked;
   for (const Candidate& candidate : candidates) {
     if (candidate.proxy_score) ranked.push_back(&candidate);
@@ -65,15 +50,12 @@ std::set<Architecture> cheaper_than(const Architecture& architecture, const Prob
 
 }  // namespace
 
-int finalist_scores(bool with_regular_designs) {
-  return 2 * finalists + random_baselines + cheaper_candidates + (with_regular_designs ? max_regular : 0);
-}
+int finalist_scores() { return 2 * finalists + random_baselines + cheaper_candidates; }
 
 void choose_finalists(SearchResult& result, const Problem& problem, const Architecture& known,
                       const Random& random, const Assess& to_choose, const Assess& to_report,
                       std::optional<double> reward_scale) {
-  const std::set<Architecture> picked = pick_finalists(
-      pick_regular(problem, random.fork("regular"), to_choose), result.candidates, problem, known, random);
+  const std::set<Architecture> picked = pick_finalists(result.candidates, problem, known, random);
   std::vector<Candidate> scored = to_choose({picked.begin(), picked.end()});
   std::set<Architecture> cheaper =
       cheaper_than(std::ranges::max(scored, {}, &Candidate::reward).architecture, problem);
@@ -83,7 +65,6 @@ void choose_finalists(SearchResult& result, const Problem& problem, const Archit
   if (metric_of(problem.task).reward_is_relative) hand_out_rewards(scored, problem, reward_scale);
   std::erase_if(scored, [](const Candidate& finalist) { return finalist.exploded; });
   std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
-  result.pareto_front = pareto_front(scored, problem);
   std::vector<Architecture> ranked;
   ranked.reserve(scored.size() + 1);
   for (const Candidate& finalist : scored) ranked.push_back(finalist.architecture);
@@ -91,6 +72,7 @@ void choose_finalists(SearchResult& result, const Problem& problem, const Archit
   std::vector<Candidate> rescored = to_report(ranked);
   std::erase_if(rescored, [](const Candidate& finalist) { return !finalist.proxy_score; });
   if (rescored.empty()) fail<std::runtime_error>("every finalist's state exploded; try a lower rate");
+  result.pareto_front = pareto_front(rescored, problem);
 
   std::vector<Architecture> drawn(random_baselines);
   for (int i = 0; Architecture & architecture : drawn)

@@ -17,6 +17,6 @@ void choose_finalists(SearchResult& result, const Problem& problem, const Archit
                       std::optional<double> reward_scale = {});
 
 /// About how many scores that takes.
-int finalist_scores(bool with_regular_designs);
+int finalist_scores();
 
 }  // namespace snug

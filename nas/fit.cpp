@@ -18,17 +18,10 @@ namespace snug {
 namespace {
 
 constexpr double default_seconds = 600;
+/// Once the network is chosen, so many validation pictures are enough to watch its training by.
+constexpr int held_out_after_search = 1000;
 /// Quantising and exporting take about as long as scoring the validation data this many times.
 constexpr double delivery_in_validations = 2;
-
-/// The search's part of a `fit`. Steps and epochs are the training's, and the search gets a quarter as many.
-Duration search_duration(Duration duration) {
-  constexpr double ratio = search_share / (1 - search_share);
-  duration.seconds *= search_share;
-  if (duration.epochs > 0) duration.epochs = std::max(1, static_cast<int>(duration.epochs * ratio));
-  for (int& steps : duration.steps) steps = std::max(1, static_cast<int>(steps * ratio));
-  return duration;
-}
 
 /// Writes again the exports that have been deleted since the run finished.
 void restore_exports(const RunFolder& folder, const Summary& finished, bool int8, const Observer& observer) {
@@ -95,7 +88,7 @@ Course choose_course(const FitSettings& settings, Starts& starts, Searching& sea
         run.observer.note("No cut of a pretrained network meets the limits, so this trains from scratch.");
       }
   }
-  Winner winner = searching.run(search_duration(run.remaining()));
+  Winner winner = searching.run(run.remaining());
   for (const std::string& line : winner.summary.lines) run.observer.note(line);
   Recipe recipe = training.recipe_for(winner.graph);
   return {std::move(winner), std::move(recipe)};
@@ -119,6 +112,7 @@ RunResult fit(const DataSource& data, const FitSettings& settings, const FitObse
     fail<InputError>("--steps: fit takes one number; 'search' and 'train' repeat round_steps");
   Run run(data, settings.run, observer);
   if (is_unset(settings.run.duration)) run.settings.duration.seconds = default_seconds;
+  run.settings.recipe.validation = run.settings.recipe.validation.value_or(held_out_after_search);
   RunFolder folder("fit", settings.run.command_line.value_or(options_for(data, settings)), run);
   Starts starts(settings, run, folder, true);
   Searching searching(settings, run, folder, starts, true);
@@ -138,7 +132,8 @@ RunResult fit(const DataSource& data, const FitSettings& settings, const FitObse
 
   const auto [winner, recipe] = choose_course(settings, starts, searching, training, run, folder);
   const Summary& found = winner.summary;
-  const TrainingResult trained = training.train_into(int8 ? float_file : model_file, winner.graph, recipe);
+  const TrainingResult trained =
+      training.train_into(int8 ? float_file : model_file, winner.graph, recipe, winner.weights);
   const Model model = int8 ? examples.quantised(trained.model, {}) : trained.model;
   if (int8) save_model(model, folder / model_file);
   const std::vector<std::string> files = write_exports(trained.model, model, folder / "");

@@ -36,12 +36,6 @@ Resource resources::own(const std::string& name, Unit unit, std::function<double
   return {name, unit, [name](const Costs& costs) { return costs.own.at(name); }, std::move(measure)};
 }
 
-SoftConstraint capacity_for(int pictures, double weight) {
-  return {weight, [pictures](const Costs& costs, double) {
-            return 1 - std::log1p(2.0 * pictures / static_cast<double>(costs.parameters));
-          }};
-}
-
 SoftConstraint less_of(const Resource& resource, double weight, double scale) {
   return {weight, [=](const Costs& costs, double) { return 1 - resource.used(costs) / scale; }, resource};
 }

@@ -43,10 +43,6 @@ struct SoftConstraint {
 };
 
 SoftConstraint performance(double weight);
-/// 1 - ln(1 + 2 pictures / parameters). A network with few parameters for its pictures learns quickly and
-/// then stalls, which no short score can see.
-SoftConstraint capacity_for(int pictures, double weight);
-
 /// 1 - used / scale.
 SoftConstraint less_of(const Resource& resource, double weight, double scale);
 /// Equation 5: the room that the weights leave in the first, the first two and all three cache levels,

@@ -5,23 +5,10 @@
 namespace snug {
 
 SearchSettings compact_search(const MapShape& shape, int pictures) {
-  SearchSettings settings{
-      .recipe = short_recipe(shape, pictures, std::min(64, short_recipe(shape, pictures).batch)),
-      .warm_up = 0.5,
-      .trains_uniformly = true,
-      .scoring_batches = 2,
-      .tunes = true,
-      .trials = 16};
+  SearchSettings settings{.recipe = short_recipe(shape, pictures),
+                          .controller = exploring_controller,
+                          .scoring = Scoring::forecast};
   settings.recipe.epochs = 10;
-  settings.trial_recipe = settings.recipe;
-  // Adam and Muon make up for how seldom most weights are sampled.
-  settings.recipe.optimiser = {.method = Method::adamw,
-                               .beta2 = 0.99F,
-                               .weight_decay = 0.02F,
-                               .max_gradient_norm = 5,
-                               .muon_rate_multiple = 3};
-  settings.recipe.schedule = {.peak = 0.005, .warm_up = 0.05};
-  settings.controller.learning_rate = 2e-3F;  // it gets only tens of updates in a short search
   return settings;
 }
 

@@ -60,12 +60,6 @@ class SearchSpace {
   /// The supernet, if candidates share parts of wider parameters: graphs that between them have each of those
   /// at its full size.
   virtual std::vector<Graph> envelope(const Task& /*task*/) const { return {}; }
-  /// Architectures that a person would try first, each as large as still `fits`. Uniform samples are seldom
-  /// so even.
-  virtual std::vector<Architecture> regular_designs(
-      const std::function<bool(const Architecture&)>& /*fits*/) const {
-    return {};
-  }
   /// One line for people. By default, the options' names.
   virtual std::string describe(const Architecture& architecture) const;
 

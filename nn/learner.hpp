@@ -46,6 +46,8 @@ class Learner {
   virtual float score(const Graph& graph, std::span<const int> examples) = 0;
   /// The score on all of the validation data.
   virtual float validate(const Graph& graph) = 0;
+  /// The same in the course of a run, with the examples as the step at `position` had them.
+  virtual float validate_at(const Graph& graph, const Position& /*position*/) { return validate(graph); }
   virtual Model model(const Graph& graph) = 0;
   virtual Sizes sizes() const = 0;
 

@@ -31,6 +31,9 @@ struct Recipe {
   std::optional<double> augmentation_onset;
   /// Shifts and zoom fade out, so that the run ends by learning any classes that differ by position or size.
   bool ends_unmoved = false;
+  /// The run begins on smaller pictures, if the network suits that (see train/rising_resolution.hpp). That
+  /// buys more steps under a time limit, and only loses detail under a limit on steps.
+  bool rising_resolution = false;
   float label_smoothing = 0;
   float drop_path = 0;         // reached at the end of the run, rising from zero
   float auxiliary_weight = 0;  // of the auxiliary tower's loss

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <snug/nn/graph/counts.hpp>
 #include <snug/nn/pretrained/fine_tuning.hpp>
 #include <snug/nn/tasks/task_kind.hpp>
 #include <snug/nn/train/recovery.hpp>
@@ -13,6 +12,9 @@ namespace {
 
 /// Validation runs at the end of a round once this share of an epoch has passed, so about once an epoch.
 constexpr double epochs_between_validations = 0.8;
+
+/// Steps are timed here, where the pictures have their full size.
+constexpr Position last_step{.round = 1, .rounds = 1};
 
 /// The trigger of averaged SGD (Merity et al. 2018): the latest score is worse than the best from before the
 /// last `patience`.
@@ -64,13 +66,15 @@ class Training {
 
  private:
   std::unique_ptr<Learner> new_learner() const {
-    return Learner::make(data_, recipe_, {Mode::training}, Random(settings_.seed));
+    auto learner = Learner::make(data_, recipe_, {Mode::training}, Random(settings_.seed));
+    if (!settings_.first_weights.empty()) learner->parameters().restore(settings_.first_weights);
+    return learner;
   }
 
   Pace plan() const {
     return {settings_.duration,
             sizes_.steps_per_epoch,
-            {.trial_step = [this, trial = std::shared_ptr(new_learner())] { trial->step(graph_, {}); },
+            {.trial_step = [this, trial = std::shared_ptr(new_learner())] { trial->step(graph_, last_step); },
              .closing = [this](double) { return closing_steps(sizes_, settings_); },
              .min_round_steps = min_timed_steps / Pace::min_rounds}};
   }
@@ -102,7 +106,7 @@ class Training {
     const bool is_due = is_last_round() || learner_->steps() - validated_at_ >=
                                                epochs_between_validations * sizes_.steps_per_epoch;
     if (is_due && !(recipe_.fine_tuning && recipe_.fine_tuning->learns_from_validation)) {
-      while (!std::isfinite(score.emplace(learner_->validate(shipped_))))
+      while (!std::isfinite(score.emplace(learner_->validate_at(shipped_, pace_.position()))))
         recovery_.go_back("validation score");
       scores_.push_back(*score);
       validated_at_ = learner_->steps();
@@ -161,14 +165,14 @@ TrainingResult train(const Graph& graph, const Dataset& data, const TrainingSett
 
 double min_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings) {
   const auto learner = Learner::make(data, settings.recipe, {Mode::training}, Random(0));
-  const double step = quickest_step([&] { learner->step(graph, {}); }, 3);
+  const double step = quickest_step([&] { learner->step(graph, last_step); }, 3);
   return step * (min_timed_steps + closing_steps(learner->sizes(), settings));
 }
 
-double macs_per_step_second(const Graph& graph, const Dataset& data, const Recipe& recipe) {
+double step_seconds(const Graph& graph, const Dataset& data, const Recipe& recipe) {
   constexpr int max_steps = 20;
   const auto learner = Learner::make(data, recipe, {Mode::training}, Random(0));
-  return static_cast<double>(count(graph).macs) / quickest_step([&] { learner->step(graph, {}); }, max_steps);
+  return quickest_step([&] { learner->step(graph, last_step); }, max_steps);
 }
 
 }  // namespace snug

@@ -16,6 +16,7 @@ struct TrainingSettings {
   /// What the caller will score afterwards within the same time limit, as a multiple of the validation data.
   double scoring_to_follow = 0;
   Checkpoints* checkpoints = nullptr;
+  NamedTensors first_weights;  // from an earlier training of this graph on this data, in place of random ones
 };
 
 struct TrainingRound {
@@ -53,8 +54,7 @@ constexpr int min_timed_steps = 60;
 /// The time for `min_timed_steps` and for the scoring after them, from timing a few.
 double min_training_seconds(const Graph& graph, const Dataset& data, const TrainingSettings& settings);
 
-/// The forward MACs of `graph` for one input, divided by the seconds of a training step. It times a few
-/// steps.
-double macs_per_step_second(const Graph& graph, const Dataset& data, const Recipe& recipe);
+/// The time of a training step at the full resolution, from timing a few.
+double step_seconds(const Graph& graph, const Dataset& data, const Recipe& recipe);
 
 }  // namespace snug

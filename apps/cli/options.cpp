@@ -87,10 +87,13 @@ std::vector<Option> network_options(NetworkChoice& network, bool or_model) {
   const auto activation = [](const std::string& text) {
     return parse_choice({"relu", "swish"}, text) == 0 ? Activation::relu : Activation::swish;
   };
-  return in_group(Group::network, join({{required_text("ARCH", "ARCH", network.name, help.c_str()),
-                                         option("--activation", "relu|swish", network.activation, activation,
-                                                "In place of a picture network's own")},
-                                        size_options(network.size)}));
+  return in_group(Group::network,
+                  join({{required_text("ARCH", "ARCH", network.name, help.c_str()),
+                         option("--activation", "relu|swish", network.activation, activation,
+                                "In place of a picture network's own"),
+                         whole_option("--candidate", network.candidate, 1, 1000,
+                                      "This number of a run's Pareto front, in place of its winner")},
+                        size_options(network.size)}));
 }
 
 std::vector<Option> budget_options(Budget& budget) {

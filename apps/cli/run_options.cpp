@@ -72,6 +72,11 @@ std::vector<Option> recipe_options(RecipeOverrides& recipe) {
        option("--distort", "yes|no", recipe.distort, parse_yes,
               "Vary light, colour, focus, noise and angle (default: for photos, as far as that keeps their "
               "labels)"),
+       option("--rising-resolution", "yes|no", recipe.rising_resolution, parse_yes,
+              "Begin on smaller pictures, if the network suits that (default: under --time)"),
+       whole_option(
+           "--validation", recipe.validation, 1, 1'000'000'000,
+           "Hold out at most this many validation pictures, and learn from the rest (fit's default: 1000)"),
        option("--dropout", "X", recipe.dropout, parse_number,
               "Scales a language model's dropout (default: 1)"),
        option("--precision", "fp32|bf16", recipe.precision, precision,
@@ -86,7 +91,7 @@ std::vector<Option> research_options(SearchOptions& search) {
           option("--nodes", "A-B", search.shape.nodes, range_within(2, HighwayCell::max_nodes),
                  "Nodes in a recurrent cell (default: 2-12; preset: 2-24)"),
           option("--warm-up", "SHARE", search.warm_up, parse_share,
-                 "Of the rounds that train uniform samples first (default: half; cells and text: a third)"),
+                 "Of the rounds in which shared weights train uniform samples first (default: a third)"),
           option("--accuracy-weight", "X", search.accuracy_weight, parse_number,
                  "Of the proxy score (default: 1)"),
           option("--cache-weight", "X", search.cache_weight, parse_number,
@@ -141,7 +146,7 @@ std::vector<Option> search_options(FitSettings& settings) {
            {choice_option("--space", spaces, search.space, "What to search (default: by the data)"),
             {"--prefer-less", "COST=WEIGHT,...", "Soft objectives, such as latency=0.1,flash=0.05", prefer},
             text_option("--shared-weights", "RUN", search.shared_weights,
-                        "Search an earlier run's space on its supernet, in seconds")}),
+                        "Search an earlier run's space without training, in seconds")}),
        in_group(Group::research, join({size_options(search.shape.size), research_options(search)}))});
 }
 

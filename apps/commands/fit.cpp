@@ -94,7 +94,7 @@ class Train final : public Command {
   void run(const Given& given) override {
     TrainRunSettings settings{.published_recipe = preset_ == "paper", .run = run_};
     const FitObserver observer = begin_run(settings.run, given);
-    if (!network_.name.empty()) settings.network = network_.blueprint(observer);
+    if (!network_.name.empty() || network_.candidate) settings.network = network_.blueprint(observer);
     print(train_run(data_, settings, observer).summary, json_);
   }
 

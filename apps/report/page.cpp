@@ -125,10 +125,9 @@ std::string answer_cards(const RunFiles& run) {
     costs.push_back({cost.at("name"), cost.at("text"), cost.at("source"), std::isnan(share) ? -1 : share});
   }
   for (const Json& saved : run.record.value("summary", Json::array())) {
-    const std::string line = saved, column = line.substr(0, 12),
-                      label = column.substr(0, column.find_last_not_of(' ') + 1);
-    if (label != "report" && std::ranges::count(costs, label, &Bar::label) == 0)
-      others.push_back({label, line.substr(std::min<std::size_t>(13, line.size()))});
+    const Bar row = summary_row(saved);
+    if (row.label != "report" && std::ranges::count(costs, row.label, &Bar::label) == 0)
+      others.push_back(row);
   }
   return (others.empty() ? ""
                          : card("Result", bars(others),
@@ -149,6 +148,13 @@ const Metric& RunFiles::metric() const {
       return kind->metric();
   }
   return metric_of(graph ? graph->task() : Task{});
+}
+
+Bar summary_row(const std::string& line) {
+  constexpr std::size_t label_width = 12;
+  const std::string column = line.substr(0, label_width);
+  return {column.substr(0, column.find_last_not_of(' ') + 1),
+          line.substr(std::min(label_width + 1, line.size()))};
 }
 
 double number_at(const Json& object, const std::string& key) {

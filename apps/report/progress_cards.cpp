@@ -32,40 +32,66 @@ std::vector<std::pair<std::string, Axis>> costs_to_draw(const RunFiles& run) {
   return costs.empty() ? decltype(costs){{"macs", {"MACs"}}, {"parameters", {"parameters"}}} : costs;
 }
 
+/// How the cards speak of one way of scoring candidates.
+struct ScoringWords {
+  const char *dots, *progress, *scores, *samples;
+  bool scores_last = true;  // whether an early score can be compared with a late one
+};
+
+ScoringWords words_for(const RunFiles& run) {
+  if (run.finalists.value("space", Json::object()).contains("uncut"))
+    return {"cuts", "samples",
+            "A cut's proxy score is that of a linear classifier on its features, before any fine-tuning.",
+            "Every cut that was scored."};
+  if (run.finalists.value("result", Json::object()).contains("first_guess_score"))
+    return {"candidates", "samples",
+            "The proxy score is a forecast of the accuracy after training, as any trials have corrected it. "
+            "Candidates above the front had no trial, and are much like a finalist that lost.",
+            "Every network that the strategy proposed."};
+  return {"last rounds", "steps of the shared weights",
+          "Proxy scores come from shared weights: they rank candidates, and are not what training reaches. "
+          "The front is of the finalists and some cheaper candidates, scored on the same examples.",
+          "Every sample of the strategy, from the end of the warm-up.", false};
+}
+
+/// The winner's score, the gain and the front, as the search printed them. A report of `search` has them on
+/// top.
+std::string outcome_card(const RunFiles& run) {
+  if (run.record.at("command") == "search") return "";
+  std::vector<Bar> rows;
+  for (const Json& line : run.details.value("search_summary", Json::array()))
+    rows.push_back(summary_row(line));
+  return rows.empty() ? ""
+                      : card("What the search found", bars(rows),
+                             "snug train RUN --candidate N trains any network of the Pareto front.", true);
+}
+
 }  // namespace
 
 std::string search_cards(const RunFiles& run) {
   if (run.candidates.empty()) return "";
   const Json rounds = run.finalists.value("rounds", Json::array());
   const Json front = run.finalists.value("result", Json::object()).value("pareto_front", Json::array());
-  // Earlier scores came from weaker weights, and would only say how far those had got. A pretrained network's
-  // weights do not change.
-  const bool are_cuts = run.finalists.value("space", Json::object()).contains("uncut");
-  const double latest = are_cuts ? 0
-                                 : 0.75 * number_at(run.candidates.back(), "round") +
-                                       0.25 * number_at(run.candidates[0], "round");
+  const ScoringWords words = words_for(run);
+  // With shared weights, earlier scores came from weaker weights, and would only say how far those had got.
+  const double latest = words.scores_last ? 0
+                                          : 0.75 * number_at(run.candidates.back(), "round") +
+                                                0.25 * number_at(run.candidates[0], "round");
   const auto late =
       std::ranges::find_if(run.candidates, [&](const Json& c) { return number_at(c, "round") >= latest; });
   const double percent = axis_factor(run.metric());
-  const Axis score{"proxy " + axis_title(run.metric())}, steps{rounds.empty() ? "round"
-                                                               : are_cuts     ? "samples"
-                                                                              : "steps of the shared weights",
-                                                               {},
-                                                               true};
+  const Axis score{"proxy " + axis_title(run.metric())},
+      steps{rounds.empty() ? "round" : words.progress, {}, true};
 
-  std::string cards;
+  std::string cards = outcome_card(run);
   for (const auto& [key, axis] : costs_to_draw(run)) {
     cards += card(
         "Proxy score against " + axis.title,
         draw_chart(axis, score,
-                   {{are_cuts ? "cuts" : "last rounds", dots, colour::main,
+                   {{words.dots, dots, colour::main,
                      points(std::span(late, run.candidates.end()), key, "proxy_score", percent)},
                     {"Pareto front", rings, colour::accent, points(front, key, "proxy_score", percent)}}),
-        are_cuts
-            ? "A cut's proxy score is that of a linear classifier on its features, before any fine-tuning."
-            : "Proxy scores come from shared weights: they rank candidates, and are not what training "
-              "reaches. "
-              "The front is of the finalists and some cheaper candidates, scored on the same examples.");
+        words.scores);
   }
   for (const auto& [key, axis] : costs_to_draw(run)) {
     std::vector<Point> samples = points(run.candidates, "round", key);
@@ -74,9 +100,7 @@ std::string search_cards(const RunFiles& run) {
         sample.x = number_at(rounds[static_cast<std::size_t>(sample.x) - 1], "steps");
     }
     cards += card("Cost over the search: " + axis.title,
-                  draw_chart(steps, axis, {{"samples", dots, colour::main, samples}}),
-                  are_cuts ? "Every cut that was scored."
-                           : "Every sample of the strategy, from the end of the warm-up.");
+                  draw_chart(steps, axis, {{"samples", dots, colour::main, samples}}), words.samples);
   }
   if (rounds.empty()) return cards;
   if (!std::isnan(number_at(rounds.back(), "entropy"))) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <snug/apps/report/markup.hpp>
 #include <snug/nn/io/json.hpp>
 #include <snug/nn/tasks/metric.hpp>
 
@@ -21,6 +22,9 @@ struct RunFiles {
 
 /// NaN where it is missing or no number, which charts leave out.
 double number_at(const Json& object, const std::string& key);
+
+/// A line that a command printed, as its label and its text.
+Bar summary_row(const std::string& line);
 
 std::string search_cards(const RunFiles& run);
 std::string network_cards(const RunFiles& run);

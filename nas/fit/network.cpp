@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include <snug/nas/fit/network.hpp>
+#include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nas/spaces/compact_description.hpp>
 #include <snug/nas/spaces/registry.hpp>
@@ -46,6 +47,24 @@ Blueprint parse_architecture(const std::string& name, std::string_view text, con
   return network;
 }
 
+/// The architecture.json of the run in `folder`, with the choices of one candidate of its Pareto front.
+std::string with_candidate(const std::filesystem::path& folder, int number) {
+  if (!is_directory(folder) || !exists(folder / finalists_file))
+    fail<InputError>("--candidate: ", folder.string(), " is not the folder of a search");
+  const Json choices = parse_file(folder / finalists_file, [&](const std::string& text) {
+    const Json saved = parse_json(text);
+    const std::vector<JsonField> front = JsonField(saved).optional_items("pareto_front");
+    if (front.empty())
+      fail<InputError>("--candidate: this search has not listed the networks of a Pareto front");
+    if (number < 1 || number > std::ssize(front))
+      fail<InputError>("--candidate: its Pareto front has the numbers 1 to ", front.size(), ", got ", number);
+    return front[number - 1].json();
+  });
+  Json architecture = parse_file(folder / architecture_file, parse_json);
+  architecture["choices"] = choices;
+  return to_text(architecture);
+}
+
 /// Builds `network` once, so that a fault in its sizes is reported with where it came from.
 Blueprint checked(Blueprint network) {
   network.build(network.kind->usual_task({}), Purpose::inference);
@@ -68,6 +87,9 @@ Blueprint NetworkChoice::blueprint(const Observer& observer) const {
 
 Blueprint NetworkChoice::as_published(const Observer& observer) const {
   if (is_model()) fail<InputError>(name, ": a trained model; this needs an architecture");
+  if (candidate)
+    return checked(
+        parse_architecture(architecture_file, with_candidate(name, *candidate), "", size, observer));
   for (const NamedModel& model : named_models()) {
     if (model.name == name) return model.blueprint(size);
   }
@@ -96,6 +118,7 @@ Model NetworkChoice::load(DataSource data, const Observer& observer) const {
   if (is_model()) {
     size.require_none("a trained model");
     if (activation) fail<InputError>("--activation cannot change a trained model");
+    if (candidate) fail<InputError>("--candidate is for the folder of a search, not a trained model");
     return load_model(name);
   }
   const Blueprint network = blueprint(observer);

@@ -10,6 +10,7 @@ struct NetworkChoice {
   std::string name;  // a named model, a file, a run folder or a description; FILE:NAME picks a genotype
   std::optional<Activation> activation;  // in place of the network's own
   NetworkSize size;
+  std::optional<int> candidate;  // of a run folder's Pareto front, from 1, in place of its winner
 
   bool is_model() const { return name.ends_with(".safetensors"); }
   /// Throws an InputError for a model file. `observer` hears of a download.

@@ -32,6 +32,8 @@ class Run {
   void dismiss_other_ranks();
 
   std::optional<double> time_limit() const { return time_limit_of(settings.duration); }
+  /// Whether it has a time limit, or repeats the rounds of a run that had one.
+  bool goes_by_clock() const { return time_limit() || settings.duration.steps.size() > 1; }
   /// All the time so far, with what `forgive` took off the clock.
   double seconds() const { return clock.seconds() + forgiven_seconds_; }
   /// Takes `excess` seconds off the clock that the time limit goes by.

@@ -13,9 +13,6 @@ namespace snug {
 namespace {
 
 constexpr double paper_cache_weight = 1e-13;
-/// Of `capacity_for`, beside the score: enough to decide between candidates whose scores are within their
-/// noise.
-constexpr double capacity_weight = 0.025;
 constexpr double longest_warm_up = 0.9;  // the strategy needs the rest
 
 /// What Cassimon et al. searched, and within which limits.
@@ -126,9 +123,7 @@ std::vector<Limit> limits_to_assume(const Budget& budget, const SpaceKind& space
 }
 
 void add_preferences(Objective& objective, const SearchOptions& options, const SearchSpace& space,
-                     const Task& task, int examples) {
-  if (options.preferences.empty() && space.has_sizes())
-    objective.soft.push_back(capacity_for(examples, capacity_weight * options.accuracy_weight));
+                     const Task& task) {
   for (const auto& [resource, weight] : options.preferences) {
     const auto limit =
         std::ranges::find(objective.hard, resource.name, [](const Limit& l) { return l.resource.name; });

@@ -21,9 +21,8 @@ std::vector<Limit> limits_to_assume(const Budget& budget, const SpaceKind& space
                                     const Observer& observer);
 
 /// Adds the costs to keep low. Each counts against its limit, or else against what a typical candidate uses.
-/// Without any, a space with sizes gets a small reward for capacity.
 void add_preferences(Objective& objective, const SearchOptions& options, const SearchSpace& space,
-                     const Task& task, int examples);
+                     const Task& task);
 
 /// Without a duration.
 SearchSettings settings_for(const SearchOptions& options, const SearchSpace& space, const Task& task,

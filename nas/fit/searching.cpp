@@ -1,12 +1,13 @@
 #include <algorithm>
 
-#include <snug/nas/first_guesses.hpp>
 #include <snug/nas/fit/run_files.hpp>
 #include <snug/nas/fit/search_policy.hpp>
 #include <snug/nas/fit/searching.hpp>
 #include <snug/nas/fit/summary/search_view.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
+#include <snug/nas/weight_sharing.hpp>
 #include <snug/nn/io/files.hpp>
+#include <snug/nn/train/broadcast.hpp>
 
 namespace snug {
 namespace {
@@ -15,6 +16,25 @@ constexpr const char* weights_format = "snug-shared-weights";
 
 /// An earlier run's space is of use only if it can fill this share of the budget.
 constexpr double min_fullness = 0.25;
+
+/// The search's share of a `fit`. The rest is for training.
+double search_share(Scoring scoring) { return scoring == Scoring::forecast ? 0.1 : 0.2; }
+
+/// Sets the search's duration, and that of the training after it, from all that is left of a `fit`. Steps and
+/// epochs are the training's alone, and the search gets its share beside them.
+void divide(const Duration& whole, int steps_per_epoch, SearchSettings& settings) {
+  const double share = search_share(settings.scoring), ratio = share / (1 - share);
+  settings.training = settings.duration = whole;
+  settings.training.seconds *= 1 - share;
+  settings.duration.seconds *= share;
+  if (whole.seconds > 0) return;
+  if (whole.epochs > 0 && settings.scoring == Scoring::shared_weights) {
+    settings.duration.epochs = std::max(1, static_cast<int>(whole.epochs * ratio));
+  } else {
+    const auto steps = static_cast<double>(total_steps(whole, steps_per_epoch));
+    settings.duration = {.steps = {static_cast<int>(std::clamp(steps * ratio, 1.0, 1e9))}};
+  }
+}
 
 }  // namespace
 
@@ -37,10 +57,10 @@ Searching::Searching(const FitSettings& settings, Run& run, RunFolder& folder, S
     fail<InputError>("--shared-weights: ", options_.shared_weights, " was searched on other data");
   if (!starts_.include_scratch()) return;
   if (!space_) make_space();
-  add_preferences(searched_, options_, *space_, data_->task(), data_->size());
+  add_preferences(searched_, options_, *space_, data_->task());
 
   const Architecture fitting = require_fitting();
-  if (!earlier_weights_.empty() && !searched_.hard.empty() && space_->has_sizes() &&
+  if (earlier_weights_ && !searched_.hard.empty() && space_->has_sizes() &&
       searched_.fullness(problem().costs(fill_budget(problem(), fitting))) < min_fullness) {
     fail<InputError>(
         "--shared-weights: that run's space does not reach a quarter of this budget; search afresh");
@@ -76,7 +96,7 @@ void Searching::set_objective(const std::vector<std::string>& labels, const Task
   if (!will_train_ || space_ || !requested_space(options_, task).slim_network) return;
 
   const double speed = folder_.once(training_speed_key, [&] { return task.training_macs_per_second(); });
-  const double training_seconds = (1 - search_share) * *time_limit;
+  const double training_seconds = (1 - search_share(Scoring::shared_weights)) * *time_limit;
   const auto [affordable, limit] = task.trainable_macs(speed * training_seconds, examples);
   trainable_macs_ = affordable;
   searched_.hard.push_back({resources::trainable_macs(), limit});
@@ -135,10 +155,13 @@ Graph Searching::first_guess() const {
 }
 
 Graph Searching::quick_guess() const {
-  const std::vector<Architecture> guesses = first_guesses(problem());
-  const Architecture& quickest = *std::ranges::min_element(
-      guesses, {}, [&](const Architecture& guess) { return problem().costs(guess).macs; });
-  return space_->build(quickest, data_->task(), Purpose::inference);
+  if (settings_for(options_, *space_, data_->task(), data_->size()).scoring != Scoring::forecast)
+    return first_guess();
+  constexpr int steps = 1000;
+  SearchSettings settings = compact_search(data_->task().input, data_->size());
+  settings.training = {.steps = {steps}};
+  const Architecture best = search(problem(), data_->examples(), settings).finalists.at(0).architecture;
+  return space_->build(best, data_->task(), Purpose::inference);
 }
 
 Winner Searching::run(const Duration& duration) {
@@ -160,22 +183,38 @@ Winner Searching::run(const Duration& duration) {
     const SearchSettings settings = search_settings(duration);
     data_->announce();
     const auto has_time = [&] {
-      return min_search_seconds(problem(), data_->examples(), settings) <= duration.seconds;
+      return min_search_seconds(problem(), data_->examples(), settings) <= settings.duration.seconds;
     };
-    const bool may_skip =
-        will_train_ && run_.time_limit() && earlier_weights_.empty() && !folder_.has(checkpoint_file);
+    const bool may_skip = will_train_ && run_.time_limit() && settings.scoring == Scoring::shared_weights &&
+                          !earlier_weights_ && !folder_.has(checkpoint_file);
     if (may_skip && !folder_.once("searches", has_time).get<bool>()) {
       save_first_guesses();
     } else {
       search_and_save(settings);
     }
   }
-  return choose_winner(problem(), objective_, settings_.measuring, run_, folder_);
+  Winner winner = choose_winner(problem(), objective_, settings_.measuring, run_, folder_);
+  if (will_train_) winner.weights = weights_of(winner.architecture);
+  return winner;
+}
+
+NamedTensors Searching::weights_of(const Architecture& winner) const {
+  if (!folder_.has(shared_weights_file)) return {};
+  const std::string bytes = from_leader([&] {
+    return parse_file(
+        folder_ / shared_weights_file,
+        [&](const std::string& saved) {
+          const Json about = parse_json(from_safetensors(saved).metadata["snug"]);
+          return about.value("network", "") == space_->describe(winner) ? saved : "";
+        },
+        largest_data_file);
+  });
+  return bytes.empty() ? NamedTensors() : from_safetensors(bytes).tensors;
 }
 
 void Searching::save_first_guesses() const {
   run_.observer.warn(
-      "--time is too short for a search, so all of it goes to training a regular design that fits.");
+      "--time is too short for a search, so all of it goes to training a plain network that fits.");
   if (!is_leader()) return;
   Json saved{{"result", {{"candidates", 0}}}, {"summary", Json::array()}};
   for (const Architecture& guess : first_guesses(problem()))
@@ -191,7 +230,11 @@ SearchSettings Searching::search_settings(const Duration& duration) {
   if (!options_.preset)
     data_->choose_augmentation(run_.settings.recipe, run_.settings.duration, folder_.recorded_answers());
   RecipeOverrides overrides = run_.settings.recipe;
-  if (will_train_ && !kind_of(*space_).trains_like_winner) {  // these are then meant for the winner alone
+  if (settings.scoring == Scoring::forecast) {
+    settings.recipe = kind.default_recipe(wanted.task, data_->size(), overrides.batch);
+    settings.recipe.rising_resolution = will_train_ && run_.goes_by_clock();
+  } else if (will_train_ &&
+             !kind_of(*space_).trains_like_winner) {  // these are then meant for the winner alone
     overrides.learning_rate.reset();
     overrides.optimiser.reset();
   }
@@ -200,14 +243,10 @@ SearchSettings Searching::search_settings(const Duration& duration) {
     return run_.micro_batch_within_memory(settings.recipe, largest_proxy(wanted), *data_,
                                           settings.activation_bytes);
   });
-  if (settings.trials > 0) {
-    settings.trial_recipe = kind.default_recipe(wanted.task, data_->size(), settings.recipe.batch);
-    settings.trial_recipe.augmentation = settings.recipe.augmentation;
-    settings.trial_recipe.micro_batch = settings.recipe.micro_batch;
-  }
   settings.duration = duration;
-  if (duration.seconds > 0)
-    settings.duration.seconds = std::max(duration.seconds - clock.seconds(), duration.seconds / 2);
+  if (will_train_) divide(duration, std::max(data_->size() / settings.recipe.batch, 1), settings);
+  if (double& seconds = settings.duration.seconds; seconds > 0)
+    seconds = std::max(seconds - clock.seconds(), seconds / 2);
   if (is_unset(duration)) settings.duration.epochs = settings.recipe.epochs;
   settings.seed = run_.settings.seed;
   settings.checkpoints = folder_.checkpoints();
@@ -232,6 +271,8 @@ void Searching::search_and_save(const SearchSettings& settings) {
              {"space", space_to_json(*space_)},
              {"data", data_->checksum()}};
   if (kind_of(wanted.task).traits().has_input_size) add_input(about, wanted.task.input);
+  if (settings.scoring == Scoring::forecast)
+    about["network"] = space_->describe(result.finalists.at(0).architecture);
   write_safetensors(folder_ / shared_weights_file, {result.shared_weights, {{"snug", to_text(about)}}});
   write_file(folder_ / candidates_file, lines);
   write_file(folder_ / finalists_file, to_text(finalists_to_json(*space_, result, summary), 2) + '\n');

@@ -6,8 +6,6 @@
 
 namespace snug {
 
-constexpr double search_share = 0.2;  // of the time of a `fit`; the rest is for training
-
 class Searching {
  public:
   /// Loads the data and sets up the space. `will_train` says that the winner is trained in the same run;
@@ -21,11 +19,11 @@ class Searching {
 
   /// A network that fits, about as large as the winner will be.
   Graph first_guess() const;
-  /// A small regular design, which shows within seconds what training from scratch can do.
+  /// A network that shows within seconds what training from scratch can do.
   Graph quick_guess() const;
 
   /// Searches, unless the folder, which must be claimed, holds the finalists already, and times them if the
-  /// limits call for that.
+  /// limits call for that. If the winner will be trained, the search takes only its share of `duration`.
   Winner run(const Duration& duration);
 
  private:
@@ -40,6 +38,8 @@ class Searching {
   SearchSettings search_settings(const Duration& duration);
   void search_and_save(const SearchSettings& settings);
   void save_first_guesses() const;
+  /// The weights that the trials have left `winner` with, if it had any.
+  NamedTensors weights_of(const Architecture& winner) const;
 
   const FitSettings& settings_;
   const SearchOptions& options_;
@@ -52,7 +52,7 @@ class Searching {
   Objective objective_, searched_;        // the user's, and that with what was assumed
   std::unique_ptr<TaskData> data_;
   std::unique_ptr<SearchSpace> space_;
-  NamedTensors earlier_weights_;
+  std::optional<NamedTensors> earlier_weights_;
 };
 
 }  // namespace snug

@@ -55,6 +55,7 @@ void check_settings(const RunSettings& settings) {
   if (duration.steps.size() == 1) require_above("duration.steps", std::optional(duration.steps[0]));
   require_above("batch", settings.recipe.batch);
   require_above("micro_batch", settings.recipe.micro_batch, 1);  // batch norm needs two examples
+  require_above("validation", settings.recipe.validation);
   require_above("learning_rate", settings.recipe.learning_rate);
   require_above("memory", settings.memory);
   require_above("checkpoint_seconds", std::optional(settings.checkpoint_seconds));
@@ -108,6 +109,8 @@ CommandLine options_for(const DataSource& data, const RunSettings& settings) {
   options.add("--shift", recipe.shift);
   options.add("--erase", recipe.erase);
   options.add("--distort", recipe.distort);
+  options.add("--rising-resolution", recipe.rising_resolution);
+  options.add("--validation", recipe.validation);
   options.add("--dropout", recipe.dropout);
   if (recipe.precision == Precision::bf16) options.line["--precision"] = "bf16";
   return options.line;

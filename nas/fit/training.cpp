@@ -41,14 +41,17 @@ TrainingResult TrainingStep::train_and_report(const Graph& graph, const Training
     write_file(folder_ / metrics_file, to_lines(rounds, metric));  // for a report in the meantime
     since_metrics = {};
   };
-  return train(graph, data_.examples_for(graph), settings, {on_step, on_round, run_.observer.on_warning});
+  return train(graph, data_.examples_for(graph, run_.settings.recipe.validation), settings,
+               {on_step, on_round, run_.observer.on_warning});
 }
 
 Recipe TrainingStep::plain_recipe(const Graph& graph) const {
   const TaskKind& kind = kind_of(data_.task());
   const RecipeOverrides& overrides = run_.settings.recipe;
-  return overrides.applied_to(
-      published_ ? *published_ : kind.default_recipe(graph.task(), data_.size(), overrides.batch), kind);
+  if (published_) return overrides.applied_to(*published_, kind);
+  Recipe recipe = kind.default_recipe(graph.task(), data_.size(), overrides.batch);
+  recipe.rising_resolution = run_.goes_by_clock();
+  return overrides.applied_to(recipe, kind);
 }
 
 int TrainingStep::micro_batch(const Recipe& recipe, const Graph& graph) const {
@@ -61,7 +64,7 @@ void TrainingStep::require_time_for(const Graph& graph) const {
   const double minimum = json_from_leader([&] {
     Recipe recipe = plain_recipe(graph);
     recipe.micro_batch = micro_batch(recipe, graph);
-    return min_training_seconds(graph, data_.examples_for(graph),
+    return min_training_seconds(graph, data_.examples_for(graph, {}),
                                 {.recipe = recipe, .scoring_to_follow = scoring_to_follow_});
   });
   if (minimum > *time_limit) run_.refuse_time(minimum, data_.task());
@@ -78,14 +81,16 @@ Recipe TrainingStep::recipe_for(const Graph& graph) {
   return recipe;
 }
 
-TrainingResult TrainingStep::train_into(const std::string& name, const Graph& graph, const Recipe& recipe) {
+TrainingResult TrainingStep::train_into(const std::string& name, const Graph& graph, const Recipe& recipe,
+                                        const NamedTensors& first_weights) {
   const Duration duration = run_.for_training(recipe.epochs);
   if (!folder_.has(name) || !folder_.has_recorded("training")) {
     const TrainingSettings settings{.recipe = recipe,
                                     .duration = duration,
                                     .seed = run_.settings.seed,
                                     .scoring_to_follow = scoring_to_follow_,
-                                    .checkpoints = folder_.checkpoints()};
+                                    .checkpoints = folder_.checkpoints(),
+                                    .first_weights = first_weights};
     const TrainingResult result = train_and_report(graph, settings);
     run_.dismiss_other_ranks();
     write_file(folder_ / metrics_file, to_lines(result.rounds, metric_of(data_.task())));

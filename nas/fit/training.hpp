@@ -26,7 +26,8 @@ class TrainingStep {
   Recipe recipe_for(const Graph& graph);
   /// Trains into the model file `name`, unless an earlier process has done so. The result has no rounds:
   /// those are in the metrics. Only the leader returns.
-  TrainingResult train_into(const std::string& name, const Graph& graph, const Recipe& recipe);
+  TrainingResult train_into(const std::string& name, const Graph& graph, const Recipe& recipe,
+                            const NamedTensors& first_weights = {});
 
  private:
   Recipe plain_recipe(const Graph& graph) const;

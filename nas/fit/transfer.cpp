@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -27,8 +26,8 @@ constexpr double max_trial_seconds = 120;
 
 /// The steps of a run that does not go by the clock.
 int steps_of(const Duration& duration, const Recipe& recipe, int pictures) {
-  if (!duration.steps.empty()) return std::accumulate(duration.steps.begin(), duration.steps.end(), 0);
-  return (duration.epochs > 0 ? duration.epochs : recipe.epochs) * std::max(pictures / recipe.batch, 1);
+  const Duration whole = is_unset(duration) ? Duration{.epochs = recipe.epochs} : duration;
+  return static_cast<int>(total_steps(whole, std::max(pictures / recipe.batch, 1)));
 }
 
 /// What there is time to fine-tune: a network should see each picture 20 times, and enough pictures in all.
@@ -96,7 +95,7 @@ Winner Transfer::search(const FitSettings& settings, Objective objective, bool w
     ranked.reserve(starts_.sources().size());
     for (const PretrainedSource& source : starts_.sources()) ranked.emplace_back(source, pictures_, heights);
     if (!settings.search.preferences.empty())
-      add_preferences(searched, settings.search, ranked[0].space, task, data_.size());
+      add_preferences(searched, settings.search, ranked[0].space, task);
 
     const Duration& duration = run_.settings.duration;
     CutSearchSettings wanted{.resolutions = heights,

@@ -10,6 +10,25 @@
 namespace snug {
 namespace {
 
+/// Adds the winner's `score`, which was found by `method`, and what the search has gained.
+void add_score(Summary& summary, double score, const std::string& method, const Metric& metric) {
+  summary.json["proxy_score"] = score;
+  summary.row("proxy score", metric.format_proxy(score) + " " + method);
+  const auto from = [&](const char* key) { return metric.format_proxy(summary.json.at(key)); };
+  // Without a forecast, a strategy's first guess is a random one.
+  const bool has_guess = summary.json.contains("first_guess_score");
+  const double first = summary.json.at(has_guess ? "first_guess_score" : "random_proxy_score");
+  summary.json["gain"] = score - first;
+  const std::string gain = metric.is_percentage ? fmt::format("{:+.2f} points", 100 * (score - first))
+                                                : fmt::format("{:+.1f}", score - first);
+  summary.row("gain",
+              has_guess ? fmt::format("{} over the first guess, from before any trial; the median random "
+                                      "candidate that fits has {}",
+                                      gain, from("random_proxy_score"))
+                        : fmt::format("{} over the first guess, the median random candidate that fits, at {}",
+                                      gain, from("random_proxy_score")));
+}
+
 /// Picks the winner among the finalists, and describes it.
 Architecture deliver(Summary& summary, const Problem& problem, const Objective& objective,
                      const Measuring& measuring, const Run& run, RunFolder& folder) {
@@ -45,11 +64,10 @@ Architecture deliver(Summary& summary, const Problem& problem, const Objective& 
   summary.row("winner", space.describe(winner));
   if (const std::string size = space.describe_size(winner); !size.empty()) summary.row("size", size);
   if (!scores.empty()) {
-    summary.json["proxy_score"] = scores.at(rank);
-    summary.row("proxy score", fmt::format("{} {}; the median random candidate that fits has {}",
-                                           metric.format_proxy(scores[rank]), method,
-                                           metric.format_proxy(search.json.at("random_proxy_score"))));
+    add_score(summary, scores.at(rank), method, metric);
   }
+  Json& outcome = summary.details["search_summary"] = summary.lines;
+  for (const std::string& line : search.lines) outcome.push_back(line);
   const Costs costs = problem.costs(winner);
   add_costs(summary, costs, objective);
   add_exports(summary, graph, objective);
@@ -77,6 +95,11 @@ Json finalists_to_json(const SearchSpace& space, const SearchResult& result, con
       saved["finalists"].back().update(
           {{"trial_score", *finalist.trial_score}, {"trial_steps", finalist.trial_steps.value_or(0)}});
   }
+  for (const Candidate& candidate : result.pareto_front)
+    saved["pareto_front"].push_back(choices_to_json(space, candidate.architecture));
+  if (result.first_guess_score)
+    saved["method"] = result.round_steps.empty() ? "as forecast for data of usual difficulty, without a trial"
+                                                 : "as forecast for the end of training, after trials";
   for (const auto& [steps, loss, entropy] : result.rounds)
     saved["rounds"].push_back(
         {{"steps", steps}, {"loss", loss}, {"entropy", entropy ? Json(*entropy) : Json()}});

@@ -12,6 +12,7 @@ struct Winner {
   Summary summary;  // on the leader
   Architecture architecture;
   Graph graph;
+  NamedTensors weights;  // to go on from, if the search has left any
 };
 
 /// The first of the folder's finalists, or the first that is in time where the limits call for timing them.

@@ -54,9 +54,9 @@ std::pair<int, int> width_and_stride(Reader& reader) {
   return {width, reader.accept("/") ? reader.number("a stride", compact_limits::max_stride) : 1};
 }
 
-/// Such as "3 inverted 5x5 of 48/2".
+/// Such as "3 inverted 5x5 of 48/2 x4 +se".
 Stage read_stage(Reader& reader) {
-  Stage stage{.depth = reader.number("relu, swish or a depth", compact_limits::max_depth)};
+  Stage stage{.depth = reader.number("an activation, a head or a depth", compact_limits::max_depth)};
   const auto* block =
       std::ranges::find_if(block_names, [&](const char* name) { return reader.accept(name); });
   if (block == block_names.end()) reader.refuse("separable, inverted or dense");
@@ -66,7 +66,17 @@ Stage read_stage(Reader& reader) {
   if (stage.kernel == 0) reader.refuse(is_dense ? "3x3" : "3x3 or 5x5");
   reader.expect("of");
   std::tie(stage.width, stage.stride) = width_and_stride(reader);
+  if (stage.block == BlockKind::inverted && reader.accept("x"))
+    stage.expansion = reader.number("an expansion", compact_limits::max_expansion);
+  stage.excites = reader.accept("+se");
   return stage;
+}
+
+std::optional<Activation> read_activation(Reader& reader) {
+  for (const Activation activation : compact_activations) {
+    if (reader.accept(name_of(activation))) return activation;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -83,13 +93,18 @@ CompactNetwork parse_compact_network(std::string_view text) {
   CompactNetwork network{.resolution = reader.number("a height", compact_limits::max_resolution)};
   for (const char* word : {"px", ",", "stem"}) reader.expect(word);
   std::tie(network.stem_width, network.stem_stride) = width_and_stride(reader);
-  for (reader.expect(","); !reader.accept("relu"); reader.expect(",")) {
-    if (reader.accept("swish")) {
-      network.activation = Activation::swish;
+  for (reader.expect(",");; reader.expect(",")) {
+    if (const std::optional<Activation> activation = read_activation(reader)) {
+      network.activation = *activation;
       break;
     }
+    if (network.head_width > 0) reader.refuse("relu, hard_swish or swish");
+    if (reader.accept("head")) {
+      network.head_width = reader.number("a width", compact_limits::max_width);
+      continue;
+    }
     if (std::ssize(network.stages) == compact_limits::max_stages)
-      reader.refuse("relu or swish after ", compact_limits::max_stages, " stages");
+      reader.refuse("an activation or a head after ", compact_limits::max_stages, " stages");
     network.stages.push_back(read_stage(reader));
   }
   if (!reader.is_done()) reader.refuse("to end");

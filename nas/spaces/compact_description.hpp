@@ -10,7 +10,8 @@ namespace snug {
 
 /// What a compact space may have, and so what a file or a description may ask for.
 namespace compact_limits {
-constexpr int max_stages = 32, max_depth = 32, max_resolution = 4096, max_width = 8192, max_stride = 4;
+constexpr int max_stages = 32, max_depth = 32, max_resolution = 4096, max_width = 8192, max_stride = 4,
+              max_expansion = 16;
 }  // namespace compact_limits
 
 /// Whether `text` is meant as such a line, even if it has a fault.

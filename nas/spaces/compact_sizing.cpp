@@ -68,12 +68,16 @@ CompactSpaceSettings compact_space_around(const Objective& objective, const Task
   const int middle = resolutions[resolutions.size() / 2];
   double base = 4;
   while (base < widest_base && typical_fits(objective, task, middle, base * 1.1, 3)) base *= 1.1;
-  CompactSpaceSettings settings{resolutions, widths_around(base, {0.4, 0.6, 0.8, 1, 1.25}), {2}};
+  CompactSpaceSettings settings{.resolutions = resolutions,
+                                .stem_widths = widths_around(base, {0.4, 0.6, 0.8, 1, 1.25, 1.6}),
+                                .stem_strides = {2},
+                                .expansions = {2, 4},
+                                .head_widths = widths_around(base, {4, 8, 16})};
   if (resolutions[0] <= max_unstrided_height) settings.stem_strides.push_back(1);
   for (int stage = 0, side = resolutions.back(); stage < 5 && (stage < 2 || side >= 2); ++stage, side /= 2)
-    settings.stages.push_back(
-        {widths_around(base * std::pow(stage_growth, stage), {0.6, 0.8, 1, 1.25, 1.6, 2, 2.5}),
-         stage == 0 ? std::vector{2, 1} : std::vector{2}});
+    settings.stages.push_back({widths_around(base * std::pow(stage_growth, stage),
+                                             {0.45, 0.6, 0.8, 1, 1.2, 1.45, 1.75, 2.1, 2.5, 3}),
+                               {2, 1}});
   return settings;
 }
 

@@ -1,12 +1,9 @@
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include <snug/nas/spaces/compact_description.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
 #include <snug/nas/spaces/registry.hpp>
 #include <snug/tensor/error.hpp>
-#include <snug/tensor/threads.hpp>
 
 namespace snug {
 namespace {
@@ -16,11 +13,10 @@ constexpr int max_options = 64;  // of one decision
 
 std::string stage_name(int index) { return "stage" + std::to_string(index); }
 
-/// The height of the last feature map.
-int last_rows(const CompactNetwork& network) {
-  int rows = divide_up(network.resolution, network.stem_stride);
-  for (const Stage& stage : network.stages) rows = divide_up(rows, stage.stride);
-  return rows;
+/// Such as "inverted" or "inverted x4".
+std::string block_option(const Stage& stage) {
+  const std::string name = block_names[static_cast<int>(stage.block)];
+  return stage.expansion == usual_expansion ? name : name + " x" + std::to_string(stage.expansion);
 }
 
 void require_within(const std::vector<int>& values, int maximum, const char* what) {
@@ -49,6 +45,8 @@ std::unique_ptr<SearchSpace> read_space(const JsonField& file) {
   for (const JsonField& stage : stages)
     settings.stages.push_back(
         {sizes_from(stage["widths"], max_width), sizes_from(stage["strides"], max_stride)});
+  if (file.has("expansions")) settings.expansions = sizes_from(file["expansions"], max_expansion);
+  if (file.has("head_widths")) settings.head_widths = sizes_from(file["head_widths"], max_width);
   return std::make_unique<CompactSpace>(settings);
 }
 
@@ -62,6 +60,18 @@ CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(
   require_within(settings_.resolutions, max_resolution, "resolutions");
   require_within(settings_.stem_widths, max_width, "stem widths");
   require_within(settings_.stem_strides, max_stride, "stem strides");
+  require_within(settings_.expansions, max_expansion, "expansions");
+  const bool has_extras = !settings_.head_widths.empty();
+  if (has_extras) require_within(settings_.head_widths, max_width, "head widths");
+
+  blocks_.push_back({.block = BlockKind::separable});
+  for (const int expansion : settings_.expansions)
+    blocks_.push_back({.block = BlockKind::inverted, .expansion = expansion});
+  blocks_.push_back({.block = BlockKind::dense});
+  std::vector<std::string> blocks, activations;
+  std::ranges::transform(blocks_, std::back_inserter(blocks), block_option);
+  std::ranges::transform(compact_activations, std::back_inserter(activations),
+                         [](Activation a) { return name_of(a); });
 
   using enum Decision::Size;
   int needs = -1, needed = 0;
@@ -75,7 +85,7 @@ CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(
                     .order = size});
   };
   decide("resolution", "resolution", numbered(settings_.resolutions), costs_more);
-  decide("activation", "activation", {"relu", "swish"}, unordered);
+  decide("activation", "activation", activations, unordered);
   decide("stem.stride", "stride", numbered(settings_.stem_strides), costs_more);
   decide("stem.width", "width", numbered(settings_.stem_widths), adds_capacity);
   needs = decide("stages", "stages", numbered(minimum, maximum), costs_more);
@@ -84,110 +94,46 @@ CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(
     require_within(strides, max_stride, "strides");
     const std::string stage = stage_name(index);
     needed = std::max(0, ++index - minimum);
-    decide(stage + ".block", "block", {block_names.begin(), block_names.end()}, costs_more);
+    decide(stage + ".block", "block", blocks, costs_more);
     decide(stage + ".kernel", "kernel", {"3", "5"}, costs_more);
     decide(stage + ".stride", "stride", numbered(strides), costs_more);
     decide(stage + ".depth", "depth", numbered(1, settings_.deepest), adds_capacity);
     decide(stage + ".width", "width", numbered(widths), adds_capacity);
+    if (has_extras) decide(stage + ".excitation", "excitation", {"no", "yes"}, costs_more);
   }
+  if (!has_extras) return;
+  std::vector<int> heads = settings_.head_widths;
+  heads.insert(heads.begin(), 0);
+  needs = -1;
+  decide("head.width", "head", numbered(heads), costs_more);
 }
 
 CompactNetwork CompactSpace::network(const Architecture& architecture) const {
   const auto number = [&](const std::string& decision) { return chosen_number(architecture, decision); };
-  CompactNetwork result{
-      .resolution = number("resolution"),
-      .stem_width = number("stem.width"),
-      .stem_stride = number("stem.stride"),
-      .activation = chosen(architecture, "activation") == "relu" ? Activation::relu : Activation::swish,
-      .residuals = settings_.residuals};
+  const bool has_extras = !settings_.head_widths.empty();
+  CompactNetwork result{.resolution = number("resolution"),
+                        .stem_width = number("stem.width"),
+                        .stem_stride = number("stem.stride"),
+                        .activation = compact_activations.at(chosen_index(architecture, "activation")),
+                        .residuals = settings_.residuals,
+                        .head_width = has_extras ? number("head.width") : 0};
   result.stages.resize(number("stages"));
   for (int index = 0; Stage & stage : result.stages) {
     const std::string name = stage_name(index++);
-    stage = {.block = static_cast<BlockKind>(chosen_index(architecture, name + ".block")),
+    const Stage& block = blocks_.at(chosen_index(architecture, name + ".block"));
+    stage = {.block = block.block,
              .depth = number(name + ".depth"),
              .width = number(name + ".width"),
              .kernel = number(name + ".kernel"),
-             .stride = number(name + ".stride")};
+             .stride = number(name + ".stride"),
+             .expansion = block.expansion,
+             .excites = has_extras && chosen(architecture, name + ".excitation") == "yes"};
   }
   return result;
 }
 
-Graph CompactSpace::build(const Architecture& architecture, const Task& task, Purpose purpose) const {
-  CompactNetwork wanted = network(architecture);
-  if (purpose == Purpose::proxy)
-    wanted.first_residual_gain = 0.2F;  // so that at first depth hardly changes what a stage gives
-  return build_compact(wanted, task);
-}
-
-std::vector<Graph> CompactSpace::envelope(const Task& task) const {
-  CompactNetwork widest = network(largest());
-  std::vector<Graph> graphs;
-  for (; std::ssize(widest.stages) >= settings_.min_stages; widest.stages.pop_back()) {
-    for (const BlockKind block : {BlockKind::separable, BlockKind::inverted, BlockKind::dense}) {
-      for (Stage& stage : widest.stages) stage.block = block;
-      graphs.push_back(build_compact(widest, task));
-    }
-  }
-  return graphs;
-}
-
-std::vector<CompactSpace::Outline> CompactSpace::outlines() const {
-  using enum BlockKind;
-  const int stage_counts = static_cast<int>(settings_.stages.size()) - settings_.min_stages + 1;
-  std::vector<Outline> all;
-  for (int resolution = 0; resolution < std::ssize(settings_.resolutions); ++resolution) {
-    for (int stages = 0; stages < stage_counts; ++stages) {
-      for (const auto& [stem_stride, stride] : {std::pair{0, 0}, {1, 0}, {0, 1}, {1, 1}}) {
-        for (const auto& [block, depth] : {std::pair{separable, 2}, {separable, 4}, {inverted, 2}})
-          all.push_back({.resolution = resolution,
-                         .stages = stages,
-                         .stem_stride = stem_stride,
-                         .stride = stride,
-                         .block = block,
-                         .depth = depth});
-      }
-    }
-  }
-  return all;
-}
-
-Architecture CompactSpace::regular_design(const Outline& outline, int width_level) const {
-  constexpr int swish = 1, kernel_3x3 = 0;
-  const std::map<std::string, int> by_name{{"stem.stride", outline.stem_stride},
-                                           {"stem.width", width_level + 1}};
-  const std::map<std::string, int> by_kind{{"resolution", outline.resolution},
-                                           {"stages", outline.stages},
-                                           {"activation", swish},
-                                           {"block", static_cast<int>(outline.block)},
-                                           {"kernel", kernel_3x3},
-                                           {"stride", outline.stride},
-                                           {"depth", outline.depth - 1},
-                                           {"width", width_level}};
-  return choose([&](int index) {
-    const Decision& decision = decisions()[index];
-    const int wanted =
-        by_name.contains(decision.name) ? by_name.at(decision.name) : by_kind.at(decision.kind);
-    return std::min(wanted, decision.size() - 1);
-  });
-}
-
-std::vector<Architecture> CompactSpace::regular_designs(
-    const std::function<bool(const Architecture&)>& fits) const {
-  constexpr int width_levels = 7;  // as many as `compact_space_around` gives a stage
-  // A smaller last map has lost where things are, and a larger one has seen too little of the picture.
-  constexpr int min_last_rows = 2, max_last_rows = 8;
-  std::set<Architecture> designs;
-  for (const Outline& outline : outlines()) {
-    const int rows = last_rows(network(regular_design(outline, 0)));
-    if (rows < min_last_rows || rows > max_last_rows) continue;
-    for (int level = width_levels - 1; level >= 0; --level) {
-      if (const Architecture design = regular_design(outline, level); fits(design)) {
-        designs.insert(design);
-        break;
-      }
-    }
-  }
-  return {designs.begin(), designs.end()};
+Graph CompactSpace::build(const Architecture& architecture, const Task& task, Purpose /*purpose*/) const {
+  return build_compact(network(architecture), task);
 }
 
 void CompactSpace::save_settings(Json& file) const {
@@ -199,6 +145,8 @@ void CompactSpace::save_settings(Json& file) const {
                {"residuals", settings_.residuals}});
   for (const auto& [widths, strides] : settings_.stages)
     file["stages"].push_back({{"widths", widths}, {"strides", strides}});
+  if (settings_.expansions != CompactSpaceSettings().expansions) file["expansions"] = settings_.expansions;
+  if (!settings_.head_widths.empty()) file["head_widths"] = settings_.head_widths;
 }
 
 Blueprint CompactSpace::blueprint(const Architecture& architecture, const NetworkSize& size,

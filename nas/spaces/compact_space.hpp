@@ -15,11 +15,13 @@ struct CompactSpaceSettings {
   std::vector<StageOptions> stages;
   int min_stages = 2, deepest = 6;
   bool residuals = true;
+  std::vector<int> expansions{usual_expansion};  // of inverted blocks
+  /// With these, there is also the choice of a head, and for each stage that of squeeze-and-excitation.
+  std::vector<int> head_widths;
 };
 
-/// Resolution, stem, activation and number of stages, and for each stage its block, kernel, stride, depth and
-/// width. A narrower candidate shares the leading channels of the widest, and a 3x3 kernel the centre of the
-/// 5x5.
+/// Resolution, activation, stem and number of stages; for each stage its block, kernel, stride, depth, width
+/// and squeeze-and-excitation; and the head.
 class CompactSpace final : public SearchSpace {
  public:
   explicit CompactSpace(CompactSpaceSettings settings);
@@ -28,10 +30,6 @@ class CompactSpace final : public SearchSpace {
   CompactNetwork network(const Architecture& architecture) const;
 
   Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
-  std::vector<Graph> envelope(const Task& task) const override;
-  /// One kind of block at one depth, widths that grow evenly, Swish, and a last map of 2 to 8 rows.
-  std::vector<Architecture> regular_designs(
-      const std::function<bool(const Architecture&)>& fits) const override;
   std::string describe(const Architecture& architecture) const override {
     return to_string(network(architecture));
   }
@@ -43,17 +41,8 @@ class CompactSpace final : public SearchSpace {
                       const std::optional<InputShape>& input) const override;
 
  private:
-  /// What the stages of a regular design have in common. All but `block` and `depth` are indices of options.
-  struct Outline {
-    int resolution, stages, stem_stride, stride;
-    BlockKind block;
-    int depth;
-  };
-  std::vector<Outline> outlines() const;
-  /// The design in which every stage takes its option number `width_level` for the width, or else its last.
-  Architecture regular_design(const Outline& outline, int width_level) const;
-
   CompactSpaceSettings settings_;
+  std::vector<Stage> blocks_;  // the kind and the expansion of each option for a block
 };
 
 /// Four stages of one narrow block each, for pictures of this height.

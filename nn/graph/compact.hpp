@@ -9,15 +9,20 @@ namespace snug {
 
 enum class BlockKind {
   separable,  // depthwise, 1x1
-  inverted,   // 1x1 to three times the width, depthwise, 1x1 without an activation (Sandler et al. 2018)
+  inverted,   // 1x1 to several times the width, depthwise, 1x1 without an activation (Sandler et al. 2018)
   dense,      // 3x3, whatever the stage's kernel
 };
 inline constexpr std::array block_names{"separable", "inverted", "dense"};
+
+constexpr int usual_expansion = 3;
 
 /// Its first block has the stride and changes the width.
 struct Stage {
   BlockKind block = BlockKind::separable;
   int depth = 1, width = 8, kernel = 3, stride = 2;
+  int expansion = usual_expansion;  // of an inverted block
+  /// Squeeze-and-excitation (Hu et al. 2018): inside each inverted block, or else once after the stage.
+  bool excites = false;
 };
 
 struct CompactNetwork {
@@ -26,12 +31,15 @@ struct CompactNetwork {
   Activation activation = Activation::relu;
   bool residuals = true;  // around every block that keeps its input's shape
   std::vector<Stage> stages;
-  float first_residual_gain = 1;
+  int head_width = 0;  // of a last 1x1 convolution before the pooling, if there is one
 };
 
 Graph build_compact(const CompactNetwork& network, const Task& task);
 
-/// Such as "32 px, stem 16/2, 2 separable 3x3 of 24, 3 inverted 5x5 of 48/2, relu".
+/// Those that a description can name.
+inline constexpr std::array compact_activations{Activation::relu, Activation::hard_swish, Activation::swish};
+
+/// Such as "32 px, stem 16/2, 2 separable 3x3 of 24, 3 inverted 5x5 of 48/2 x4 +se, head 128, relu".
 std::string to_string(const CompactNetwork& network);
 
 }  // namespace snug

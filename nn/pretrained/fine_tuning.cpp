@@ -13,6 +13,7 @@ Recipe for_fine_tuning(Recipe recipe, FineTuning fine_tuning, double learning_ra
   recipe.augmentation.erase = 0;
   recipe.augmentation_onset.reset();
   recipe.ends_unmoved = false;
+  recipe.rising_resolution = false;
   recipe.fine_tuning = std::make_shared<FineTuning>(std::move(fine_tuning));
   return recipe;
 }

@@ -8,6 +8,7 @@
 #include <snug/nn/ranks.hpp>
 #include <snug/nn/tasks/picture_learner.hpp>
 #include <snug/nn/train/mixup.hpp>
+#include <snug/nn/train/rising_resolution.hpp>
 #include <snug/tensor/threads.hpp>
 
 namespace snug {
@@ -76,8 +77,29 @@ float PictureLearner::overfitting(const Graph& graph) const {
   return static_cast<float>(std::clamp(std::log10(risk / *recipe_.augmentation_onset), 0.0, 1.0));
 }
 
+std::optional<MapShape> PictureLearner::smaller_size(const Graph& graph, const Position& position) const {
+  if (!recipe_.rising_resolution || !suits_rising_resolution(graph)) return std::nullopt;
+  const MapShape size = rising_resolution(graph[0].shape, position);
+  return size == graph[0].shape ? std::nullopt : std::optional(size);
+}
+
+float PictureLearner::validate_at(const Graph& graph, const Position& position) {
+  // Batch norm's statistics hold only for the size that is being learnt.
+  const std::optional<MapShape> size = smaller_size(graph, position);
+  if (!size) return validate(graph);
+  const ImageSet small = shrunk(validation_.at_size(graph[0].shape), *size);
+  return score(with_input(graph, *size), Subset::whole(small));
+}
+
 float PictureLearner::differentiate(const Graph& graph, const Position& position) {
   const Subset pictures = batches_.pictures_at(steps(), graph[0].shape);
+  const std::optional<MapShape> size = smaller_size(graph, position);
+  if (!size) return differentiate(graph, pictures, position);
+  const ImageSet small = shrunk(pictures, *size);
+  return differentiate(with_input(graph, *size), Subset::whole(small), position);
+}
+
+float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, const Position& position) {
   strength_ = {overfitting(graph), recipe_.ends_unmoved ? share_moved(position) : 1};
   if (const FakeQuantisation* wanted = quantisation_of(recipe_); position.fraction() >= rounding_begins)
     options_.quantisation = wanted;

@@ -12,11 +12,13 @@ class PictureLearner final : public Learner {
 
   float score(const Graph& graph, std::span<const int> examples) override;
   float validate(const Graph& graph) override { return score(graph, validation_); }
+  float validate_at(const Graph& graph, const Position& position) override;
   Model model(const Graph& graph) override;
   Sizes sizes() const override;
 
  private:
   float differentiate(const Graph& graph, const Position& position) override;
+  float differentiate(const Graph& graph, const Subset& pictures, const Position& position);
   struct Part {
     int index, count;
   };
@@ -24,6 +26,8 @@ class PictureLearner final : public Learner {
   float differentiate(const Graph& graph, const Subset& pictures, Part part, ParameterStore& store,
                       Mode mode) const;
   float score(const Graph& graph, const Subset& pictures);
+  /// The size of the pictures at this point of the run, if that is less than `graph` takes.
+  std::optional<MapShape> smaller_size(const Graph& graph, const Position& position) const;
   /// The risk of overfitting, 0 to 1, from epochs x parameters / pictures.
   float overfitting(const Graph& graph) const;
 

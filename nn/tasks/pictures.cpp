@@ -1,6 +1,8 @@
 // The task of classifying pictures.
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -34,6 +36,23 @@ bool can_test_mirroring(const Duration& duration) {
              max_share_of_time * duration.seconds;
 }
 
+/// Moves validation pictures into training, until about `count` are left. Copies of a picture, and the
+/// repeats that balance the classes, stay together.
+TrainingData hold_out_fewer(const TrainingData& data, int count) {
+  const ImageSet& images = *data.validation.images;
+  std::map<int, int> group_sizes;
+  for (const int index : data.validation.indices) ++group_sizes[images.group_of(index)];
+  std::set<int> kept_groups;
+  for (int kept = 0; const int index : data.validation.indices) {
+    const int group = images.group_of(index);
+    if (kept < count && kept_groups.insert(group).second) kept += group_sizes[group];
+  }
+  TrainingData fewer{data.train, {&images}};
+  for (const int index : data.validation.indices)
+    (kept_groups.contains(images.group_of(index)) ? fewer.validation : fewer.train).indices.push_back(index);
+  return fewer;
+}
+
 class Pictures final : public TaskData {
  public:
   Pictures(const DataSource& source, const Observer& observer, const HeightChooser& choose)
@@ -55,8 +74,9 @@ class Pictures final : public TaskData {
   const std::vector<std::string>& labels() const override { return sets_.train.classes; }
   int size() const override { return split_.train.size(); }
   Dataset examples() const override { return split_; }
-  Dataset examples_for(const Graph& graph) const override {
-    return TrainingData{split_.train.at_size(graph[0].shape), split_.validation.at_size(graph[0].shape)};
+  Dataset examples_for(const Graph& graph, std::optional<int> max_held_out) const override {
+    const TrainingData split = max_held_out ? hold_out_fewer(split_, *max_held_out) : split_;
+    return TrainingData{split.train.at_size(graph[0].shape), split.validation.at_size(graph[0].shape)};
   }
   std::vector<int> resolutions() const override { return sets_.heights; }
   std::uint32_t checksum() const override { return snug::checksum(sets_.train); }
@@ -179,8 +199,9 @@ double time_picture_training() {
                                .stages = {{BlockKind::separable, 3, 64}}};
   const Recipe recipe = short_recipe(shape, many_pictures);
   const Subset all = Subset::whole(pictures);
-  return recipe.batch *
-         macs_per_step_second(build_compact(network, {shape, 2}), TrainingData{all, all}, recipe);
+  const Graph graph = build_compact(network, {shape, 2});
+  return recipe.batch * static_cast<double>(snug::count(graph).macs) /
+         step_seconds(graph, TrainingData{all, all}, recipe);
 }
 
 class PictureClassification final : public TaskKind {
@@ -287,10 +308,10 @@ class PictureClassification final : public TaskKind {
     return speed;
   }
 
-  /// A network should see each picture 25 times, and enough pictures in all however small the set is. The
-  /// limit never falls so low that it leaves only the smallest networks.
+  /// A network should see each picture a few times, and enough pictures in all however small the set is. This
+  /// only centres the space, within which the forecast weighs size against steps.
   TrainableMacs trainable_macs(double total_macs, int examples) const override {
-    constexpr double epochs = 25, min_pictures_seen = 1.5e5, lowest_limit = 5e5;
+    constexpr double epochs = 6, min_pictures_seen = 6e4, lowest_limit = 5e5;
     const double affordable = total_macs / std::max(epochs * examples, min_pictures_seen);
     return {affordable, std::max(nearest_power_of_two(affordable), lowest_limit)};
   }

@@ -50,6 +50,7 @@ Recipe RecipeOverrides::applied_to(Recipe recipe, const TaskKind& kind) const {
   if (learning_rate || optimiser) recipe.schedule.easing = 0;
   recipe.schedule.peak = learning_rate.value_or(recipe.schedule.peak);
   recipe.augmentation.flip = flip.value_or(recipe.augmentation.flip);
+  recipe.rising_resolution = rising_resolution.value_or(recipe.rising_resolution);
   if (shift) recipe.augmentation.moved = *shift ? 1 : 0;
   if (distort != false && camera) recipe.augmentation.camera = camera;
   return recipe;

@@ -20,8 +20,11 @@ struct RecipeOverrides {
   std::optional<OptimiserChoice> optimiser;  // with its usual learning rate and weight decay
   std::optional<bool> flip, shift, erase;    // augmentation of pictures
   std::optional<bool> distort;               // whether they get a camera's effects
-  std::optional<CameraEffects> camera;  // how strong those are; by default as far as they keep the labels
-  std::optional<double> dropout;        // multiplies a language model's chances of dropout
+  std::optional<CameraEffects> camera;    // how strong those are; by default as far as they keep the labels
+  std::optional<bool> rising_resolution;  // by default, under a time limit
+  /// The most validation pictures to hold out. Training learns from the others.
+  std::optional<int> validation;
+  std::optional<double> dropout;  // multiplies a language model's chances of dropout
   Precision precision = Precision::fp32;
 
   /// `recipe` with these values. Throws an InputError for any that `kind` has no use for.

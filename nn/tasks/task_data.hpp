@@ -44,8 +44,11 @@ class TaskData : public TestData {
   /// The number of training examples: pictures, or words.
   virtual int size() const = 0;
   virtual Dataset examples() const = 0;
-  /// The examples at the one size that `graph` takes.
-  virtual Dataset examples_for(const Graph& /*graph*/) const { return examples(); }
+  /// The examples at the one size that `graph` takes. Any validation pictures beyond `max_held_out` join the
+  /// training pictures.
+  virtual Dataset examples_for(const Graph& /*graph*/, std::optional<int> /*max_held_out*/) const {
+    return examples();
+  }
   /// The input heights that the examples were prepared at, ascending, if they have a height.
   virtual std::vector<int> resolutions() const { return {}; }
 

@@ -7,6 +7,7 @@
 
 #include <snug/data/io/text_file.hpp>
 #include <snug/data/text/tokens.hpp>
+#include <snug/nn/graph/counts.hpp>
 #include <snug/nn/models/models.hpp>
 #include <snug/nn/models/recurrent.hpp>
 #include <snug/nn/reporting/formatting.hpp>
@@ -134,7 +135,9 @@ double time_text_training() {
   constexpr int words = 1000, hidden = 64, tokens = 5000;
   const Corpus corpus{.vocabulary = std::vector<std::string>(words), .train = std::vector<int>(tokens)};
   const Recipe recipe = short_text_recipe();
-  return macs_per_step_second(lstm_model(hidden, words), corpus, recipe) * recipe.batch * recipe.sequence;
+  const Graph graph = lstm_model(hidden, words);
+  return static_cast<double>(count(graph).macs) * recipe.batch * recipe.sequence /
+         step_seconds(graph, corpus, recipe);
 }
 
 class LanguageModelling final : public TaskKind {

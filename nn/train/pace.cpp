@@ -32,6 +32,12 @@ double time_trial(const std::function<void()>& step, double run_seconds) {
 
 }  // namespace
 
+std::int64_t total_steps(const Duration& duration, int steps_per_epoch) {
+  return duration.steps.empty()
+             ? std::int64_t{duration.epochs} * steps_per_epoch
+             : std::accumulate(duration.steps.begin(), duration.steps.end(), std::int64_t{0});
+}
+
 double quickest_step(const std::function<void()>& step, int maximum) {
   const Stopwatch total;
   double quickest = INFINITY;
@@ -54,9 +60,7 @@ Pace::Pace(const Duration& duration, int steps_per_epoch, const Estimates& estim
     rounds_ = rounds_for(deadline_ / step_seconds_, steps_per_epoch, rounds_at_least);
     return;
   }
-  const std::int64_t total =
-      duration.steps.empty() ? std::int64_t{duration.epochs} * steps_per_epoch
-                             : std::accumulate(duration.steps.begin(), duration.steps.end(), std::int64_t{0});
+  const std::int64_t total = total_steps(duration, steps_per_epoch);
   if (total < 1 || total > std::numeric_limits<int>::max())
     fail<InputError>("a run cannot have ", total, " steps");
   if (duration.steps.size() > 1) {

@@ -1,6 +1,7 @@
 // Turns "so many epochs, steps or minutes" into rounds of steps.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <vector>
@@ -18,6 +19,9 @@ struct Duration {
   std::vector<int> steps;  // one total, or the steps of each round, as a run by the clock recorded them
   int epochs = 0;
 };
+
+/// Of a duration that is not a time.
+std::int64_t total_steps(const Duration& duration, int steps_per_epoch);
 
 /// A run is a series of rounds: about an epoch each, but never fewer than 20, so that a short run still goes
 /// through its whole schedule. Under a time limit the clock decides only how many steps each round has. Those

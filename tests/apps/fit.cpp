@@ -48,6 +48,44 @@ TEST_CASE("fit takes a folder of photos to an int8 model within its budget, and 
         second["parameters"]);
 }
 
+TEST_CASE("a search names its Pareto front, and any network of it can be trained" *
+          doctest::skip(emulated())) {
+  const Workplace here;
+  const std::string search = "search --data data --params 3k --batch 16 --json ";
+  const Json result = here.run(search + "--time 2s --out s").json(), front = result["pareto_front"];
+  REQUIRE(front.size() >= 2);
+  CHECK((front[0]["genotype"] == result["genotype"] && front[0]["proxy_score"] == result["proxy_score"]));
+  CHECK(result["gain"] >= 0);
+  CHECK_HAS(here.read("s/report.html"), front[1]["genotype"].get<std::string>());
+  CHECK(here.read("s/shared-weights.safetensors").size() < 40'000);
+
+  const std::string train = "train s --data data --steps 5 --json --candidate ";
+  CHECK(here.run(train + "2 --out t").json()["parameters"] == front[1]["parameters"]);
+  here.run(train + "99 --out u").check_refused("its Pareto front has the numbers 1 to ");
+  here.run("inspect resnet-8 --candidate 1").check_refused("not the folder of a search");
+
+  // A search by the clock is repeated by its steps.
+  const std::string steps = result["round_steps"].get<std::string>();
+  here.run(search + "--flip " + (result["flip"] == true ? "yes" : "no") + " --out r --steps " +
+           (steps.empty() ? "1" : steps))
+      .json();
+  CHECK((here.read("r/candidates.jsonl") == here.read("s/candidates.jsonl")));
+}
+
+TEST_CASE("training learns from the validation pictures that it need not hold out") {
+  const Workplace here;
+  const auto steps = [&](const std::string& options) {
+    return here
+        .run("train '4 px, stem 4, 1 dense 3x3 of 4, relu' --data data --batch 2 --epochs 1 --json " +
+             options)
+        .json()["steps"]
+        .get<int>();
+  };
+  const int usual = steps("--out a");
+  CHECK(steps("--validation 2 --out b") == doctest::Approx(usual / 0.9 - 1).epsilon(0.02));
+  CHECK(steps("--validation 100000 --out c") == usual);
+}
+
 TEST_CASE("fit works for text, and names what is reachable when nothing fits" * doctest::skip(emulated())) {
   const Workplace here;
   here.write("story.txt", sentences(400, 1));

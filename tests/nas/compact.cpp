@@ -6,7 +6,6 @@
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
 #include <snug/nn/models/mobilenets.hpp>
-#include <snug/nn/train/forward.hpp>
 #include <snug/nn/train/mirror_test.hpp>
 #include <snug/tensor/statistics.hpp>
 
@@ -30,8 +29,8 @@ TEST_CASE("Ultra-thin MobileNet is a point of the compact space") {
                             1,
                             false});
   const Graph graph = space.build(
-      space.choose([&](int decision) { return space.decisions()[decision].name == "activation"; }), {},
-      Purpose::inference);
+      space.choose([&](int decision) { return space.decisions()[decision].name == "activation" ? 2 : 0; }),
+      {}, Purpose::inference);
   const auto unnamed = [](const Graph& named) {
     return named.edited([](int, Layer& layer) { layer.name.clear(); });
   };
@@ -47,8 +46,6 @@ TEST_CASE("the space scales itself to a budget, and its candidates are cut or gr
     CHECK((objective.device.int8 ? resolutions.back() <= 64 : resolutions.back() == 128));
     const CompactSpace space(compact_space_around(objective, {}, resolutions));
     const Problem problem{space, {}, objective};
-    ParameterStore store(Random(1));
-    for (const Graph& graph : space.envelope({})) store.reserve(graph);
     std::vector<double> shares;
     for (int seed = 0; seed < cases(40); ++seed) {
       const Architecture filled = fill_budget(problem, space.uniform(Random(seed)));
@@ -57,8 +54,6 @@ TEST_CASE("the space scales itself to a budget, and its candidates are cut or gr
       const Json file = architecture_to_json(space, filled);
       CHECK(space_from_json(file)->build(choices_from_json(space, file["choices"]), {}, Purpose::proxy) ==
             graph);
-      if (objective.device.int8)
-        CHECK(store.values_for(graph).size() == graph.parameters().size());  // each is a part of its whole
     }
     CHECK((median(shares) > 0.9 && std::ranges::max(shares) <= 1));
   }

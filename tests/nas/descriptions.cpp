@@ -25,6 +25,7 @@ void check_round_trips(const SearchSpace& space, const Task& task, const Network
 TEST_CASE("an architecture's description builds the same network") {
   const CompactSpaceSettings::StageOptions stage{{8, 24, 100}, {2, 1}};
   check_round_trips(CompactSpace({{16, 33}, {4, 8}, {2, 1}, {stage, stage, stage, stage}}), {}, {});
+  check_round_trips(CompactSpace(compact_space_around({host_device()}, {}, {16})), {}, {});
   check_round_trips(CellSpace({.size = {1, 8}}), {}, {.repeats = 1, .filters = 8});
   check_round_trips(RecurrentSpace({2, 12, {16}}), Task::words(50), {.hidden = 16});
 }
@@ -47,6 +48,9 @@ TEST_CASE("a fault in a description is named") {
   CHECK_HAS(fault("2 dense 3x3 of 0, relu"), "a width of 1 to");
   CHECK_HAS(fault("99999999999 dense 3x3 of 8, relu"), "a depth of 1 to");
   CHECK_HAS(fault("2 dense 3x3 of 8, relu6"), "needs to end at '6'");
+  CHECK_HAS(fault("2 dense 3x3 of 8 x4, relu"), "needs ',' at 'x4");
+  CHECK_HAS(fault("2 inverted 3x3 of 8 x0, relu"), "an expansion of 1 to");
+  CHECK_HAS(fault("2 dense 3x3 of 8, head 16, 1 dense 3x3 of 8, relu"), "needs relu, hard_swish or swish");
   CHECK_HAS(fault("relu"), "needs a stage");
   CHECK_HAS(error_of([] { build("4096 px, stem 8192, 1 dense 3x3 of 8, relu"); }), "too large");
   CHECK_HAS(error_of([] { build("Genotype(recurrent=[('warp', 0)], concat=[1])"); }),

@@ -1,23 +1,26 @@
 #include <snug/nas/search.hpp>
+#include <snug/nas/spaces/cell_space.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
 
 #include "resuming.hpp"
 
 namespace snug::test {
 
-TEST_CASE("a search goes on from any checkpoint to the same result, with each strategy" *
-          doctest::skip(emulated())) {
+namespace {
+
+/// Calls `check` with each result, which must be the same from any checkpoint.
+void check_resuming_search(int one_in, SearchSettings settings,
+                           const std::function<void(const SearchResult&)>& check) {
   const ImageSet set = patterns(200, 6, 1);
-  const CompactSpace space({{6}, {4, 8}, {2}, {{{4, 8}, {1}}, {{4, 8, 12}, {2}}}, 2, 2});
-  const Problem problem{space, {set.shape, 3}, {paper_pi3b(), {{resources::parameters(), 900}}}};
-  SearchSettings settings = compact_search(set.shape, set.size());
   settings.recipe.batch = 16;
-  settings.duration = {.steps = {100}};
-  settings.trials = 4;
-  settings.trial_share = 0.4;
+  const CompactSpace compact({{6}, {4, 8}, {2, 1}, {{{4, 8}, {1}}, {{4, 8, 12}, {2, 1}}}, 2, 2});
+  const CellSpace cells({.max_blocks = 2, .proxy = {1, 2}, .size = {1, 2}});
+  const SearchSpace& space =
+      settings.scoring == Scoring::forecast ? static_cast<const SearchSpace&>(compact) : cells;
+  const Problem problem{space, {set.shape, 3}, {paper_pi3b(), {{resources::parameters(), 900}}}};
   for (const StrategyKind strategy : {StrategyKind::reinforce, StrategyKind::evolution}) {
     settings.strategy = strategy;
-    check_resuming(53, [&](Checkpoints* checkpoints) {
+    check_resuming(one_in, [&](Checkpoints* checkpoints) {
       settings.checkpoints = checkpoints;
       const SearchResult result = search(problem, hold_out_validation(set), settings);
       std::string text = to_safetensors({result.shared_weights}) + std::to_string(result.random_proxy_score);
@@ -26,11 +29,28 @@ TEST_CASE("a search goes on from any checkpoint to the same result, with each st
           text += space.describe(c.architecture) + std::to_string(c.reward) +
                   std::to_string(c.trial_score.value_or(0)) + std::to_string(c.costs.macs);
       }
-      REQUIRE(result.finalists[1].trial_steps == 120);
-      REQUIRE(result.finalists[2].trial_steps == 40);
+      check(result);
       return text;
     });
   }
+}
+
+}  // namespace
+
+TEST_CASE("a search by forecast goes on from any checkpoint to the same result" * doctest::skip(emulated())) {
+  SearchSettings settings = compact_search({6, 6, 1}, 200);
+  settings.duration = {.steps = {1200}};
+  check_resuming_search(347, settings, [](const SearchResult& result) {
+    REQUIRE(result.finalists.at(1).trial_steps == 450);
+    REQUIRE(result.finalists.at(2).trial_steps == 150);
+  });
+}
+
+TEST_CASE("so does one with shared weights" * doctest::skip(emulated())) {
+  SearchSettings settings = short_search({6, 6, 1}, 200);
+  settings.duration = {.steps = {60}};
+  check_resuming_search(41, settings,
+                        [](const SearchResult& result) { REQUIRE(!result.shared_weights.empty()); });
 }
 
 }  // namespace snug::test

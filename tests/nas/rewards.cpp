@@ -59,7 +59,7 @@ TEST_CASE("breaking a limit is worse than fitting, also where rewards are negati
   const Device device{"no caches", {0, 0, 0}};
   const Problem problem{space, {}, {device, {}, {performance(1), cache_room(6e-3 / 11, device)}}};
   const auto rewards = [&](std::vector<Candidate> group, float earlier = 0) {
-    hand_out_rewards(group, problem, {}, &Candidate::proxy_score, earlier);
+    hand_out_rewards(group, problem, {}, earlier);
     std::vector<int> in_tenths;
     in_tenths.reserve(group.size());
     for (const Candidate& each : group) in_tenths.push_back(static_cast<int>(std::lround(10 * each.reward)));
@@ -179,7 +179,6 @@ TEST_CASE("a search finds a network that trains far better than a random one" * 
   const MostlyBlindSpace space;
   const Problem problem{space, {set.shape, 3}, {host_device()}};
   SearchSettings settings = settings_of({1500});
-  settings.trains_uniformly = true;
   settings.controller.learning_rate = 1e-2F;
   const auto accuracy_from_scratch = [&](const Architecture& architecture) {
     const Graph graph = space.build(architecture, problem.task, Purpose::inference);

@@ -27,7 +27,7 @@ SearchResult search_and_report(const Problem& problem, const Dataset& data, cons
   const Metric& metric = metric_of(problem.task);
   std::optional<StageProgress> progress(std::in_place, observer, "searching", "steps",
                                         time_limit_of(settings.duration));
-  BestScore best_proxy(metric), best_trial(metric);
+  BestScore best_proxy(metric);
   bool trying = false;
   const auto on_progress = [&](const Position& at, int steps) {
     progress->update(at.fraction(), steps, best_proxy.text("best proxy"));
@@ -38,19 +38,24 @@ SearchResult search_and_report(const Problem& problem, const Dataset& data, cons
                               std::isnan(loss) ? "    -" : fmt::format("{:.3f}", loss),
                               candidates.empty() ? "warming up" : describe_turn(metric, candidates)));
   };
+  const auto on_explored = [&](std::span<const Candidate> candidates) {
+    observer.note(fmt::format("Of {} networks that were proposed, {} fit and have a forecast.",
+                              with_commas(std::ssize(candidates)),
+                              with_commas(std::ranges::count(candidates, true, &Candidate::fits))));
+  };
   const auto on_trial_step = [&](double fraction, int steps) {
     if (!std::exchange(trying, true)) progress.emplace(observer, "finalists", "steps");
-    progress->update(fraction, steps, best_trial.text("best"));
+    progress->update(fraction, steps);
   };
   const auto on_trial = [&](const Candidate& finalist) {
-    best_trial.add(finalist.trial_score);
     observer.note(fmt::format(
-        "{} steps of training give {}: {}", with_commas(finalist.trial_steps.value_or(0)),
-        metric.format(finalist.trial_score.value_or(NAN)), problem.space.describe(finalist.architecture)));
+        "After a trial of {} steps, the forecast is {}: {}", with_commas(finalist.trial_steps.value_or(0)),
+        metric.format(finalist.proxy_score.value_or(NAN)), problem.space.describe(finalist.architecture)));
   };
   return search(problem, data, settings,
                 {.on_progress = on_progress,
                  .on_round = on_round,
+                 .on_explored = on_explored,
                  .on_trial_step = on_trial_step,
                  .on_trial = on_trial,
                  .on_setback = observer.on_warning});
@@ -59,7 +64,6 @@ SearchResult search_and_report(const Problem& problem, const Dataset& data, cons
 Json candidate_to_json(const SearchSpace& space, const Candidate& candidate) {
   Json line{{"round", candidate.round + 1}, {"fits", candidate.fits}, {"reward", candidate.reward}};
   if (candidate.proxy_score) line["proxy_score"] = *candidate.proxy_score;
-  if (candidate.trial_score) line["trial_score"] = *candidate.trial_score;
   if (candidate.exploded) line["exploded"] = true;
   line.update(costs_to_json(candidate.costs));
   line["genotype"] = space.describe(candidate.architecture);
@@ -70,15 +74,18 @@ void describe_search(Summary& summary, const Problem& problem, const SearchResul
   summary.json.update({{"random_proxy_score", result.random_proxy_score},
                        {"candidates", result.candidates.size()},
                        {"pareto_front", Json::array()}});
+  if (result.first_guess_score) summary.json["first_guess_score"] = *result.first_guess_score;
   for (const char* label = "Pareto front"; const Candidate& candidate : result.pareto_front) {
-    summary.json["pareto_front"].push_back(candidate_to_json(problem.space, candidate));
-    std::string text =
-        "proxy score " + metric_of(problem.task).format_proxy(candidate.proxy_score.value_or(0));
+    Json& front = summary.json["pareto_front"];
+    front.push_back(candidate_to_json(problem.space, candidate));
+    std::string text = fmt::format("{}. {}", front.size(),
+                                   metric_of(problem.task).format_proxy(candidate.proxy_score.value_or(0)));
     for (const Resource& resource : costs_that_count(problem.objective))
       if (resource.name != resources::trainable_macs().name)
         text += fmt::format(", {} {}", resource.name,
                             format_amount(resource.used(candidate.costs), resource.unit));
     summary.row(std::exchange(label, ""), text);
+    summary.row("", "   " + problem.space.describe(candidate.architecture));
   }
   if (!kind_of(problem.task).traits().can_explode) return;
   const auto exploded = std::ranges::count(result.candidates, true, &Candidate::exploded);

@@ -1,15 +1,14 @@
-// How well shared weights rank the compact space: Kendall's tau between proxy scores and short training from
-// scratch, over random candidates that use 80% to 100% of a budget. All scores are on the validation data.
+// How well the forecast ranks: its Kendall's tau with the validation accuracy after equal training time, over
+// 40 random networks that use 80% to 100% of a budget. Each has one thread, and the cores work side by side.
 //
-//   snug_ranking DATA PARAMETERS MACS SEARCH_STEPS TRAINING_STEPS [SEED]
+//   snug_ranking DATA PARAMETERS MACS SECONDS [SEED]
 #include <cmath>
 #include <iostream>
-#include <numeric>
 #include <set>
 
-#include <snug/nas/search.hpp>
+#include <snug/nas/feasibility.hpp>
+#include <snug/nas/forecast/outlook.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
-#include <snug/nas/tuning.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -41,13 +40,10 @@ void run(const std::vector<std::string>& arguments) {
                              {resources::macs(), std::stod(arguments.at(2))}}};
   const CompactSpace space(compact_space_around(objective, task, {task.input.height}));
   const Problem problem{space, task, objective};
-
   SearchSettings settings = compact_search(task.input, data.train.size());
-  settings.duration = {.steps = {std::stoi(arguments.at(3))}};
-  settings.seed = arguments.size() > 5 ? std::stoull(arguments[5]) : 0;
-  settings.trials = 0;
-  ParameterStore shared(Random(0));
-  shared.adopt(search(problem, data, settings).shared_weights);
+  settings.training = {.seconds = std::stod(arguments.at(3))};
+  settings.seed = arguments.size() > 4 ? std::stoull(arguments[4]) : 0;
+  settings.recipe.augmentation.flip = settings.recipe.rising_resolution = true;
 
   std::set<Architecture> drawn;
   const Architecture known = find_fitting(problem);
@@ -57,27 +53,35 @@ void run(const std::vector<std::string>& arguments) {
     if (objective.fullness(problem.costs(architecture)) >= 0.8) drawn.insert(architecture);
   }
 
+  // As in a search, one network is timed, and the forecast estimates the others' steps from that.
+  const Graph timed = space.build(fill_budget(problem, known), task, Purpose::inference);
+  const double seconds_per_cost = [&] {
+    const OneThread alone(true);
+    return step_seconds(timed, data, settings.recipe) / step_cost(timed, settings.recipe.batch);
+  }();
+  const Outlook outlook(data, settings, seconds_per_cost);
   std::vector<Graph> graphs;
-  std::vector<double> proxy, macs, parameters, trained(candidates);
-  std::vector<int> examples(data.validation.size());
-  std::iota(examples.begin(), examples.end(), 0);
+  std::vector<double> forecast, macs, parameters, trained(candidates);
   for (const Architecture& architecture : drawn) {
     const Graph& graph = graphs.emplace_back(space.build(architecture, task, Purpose::inference));
-    proxy.push_back(tuned_score(graph, shared.values_for(graph), data, settings.trial_recipe,
-                                tuning_steps(settings.duration.steps[0]), examples));
+    forecast.push_back(outlook.accuracy({graph}));
     macs.push_back(static_cast<double>(count(graph).macs));
     parameters.push_back(static_cast<double>(count(graph).parameters));
   }
-  const TrainingSettings training{
-      settings.trial_recipe, {.steps = {std::stoi(arguments.at(4))}}, settings.seed};
-  side_by_side(candidates, [&](int i) { trained[i] = train(graphs[i], data, training).validation; });
+  // Only the last score counts, so the trainer's own validation gets a single picture.
+  const TrainingData unwatched{data.train, data.validation.slice(0, 1)};
+  side_by_side(candidates, [&](int i) {
+    const Model model =
+        train(graphs[i], unwatched, {settings.recipe, settings.training, settings.seed}).model;
+    trained[i] = evaluate(model, data.validation);
+  });
 
-  std::cout << "proxy\ttrained\tnetwork\n";
+  std::cout << "forecast\ttrained\tnetwork\n";
   for (std::size_t i = 0; const Architecture& architecture : drawn) {
-    std::cout << proxy[i] << '\t' << trained[i] << '\t' << space.describe(architecture) << '\n';
+    std::cout << forecast[i] << '\t' << trained[i] << '\t' << space.describe(architecture) << '\n';
     ++i;
   }
-  std::cout << "Kendall's tau with short training: proxy scores " << kendall(proxy, trained) << ", MACs "
+  std::cout << "Kendall's tau with training: the forecast " << kendall(forecast, trained) << ", MACs "
             << kendall(macs, trained) << ", parameters " << kendall(parameters, trained) << '\n';
 }
 

@@ -1,0 +1,201 @@
+"""Fits the forecast to the trainings in a table, checks it, and writes its coefficients.
+
+    python bench/forecast/fit.py [--table bench/forecast/trainings.tsv] [--write]
+
+nas/forecast/forecast.hpp has the law. `snug_curves` makes more rows.
+"""
+
+import argparse
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import least_squares, nnls
+from scipy.stats import kendalltau
+
+ROOT = Path(__file__).resolve().parents[2]
+TYPICAL_PICTURES, TYPICAL_SEEN = 45000, 300000
+# What the law cannot explain, beside the noise of a score, as a deviation in log odds: after any number of
+# steps, and on top of that after 300. Short runs are erratic, and matter least.
+MISFIT, MISFIT_WHEN_SHORT = 0.02, 0.12
+# Ridge regression: the deviations that are expected of a coefficient, of its difference between the law's
+# two terms, and of its change with the logarithm of the number of pictures. Size has the largest effects.
+COEFFICIENT, DIFFERENCE, BY_DATA = 0.1, 0.06, 0.012
+SIZES, SIZE_FACTOR = ("macs", "parameters", "depth", "input side", "rises"), 3
+# Some features measure the distance from a usual design. They may only count against a network, and by at least
+# this much, so that a search gains nothing by going where there are few trainings. These bounds are a judgement.
+LEAST_IF_SQUARED = 0.02
+LEAST = {"growth squared": 0.2, "roughness": 0.1, "narrowing": 0.15}
+# Short runs hardly tell the law's two terms apart, so the exponent is drawn towards that of long curves.
+EXPONENT, EXPONENT_DEVIATION = 0.6, 0.05
+
+Floats = NDArray[np.float64]
+
+
+@dataclass
+class Table:
+    sets: NDArray[np.str_]
+    pictures: Floats
+    seen: Floats
+    log_odds: Floats
+    deviation: Floats
+    step_ms: Floats
+    features: Floats  # [rows, features]
+    step_features: Floats
+    names: list[str]
+    step_names: list[str]
+
+
+def read_table(path: Path) -> Table:
+    lines = [line for line in path.read_text().splitlines() if not line.startswith("#")]
+    program = ROOT / "build/bench/snug_features"
+    output = subprocess.run([program], input="\n".join(lines), text=True, capture_output=True, check=True)
+    rows = [json.loads(line) for line in output.stdout.splitlines()]
+    cells = np.array([line.split("\t") for line in lines])
+    pictures, validation, batch, seen, _, step_ms, reference_ms, accuracy = cells[:, 3:11].astype(float).T
+    # Rows with one data set and batch size share their reference network, whose time shows the machine's drift.
+    kinds = np.char.add(cells[:, 0], cells[:, 5])
+    usual_ms = np.array([np.median(reference_ms[kinds == kind]) for kind in kinds])
+    return Table(
+        sets=cells[:, 0],
+        pictures=pictures,
+        seen=seen,
+        log_odds=np.log((1 - accuracy) / accuracy),
+        deviation=np.sqrt(MISFIT**2 + MISFIT_WHEN_SHORT**2 * 300 * batch / seen + 0.5 / (validation * accuracy * (1 - accuracy))),
+        step_ms=step_ms * np.sqrt(usual_ms / reference_ms),
+        features=np.array([list(row["accuracy"].values()) for row in rows]),
+        step_features=np.array([list(row["step"].values()) for row in rows]),
+        names=list(rows[0]["accuracy"]),
+        step_names=list(rows[0]["step"]),
+    )
+
+
+@dataclass
+class Law:
+    capacity: Floats
+    data: Floats
+    learning: Floats
+    exponent: float
+
+    def log_odds(self, table: Table) -> Floats:
+        size = np.log(table.pictures / TYPICAL_PICTURES)
+        lasting = table.features @ self.capacity + size * (table.features @ self.data)
+        passing = table.features @ self.learning - self.exponent * np.log(table.seen / TYPICAL_SEEN)
+        return np.asarray(np.logaddexp(lasting, passing))
+
+
+def fit_law(table: Table, used: NDArray[np.bool_]) -> tuple[Law, Floats]:
+    """The law for the rows that are `used`, and for all rows the difficulty of their data set."""
+    count = len(table.names)
+    names, which = np.unique(table.sets, return_inverse=True)
+
+    scale = np.where(np.isin(table.names, SIZES), SIZE_FACTOR, 1)[1:]
+    least = np.array([LEAST.get(n, LEAST_IF_SQUARED if n.endswith("squared") else -np.inf) for n in table.names])
+
+    def unpack(values: Floats) -> tuple[Law, Floats]:
+        capacity, data, learning = values[: 3 * count].reshape(3, count)
+        return Law(capacity, np.where(least > 0, 0, data), learning, values[3 * count]), values[3 * count + 1 :]
+
+    def residuals(values: Floats) -> Floats:
+        law, difficulty = unpack(values)
+        misses = (law.log_odds(table) + difficulty[which] - table.log_odds) / table.deviation
+        # Pseudo-Huber, so that a training that went wrong does not bend the law.
+        misses = np.sign(misses) * np.sqrt(8 * (np.sqrt(1 + misses**2 / 4) - 1))
+        priors = [
+            (law.capacity + law.learning)[1:] / 2 / COEFFICIENT / scale,
+            (law.capacity - law.learning)[1:] / DIFFERENCE / scale,
+            values[count + 1 : 2 * count] / BY_DATA / scale,
+            difficulty,
+            np.array([(law.exponent - EXPONENT) / EXPONENT_DEVIATION]),
+        ]
+        return np.concatenate([misses[used], *priors])
+
+    start = np.zeros(3 * count + 1 + len(names))
+    start[[0, 2 * count, 3 * count]] = -2, -2, 0.5
+    lowest = np.full(len(start), -np.inf)
+    lowest[:count] = lowest[2 * count : 3 * count] = least
+    law, difficulty = unpack(least_squares(residuals, np.maximum(start, 2 * lowest), bounds=(lowest, np.inf)).x)
+    return law, difficulty[which]
+
+
+def fit_steps(table: Table) -> Floats:
+    """Non-negative least squares on the relative error."""
+    relative = table.step_features / table.step_ms[:, None]
+    return np.asarray(nnls(relative, np.ones(len(relative)))[0])
+
+
+def check(table: Table) -> None:
+    """Prints how well the law ranks rows that it was not fitted to."""
+    folds = np.arange(len(table.sets)) % 10
+    unseen_rows = np.zeros(len(folds))
+    for fold in range(10):
+        law, difficulty = fit_law(table, folds != fold)
+        unseen_rows[folds == fold] = (law.log_odds(table) + difficulty)[folds == fold]
+    print("data set, rows; Kendall's tau and the median miss in log odds: for unseen rows; for the set unseen")
+    for name in np.unique(table.sets):
+        own = table.sets == name
+        figures = []
+        for forecast in unseen_rows[own], fit_law(table, ~own)[0].log_odds(table)[own]:
+            miss = forecast - table.log_odds[own]
+            tau = kendalltau(forecast, table.log_odds[own]).statistic
+            figures.append(f"{tau:.2f} {np.median(abs(miss - np.median(miss))):.3f}")
+        print(f"{name}, {own.sum()}; {'; '.join(figures)}")
+    step_miss = table.step_features @ fit_steps(table) / table.step_ms - 1
+    print(f"median error of a step's time: {np.median(abs(step_miss)):.0%}")
+
+
+def header(table: Table) -> str:
+    law, _ = fit_law(table, np.full(len(table.sets), True))
+    terms = "".join(
+        f"    {{{capacity:.4f}, {data:.4f}, {learning:.4f}}},  // {name}\n"
+        for name, capacity, data, learning in zip(table.names, law.capacity, law.data, law.learning, strict=True)
+    )
+    steps = "".join(
+        f"    {weight:.4g},  // {name}\n" for name, weight in zip(table.step_names, fit_steps(table), strict=True)
+    )
+    return f"""// Written by bench/forecast/fit.py from {len(table.sets)} trainings. forecast.hpp has the law.
+#pragma once
+
+#include <array>
+
+namespace snug::coefficients {{
+
+struct Term {{
+  double capacity, data, learning;
+}};
+
+constexpr double typical_pictures = {TYPICAL_PICTURES}, typical_seen = {TYPICAL_SEEN};
+constexpr double fewest_pictures = {table.pictures.min():.0f}, most_pictures = {table.pictures.max():.0f};
+constexpr double exponent = {law.exponent:.4f};
+
+// clang-format off
+/// In the order of `accuracy_features`.
+constexpr std::array<Term, {len(table.names)}> accuracy{{{{
+{terms}}}}};
+
+/// In the order of `step_features`.
+constexpr std::array<double, {len(table.step_names)}> step{{
+{steps}}};
+// clang-format on
+
+}}  // namespace snug::coefficients
+"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--table", type=Path, default=ROOT / "bench/forecast/trainings.tsv")
+    parser.add_argument("--write", action="store_true", help="write the coefficients, and check nothing")
+    arguments = parser.parse_args()
+    table = read_table(arguments.table)
+    if arguments.write:
+        (ROOT / "nas/forecast/coefficients.hpp").write_text(header(table))
+    else:
+        check(table)
+
+
+if __name__ == "__main__":
+    main()
