@@ -20,15 +20,29 @@ ROOT = Path(__file__).resolve().parents[2]
 TYPICAL_PICTURES, TYPICAL_SEEN = 45000, 300000
 # What the law cannot explain, beside the noise of a score, as a deviation in log odds: after any number of
 # steps, and on top of that after 300. Short runs are erratic, and matter least.
-MISFIT, MISFIT_WHEN_SHORT = 0.02, 0.12
+MISFIT, MISFIT_WHEN_SHORT = 0.015, 0.2
 # Ridge regression: the deviations that are expected of a coefficient, of its difference between the law's
 # two terms, and of its change with the logarithm of the number of pictures. Size has the largest effects.
-COEFFICIENT, DIFFERENCE, BY_DATA = 0.1, 0.06, 0.012
-SIZES, SIZE_FACTOR = ("macs", "parameters", "depth", "input side", "rises"), 3
-# Some features measure the distance from a usual design. They may only count against a network, and by at least
-# this much, so that a search gains nothing by going where there are few trainings. These bounds are a judgement.
-LEAST_IF_SQUARED = 0.02
-LEAST = {"growth squared": 0.2, "roughness": 0.1, "narrowing": 0.15}
+COEFFICIENT, DIFFERENCE, BY_DATA = 0.06, 0.05, 0.012
+SIZES, SIZE_FACTOR = ("macs", "parameters", "depth", "input side", "rises"), 4
+# A search would exploit the law where few trainings hold it. So a feature of a network's shape is trusted only
+# between these quantiles of the regular designs, weighted by their precision. Each standard deviation beyond
+# costs this much in log odds, which is a judgement.
+TRUSTED, CAUTION = (0.15, 0.85), 0.08
+SHAPES = (
+    "depth",
+    "first width",
+    "last side",
+    "last width",
+    "growth",
+    "roughness",
+    "narrowing",
+    "reach",
+    "spread of the work",
+    "dense share",
+    "depthwise share",
+    "residuals",
+)
 # Short runs hardly tell the law's two terms apart, so the exponent is drawn towards that of long curves.
 EXPONENT, EXPONENT_DEVIATION = 0.6, 0.05
 
@@ -64,7 +78,9 @@ def read_table(path: Path) -> Table:
         pictures=pictures,
         seen=seen,
         log_odds=np.log((1 - accuracy) / accuracy),
-        deviation=np.sqrt(MISFIT**2 + MISFIT_WHEN_SHORT**2 * 300 * batch / seen + 0.5 / (validation * accuracy * (1 - accuracy))),
+        deviation=np.sqrt(
+            MISFIT**2 + MISFIT_WHEN_SHORT**2 * 300 * batch / seen + 0.5 / (validation * accuracy * (1 - accuracy))
+        ),
         step_ms=step_ms * np.sqrt(usual_ms / reference_ms),
         features=np.array([list(row["accuracy"].values()) for row in rows]),
         step_features=np.array([list(row["step"].values()) for row in rows]),
@@ -93,7 +109,8 @@ def fit_law(table: Table, used: NDArray[np.bool_]) -> tuple[Law, Floats]:
     names, which = np.unique(table.sets, return_inverse=True)
 
     scale = np.where(np.isin(table.names, SIZES), SIZE_FACTOR, 1)[1:]
-    least = np.array([LEAST.get(n, LEAST_IF_SQUARED if n.endswith("squared") else -np.inf) for n in table.names])
+    # A squared feature measures the distance from a usual design, and may only count against a network.
+    least = np.where(np.char.endswith(table.names, "squared"), 0.01, -np.inf)
 
     def unpack(values: Floats) -> tuple[Law, Floats]:
         capacity, data, learning = values[: 3 * count].reshape(3, count)
@@ -109,6 +126,8 @@ def fit_law(table: Table, used: NDArray[np.bool_]) -> tuple[Law, Floats]:
             (law.capacity - law.learning)[1:] / DIFFERENCE / scale,
             values[count + 1 : 2 * count] / BY_DATA / scale,
             difficulty,
+            # A rising resolution changes how quickly a network learns, and hardly what it can learn.
+            law.capacity[np.char.startswith(table.names, "rises")] / BY_DATA,
             np.array([(law.exponent - EXPONENT) / EXPONENT_DEVIATION]),
         ]
         return np.concatenate([misses[used], *priors])
@@ -147,11 +166,21 @@ def check(table: Table) -> None:
     print(f"median error of a step's time: {np.median(abs(step_miss)):.0%}")
 
 
+def trusted_range(table: Table, name: str) -> tuple[float, float, float]:
+    """The lowest and the highest trusted value of a feature, and the cost of each unit beyond them."""
+    if name not in SHAPES:
+        return 0, 0, 0
+    values = table.features[:, table.names.index(name)]
+    is_regular = table.features[:, table.names.index("narrowing")] == 0
+    lowest, highest = np.quantile(values, TRUSTED, weights=is_regular / table.deviation**2, method="inverted_cdf")
+    return lowest, highest, CAUTION / values.std()
+
+
 def header(table: Table) -> str:
     law, _ = fit_law(table, np.full(len(table.sets), True))
     terms = "".join(
-        f"    {{{capacity:.4f}, {data:.4f}, {learning:.4f}}},  // {name}\n"
-        for name, capacity, data, learning in zip(table.names, law.capacity, law.data, law.learning, strict=True)
+        f"    {{{', '.join(f'{value:.4f}' for value in (*term, *trusted_range(table, name)))}}},  // {name}\n"
+        for name, *term in zip(table.names, law.capacity, law.data, law.learning, strict=True)
     )
     steps = "".join(
         f"    {weight:.4g},  // {name}\n" for name, weight in zip(table.step_names, fit_steps(table), strict=True)
@@ -165,6 +194,7 @@ namespace snug::coefficients {{
 
 struct Term {{
   double capacity, data, learning;
+  double lowest, highest, caution;  // the trusted range, and the log odds for each unit beyond it
 }};
 
 constexpr double typical_pictures = {TYPICAL_PICTURES}, typical_seen = {TYPICAL_SEEN};

@@ -115,12 +115,12 @@ std::vector<Feature> accuracy_features(const Graph& graph, bool rises) {
                last_side = log_of(side_of(net.last_map), 3),
                reach = std::log(net.receptive_field / (2 * side_of(graph[0].shape)));
   // The mean and the variance of the logarithm of the side at which a MAC is spent.
-  const double mean_log_side = share(net.macs_by_log_side, net.macs), work_side = mean_log_side - std::log(6),
+  const double mean_log_side = share(net.macs_by_log_side, net.macs), work_side = mean_log_side - std::log(8),
                work_spread = share(net.macs_by_squared_log_side, net.macs) - mean_log_side * mean_log_side;
   const WidthTrend trend = width_trend(net.profile);
   // Widths go about as the 0.4th power of the MACs, and are taken relative to that.
-  const double growth = trend.growth - 0.7, first_width = log_of(net.first_map.channels, 20) - 0.4 * macs,
-               last_width = log_of(net.last_map.channels, 128) - 0.4 * macs;
+  const double growth = trend.growth - 0.65, first_width = log_of(net.first_map.channels, 28) - 0.4 * macs,
+               last_width = log_of(net.last_map.channels, 160) - 0.4 * macs;
   return {{"constant", 1},
           {"macs", macs},
           {"parameters", parameters},
@@ -137,7 +137,6 @@ std::vector<Feature> accuracy_features(const Graph& graph, bool rises) {
           {"last width", last_width},
           {"last width squared", last_width * last_width},
           {"growth", growth},
-          {"growth squared", growth * growth},
           {"roughness", trend.roughness},
           {"narrowing", trend.narrowing},
           {"reach", reach},

@@ -13,14 +13,15 @@ double forecast_log_odds(const Graph& graph, const Effort& effort) {
   // Beyond the sizes that it was fitted to, the law is held at their edge.
   const double data =
       std::log(std::clamp(effort.pictures, fewest_pictures, most_pictures) / typical_pictures);
-  double lasting = 0, passing = -exponent * std::log(effort.seen / typical_seen);
+  double lasting = 0, caution = 0, passing = -exponent * std::log(effort.seen / typical_seen);
   for (std::size_t i = 0;
        const Feature& feature : accuracy_features(graph, effort.rises && suits_rising_resolution(graph))) {
     const Term& term = accuracy.at(i++);
     lasting += (term.capacity + term.data * data) * feature.value;
     passing += term.learning * feature.value;
+    caution += term.caution * std::abs(feature.value - std::clamp(feature.value, term.lowest, term.highest));
   }
-  return std::log(std::exp(lasting) + std::exp(passing));
+  return std::log(std::exp(lasting) + std::exp(passing)) + caution;
 }
 
 double step_cost(const Graph& graph, int batch) {

@@ -7,6 +7,9 @@
 //
 // The first term is what no training can mend, and the second shrinks with the pictures that training has
 // seen. bench/forecast/ fits the coefficients to real trainings.
+//
+// A search would exploit the law where few trainings hold it, so an unusual shape also counts against a
+// network.
 #pragma once
 
 #include <snug/nn/graph/graph.hpp>

@@ -4,7 +4,7 @@
 #include <snug/nas/forecast/guided_search.hpp>
 #include <snug/nas/forecast/race.hpp>
 #include <snug/nas/forecast/shortlist.hpp>
-#include <snug/nn/ranks.hpp>
+#include <snug/nn/train/broadcast.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/statistics.hpp>
 
@@ -18,15 +18,15 @@ constexpr double steps_share = 0.85;  // of the time for trials; validation take
 
 class GuidedSearch {
  public:
-  GuidedSearch(const Problem& problem, const TrainingData& data, const SearchSettings& settings,
+  GuidedSearch(const Problem& problem, const TrainingData& data, SearchSettings settings,
                const SearchObserver& observer)
       : problem_(problem),
         data_(data),
-        settings_(settings),
+        settings_(std::move(settings)),
         observer_(observer),
         guesses_(first_guesses(problem)),
-        race_(problem, data, settings, observer),
-        loop_(settings.checkpoints, "forecast", [this](const State& state) { keep(state); }) {}
+        race_(problem, data, settings_, observer),
+        loop_(settings_.checkpoints, "forecast", [this](const State& state) { keep(state); }) {}
 
   SearchResult run() {
     if (samples_ == 0) plan_exploration();
@@ -57,6 +57,7 @@ class GuidedSearch {
   /// With what came from the clock, a resumed search explores again to the same result.
   void keep(const State& state) {
     state("samples", samples_);
+    state("training_seconds", settings_.training.seconds);
     state("seconds_per_cost", seconds_per_cost_);
     state("trial_steps", trial_steps_);
     state("race", race_);
@@ -69,10 +70,12 @@ class GuidedSearch {
   Graph graph_of(const Architecture& architecture) const {
     return problem_.space.build(architecture, problem_.task, Purpose::inference);
   }
-  double time_step(const Graph& graph) const { return agreed(step_seconds(graph, data_, settings_.recipe)); }
+  double time_step(const Graph& graph) const {
+    return json_from_leader([&] { return step_seconds(graph, data_, settings_.recipe); });
+  }
 
   void plan_exploration() {
-    const double seconds = agreed(settings_.training.seconds);
+    const double seconds = settings_.training.seconds = agreed(settings_.training.seconds);
     const double wanted = seconds * samples_per_second + steps_of(settings_.training) * samples_per_step;
     samples_ = static_cast<int>(std::clamp(wanted, min_samples, max_samples));
     if (seconds == 0) return;
@@ -160,7 +163,7 @@ class GuidedSearch {
   const Stopwatch clock_;
   const Problem& problem_;
   const TrainingData& data_;
-  const SearchSettings& settings_;
+  SearchSettings settings_;  // with the time to train that all ranks, and a resumed search, go by
   const SearchObserver& observer_;
   std::vector<Architecture> guesses_;
   int samples_ = 0;

@@ -46,7 +46,29 @@ TEST_CASE("a search by forecast goes on from any checkpoint to the same result" 
   });
 }
 
-TEST_CASE("so does one with shared weights" * doctest::skip(emulated())) {
+TEST_CASE("a resumed search ranks for the time that it began with" * doctest::skip(emulated())) {
+  const ImageSet set = patterns(200, 6, 1);
+  const CompactSpace space({{6}, {4, 8}, {2, 1}, {{{4, 8}, {2, 1}}}, 1, 2});
+  SearchSettings settings = compact_search(set.shape, set.size());
+  settings.duration = {.steps = {1}};
+  Stopwatch clock;
+  std::string saved;
+  Checkpoints saving(
+      clock, [&] { return saved.empty(); }, [&](const TensorFile& file) { saved = to_safetensors(file); });
+  const auto score_with = [&](double seconds_left, Checkpoints& checkpoints) {
+    settings.training = {.seconds = seconds_left};
+    settings.checkpoints = &checkpoints;
+    return search({space, {set.shape, 3}, {host_device()}}, hold_out_validation(set), settings)
+        .finalists.at(0)
+        .proxy_score;
+  };
+  const std::optional<float> first = score_with(10, saving);
+  Checkpoints resuming(clock, [] { return false; }, {});
+  resuming.restore(saved);
+  CHECK(score_with(1, resuming) == first);
+}
+
+TEST_CASE("a search with shared weights goes on from any checkpoint too" * doctest::skip(emulated())) {
   SearchSettings settings = short_search({6, 6, 1}, 200);
   settings.duration = {.steps = {60}};
   check_resuming_search(41, settings,
