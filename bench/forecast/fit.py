@@ -10,6 +10,7 @@ import json
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +47,7 @@ SHAPES = (
 # Short runs hardly tell the law's two terms apart, so the exponent is drawn towards that of long curves.
 EXPONENT, EXPONENT_DEVIATION = 0.6, 0.05
 
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
 
 
 @dataclass
