@@ -148,6 +148,12 @@ void Controller::learn(std::span<const Episode> episodes) {
                         std::pow(settings_.baseline_decay, static_cast<float>(episodes.size())));
 }
 
+void Controller::imitate(std::span<const Architecture> examples) {
+  for (const Architecture& example : examples)
+    (score(example).log_probability * (-1 / static_cast<float>(examples.size()))).backward();
+  optimiser_.step(parameters_, settings_.learning_rate);
+}
+
 void Controller::keep(const State& state) {
   state("parameters", parameters_);
   state("optimiser", optimiser_);

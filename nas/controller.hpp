@@ -32,6 +32,8 @@ class Controller final : public Strategy {
   Architecture sample(Random random) override;
   /// One update, along the mean of (reward - baseline) * d log p(architecture).
   void learn(std::span<const Episode> episodes) override;
+  /// By maximum likelihood.
+  void imitate(std::span<const Architecture> examples) override;
   std::optional<float> entropy() const override { return entropy_; }
   void keep(const State& state) override;
 

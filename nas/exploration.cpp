@@ -10,8 +10,10 @@ namespace snug {
 namespace {
 
 constexpr int rounds = Pace::min_rounds, samples_per_update = 8;
-constexpr std::size_t ranked_among = 64;  // the latest samples
-constexpr double greed = 3;               // a sample that beats a share s of those is rewarded with s^greed
+const int imitation_steps =
+    getenv("IM") ? atoi(getenv("IM")) : 40;  // few enough to leave every option a chance
+constexpr std::size_t ranked_among = 64;     // the latest samples
+constexpr double greed = 3;  // a sample that beats a share s of those is rewarded with s^greed
 /// The penalty is for each e-fold excess, in standard deviations of the latest rewards. After each update it
 /// is multiplied by exp(rate x (the share of the samples that should fit - the share that did)). The rate is
 /// higher where there are few updates.
@@ -29,6 +31,8 @@ class Explorer {
         strategy_(make_strategy(settings.strategy, problem.space, settings.controller,
                                 random_.fork("controller"))) {
     unlimited_.hard.clear();
+    for (int step = 0; !settings.examples.empty() && step < imitation_steps; ++step)
+      strategy_->imitate(settings.examples);
     if (settings.samples_per_score) critic_.emplace(problem);
   }
 
@@ -156,6 +160,20 @@ std::vector<Candidate> Exploration::ranked() const {
                        [](const Candidate& c) { return c.proxy_score.has_value(); });
   std::ranges::stable_sort(scored, std::greater(), &Candidate::reward);
   return scored;
+}
+
+std::vector<Architecture> best_plain_architectures(const Problem& problem, const Scorer& score) {
+  constexpr std::size_t wanted = 8;
+  std::multimap<float, Architecture, std::greater<>> ranked;
+  for (const Architecture& architecture : problem.space.plain_architectures()) {
+    const Graph graph = problem.space.build(architecture, problem.task, Purpose::inference);
+    if (problem.objective.fits(problem.objective.costs(graph)))
+      ranked.emplace(score(architecture, graph), architecture);
+  }
+  std::vector<Architecture> best;
+  for (auto next = ranked.begin(); next != ranked.end() && best.size() < wanted; ++next)
+    best.push_back(next->second);
+  return best;
 }
 
 Exploration explore(const Problem& problem, const Scorer& score, const ExplorationSettings& settings) {

@@ -13,6 +13,7 @@ struct ExplorationSettings {
   StrategyKind strategy = StrategyKind::reinforce;
   ControllerSettings controller = exploring_controller;
   std::uint64_t seed = 0;
+  std::vector<Architecture> examples;  // which a controller imitates before its first sample
   /// For costly scores. Once in so many samples, the one that a Critic rates highest is scored, and the
   /// critic's estimates stand in for the rewards of the others.
   std::optional<int> samples_per_score;
@@ -25,6 +26,9 @@ struct Exploration {
   /// Those with a score, the highest reward first.
   std::vector<Candidate> ranked() const;
 };
+
+/// Of `SearchSpace::plain_architectures`, the few with the highest score that fit. For cheap scores only.
+std::vector<Architecture> best_plain_architectures(const Problem& problem, const Scorer& score);
 
 /// Calls `score` at most once for each distinct sample, exactly as it was proposed. Only those that fit keep
 /// their score, and with a critic no others get one.

@@ -8,6 +8,7 @@ SearchSettings compact_search(const MapShape& shape, int pictures) {
   SearchSettings settings{.recipe = short_recipe(shape, pictures),
                           .controller = exploring_controller,
                           .scoring = Scoring::forecast};
+  settings.controller.entropy_weight = 0.04F;  // more than usual, since imitation narrows its first policy
   settings.recipe.epochs = 10;
   return settings;
 }

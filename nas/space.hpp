@@ -60,6 +60,9 @@ class SearchSpace {
   /// The supernet, if candidates share parts of wider parameters: graphs that between them have each of those
   /// at its full size.
   virtual std::vector<Graph> envelope(const Task& /*task*/) const { return {}; }
+  /// Architectures of all sizes whose parts are alike, as a person would draw them. The best of them give a
+  /// controller its first policy.
+  virtual std::vector<Architecture> plain_architectures() const { return {}; }
   /// One line for people. By default, the options' names.
   virtual std::string describe(const Architecture& architecture) const;
 

@@ -25,6 +25,8 @@ class Strategy {
   virtual ~Strategy() = default;
   virtual Architecture sample(Random random) = 0;
   virtual void learn(std::span<const Episode> episodes) = 0;
+  /// Takes a step towards proposing the like of `examples`, if it has a policy.
+  virtual void imitate(std::span<const Architecture> /*examples*/) {}
   /// Of its latest samples, in nats, if it has a policy.
   virtual std::optional<float> entropy() const { return {}; }
   /// What it has learned, for checkpoints.

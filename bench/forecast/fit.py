@@ -2,34 +2,38 @@
 
     python bench/forecast/fit.py [--table bench/forecast/trainings.tsv] [--write]
 
-nas/forecast/forecast.hpp has the law. `snug_curves` makes more rows.
+nas/forecast/forecast.hpp has the law. `snug_curves` and train.py make more rows.
 """
 
 import argparse
-import json
-import subprocess
+import statistics
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import least_squares, nnls
+from scipy.optimize import least_squares
 from scipy.stats import kendalltau
+from table import ROOT, TRAININGS, features_of, read_rows
 
-ROOT = Path(__file__).resolve().parents[2]
 TYPICAL_PICTURES, TYPICAL_SEEN = 45000, 300000
 # What the law cannot explain, beside the noise of a score, as a deviation in log odds: after any number of
 # steps, and on top of that after 300. Short runs are erratic, and matter least.
 MISFIT, MISFIT_WHEN_SHORT = 0.015, 0.2
+# The law has one number for the difficulty of a data set, so it fits all but the set with the most rows less well.
+MISFIT_OF_OTHER_DATA = 0.07
 # Ridge regression: the deviations that are expected of a coefficient, of its difference between the law's
-# two terms, and of its change with the logarithm of the number of pictures. Size has the largest effects.
-COEFFICIENT, DIFFERENCE, BY_DATA = 0.06, 0.05, 0.012
-SIZES, SIZE_FACTOR = ("macs", "parameters", "depth", "input side", "rises"), 4
+# two terms, and of its change with the logarithm of the number of pictures. Sizes and kinds of
+# layer have the largest effects.
+COEFFICIENT, DIFFERENCE, BY_DATA = 0.06, 0.03, 0.012
+SIZES = ("macs", "parameters", "depth", "mean width", "input side", "tiny maps")
+KINDS = ("dense layers", "any inverted", "either swish")
+SIZE_FACTOR = 4
 # A search would exploit the law where few trainings hold it. So a feature of a network's shape is trusted only
 # between these quantiles of the regular designs, weighted by their precision. Each standard deviation beyond
 # costs this much in log odds, which is a judgement.
-TRUSTED, CAUTION = (0.15, 0.85), 0.08
+TRUSTED, CAUTION = (0.1, 0.92), 0.08
 SHAPES = (
     "depth",
     "first width",
@@ -46,6 +50,9 @@ SHAPES = (
 )
 # Short runs hardly tell the law's two terms apart, so the exponent is drawn towards that of long curves.
 EXPONENT, EXPONENT_DEVIATION = 0.6, 0.05
+# Few rows differ in their activation alone. So the gain of a swish over ReLU is drawn towards about a point of accuracy
+# on ImageNet, which Howard et al. (2019) found for small networks.
+SWISH_GAIN, SWISH_DEVIATION = 0.035, 0.015
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -57,36 +64,25 @@ class Table:
     seen: Floats
     log_odds: Floats
     deviation: Floats
-    step_ms: Floats
     features: Floats  # [rows, features]
-    step_features: Floats
     names: list[str]
-    step_names: list[str]
 
 
 def read_table(path: Path) -> Table:
-    lines = [line for line in path.read_text().splitlines() if not line.startswith("#")]
-    program = ROOT / "build/bench/snug_features"
-    output = subprocess.run([program], input="\n".join(lines), text=True, capture_output=True, check=True)
-    rows = [json.loads(line) for line in output.stdout.splitlines()]
+    lines = read_rows(path)
+    rows = features_of(lines)
     cells = np.array([line.split("\t") for line in lines])
-    pictures, validation, batch, seen, _, step_ms, reference_ms, accuracy = cells[:, 3:11].astype(float).T
-    # Rows with one data set and batch size share their reference network, whose time shows the machine's drift.
-    kinds = np.char.add(cells[:, 0], cells[:, 5])
-    usual_ms = np.array([np.median(reference_ms[kinds == kind]) for kind in kinds])
+    pictures, validation, batch, seen, _, accuracy = cells[:, 3:9].astype(float).T
+    is_other = cells[:, 0] != statistics.mode(cells[:, 0])
+    misfit = MISFIT**2 + MISFIT_WHEN_SHORT**2 * 300 * batch / seen + is_other * MISFIT_OF_OTHER_DATA**2
     return Table(
         sets=cells[:, 0],
         pictures=pictures,
         seen=seen,
         log_odds=np.log((1 - accuracy) / accuracy),
-        deviation=np.sqrt(
-            MISFIT**2 + MISFIT_WHEN_SHORT**2 * 300 * batch / seen + 0.5 / (validation * accuracy * (1 - accuracy))
-        ),
-        step_ms=step_ms * np.sqrt(usual_ms / reference_ms),
+        deviation=np.sqrt(misfit + 0.5 / (validation * accuracy * (1 - accuracy))),
         features=np.array([list(row["accuracy"].values()) for row in rows]),
-        step_features=np.array([list(row["step"].values()) for row in rows]),
         names=list(rows[0]["accuracy"]),
-        step_names=list(rows[0]["step"]),
     )
 
 
@@ -106,10 +102,11 @@ class Law:
 
 def fit_law(table: Table, used: NDArray[np.bool_]) -> tuple[Law, Floats]:
     """The law for the rows that are `used`, and for all rows the difficulty of their data set."""
-    count = len(table.names)
+    count, swish = len(table.names), table.names.index("either swish")
     names, which = np.unique(table.sets, return_inverse=True)
 
-    scale = np.where(np.isin(table.names, SIZES), SIZE_FACTOR, 1)[1:]
+    of_rising = np.char.startswith(table.names, "rises")
+    scale = np.where(np.isin(table.names, SIZES + KINDS) | of_rising, SIZE_FACTOR, 1)[1:]
     # A squared feature measures the distance from a usual design, and may only count against a network.
     least = np.where(np.char.endswith(table.names, "squared"), 0.01, -np.inf)
 
@@ -128,7 +125,8 @@ def fit_law(table: Table, used: NDArray[np.bool_]) -> tuple[Law, Floats]:
             values[count + 1 : 2 * count] / BY_DATA / scale,
             difficulty,
             # A rising resolution changes how quickly a network learns, and hardly what it can learn.
-            law.capacity[np.char.startswith(table.names, "rises")] / BY_DATA,
+            law.capacity[of_rising] / BY_DATA,
+            (law.capacity[[swish]] + SWISH_GAIN) / SWISH_DEVIATION,
             np.array([(law.exponent - EXPONENT) / EXPONENT_DEVIATION]),
         ]
         return np.concatenate([misses[used], *priors])
@@ -139,12 +137,6 @@ def fit_law(table: Table, used: NDArray[np.bool_]) -> tuple[Law, Floats]:
     lowest[:count] = lowest[2 * count : 3 * count] = least
     law, difficulty = unpack(least_squares(residuals, np.maximum(start, 2 * lowest), bounds=(lowest, np.inf)).x)
     return law, difficulty[which]
-
-
-def fit_steps(table: Table) -> Floats:
-    """Non-negative least squares on the relative error."""
-    relative = table.step_features / table.step_ms[:, None]
-    return np.asarray(nnls(relative, np.ones(len(relative)))[0])
 
 
 def check(table: Table) -> None:
@@ -163,8 +155,6 @@ def check(table: Table) -> None:
             tau = kendalltau(forecast, table.log_odds[own]).statistic
             figures.append(f"{tau:.2f} {np.median(abs(miss - np.median(miss))):.3f}")
         print(f"{name}, {own.sum()}; {'; '.join(figures)}")
-    step_miss = table.step_features @ fit_steps(table) / table.step_ms - 1
-    print(f"median error of a step's time: {np.median(abs(step_miss)):.0%}")
 
 
 def trusted_range(table: Table, name: str) -> tuple[float, float, float]:
@@ -182,9 +172,6 @@ def header(table: Table) -> str:
     terms = "".join(
         f"    {{{', '.join(f'{value:.4f}' for value in (*term, *trusted_range(table, name)))}}},  // {name}\n"
         for name, *term in zip(table.names, law.capacity, law.data, law.learning, strict=True)
-    )
-    steps = "".join(
-        f"    {weight:.4g},  // {name}\n" for name, weight in zip(table.step_names, fit_steps(table), strict=True)
     )
     return f"""// Written by bench/forecast/fit.py from {len(table.sets)} trainings. forecast.hpp has the law.
 #pragma once
@@ -206,10 +193,6 @@ constexpr double exponent = {law.exponent:.4f};
 /// In the order of `accuracy_features`.
 constexpr std::array<Term, {len(table.names)}> accuracy{{{{
 {terms}}}}};
-
-/// In the order of `step_features`.
-constexpr std::array<double, {len(table.step_names)}> step{{
-{steps}}};
 // clang-format on
 
 }}  // namespace snug::coefficients
@@ -218,7 +201,7 @@ constexpr std::array<double, {len(table.step_names)}> step{{
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--table", type=Path, default=ROOT / "bench/forecast/trainings.tsv")
+    parser.add_argument("--table", type=Path, default=TRAININGS)
     parser.add_argument("--write", action="store_true", help="write the coefficients, and check nothing")
     arguments = parser.parse_args()
     table = read_table(arguments.table)

@@ -18,7 +18,7 @@ constexpr const char* weights_format = "snug-shared-weights";
 constexpr double min_fullness = 0.25;
 
 /// The search's share of a `fit`. The rest is for training.
-double search_share(Scoring scoring) { return scoring == Scoring::forecast ? 0.1 : 0.2; }
+double search_share(Scoring scoring) { return scoring == Scoring::forecast ? 0.06 : 0.2; }
 
 /// Sets the search's duration, and that of the training after it, from all that is left of a `fit`. Steps and
 /// epochs are the training's alone, and the search gets its share beside them.

@@ -52,6 +52,9 @@ struct Survey {
                            std::log(std::min(layer.shape.channels, graph.input_shape(layer).channels)));
     if (layer.window.taps() == 1) return;
     ++spatial_layers;
+    dense_layers += layer.kind == LayerKind::convolution && layers > 1 ? 1 : 0;
+    large_map_layers += side_of(layer.shape) > 10 && layers > 1 ? 1 : 0;
+    tiny_map_layers += side_of(layer.shape) < 3 ? 1 : 0;
     wide_kernels += layer.window.size.columns > 3 ? 1 : 0;
     // Each tap reaches as many input pixels further as one pixel of its own input is wide.
     receptive_field +=
@@ -68,7 +71,7 @@ struct Survey {
   double macs = 0, stem_macs = 0, depthwise_macs = 0, dense_macs = 0, pointwise_macs = 0, parameters = 0;
   double macs_by_log_side = 0, macs_by_squared_log_side = 0;
   double layers = 0, spatial_layers = 0, wide_kernels = 0, normalised_depthwise = 0;
-  double residuals = 0, gates = 0;
+  double dense_layers = 0, large_map_layers = 0, tiny_map_layers = 0, residuals = 0, gates = 0;
   double normalised_values = 0, added_values = 0, gated_values = 0, swish_values = 0, hard_swish_values = 0;
   double receptive_field = 1;  // in input pixels
   std::vector<std::pair<double, double>>
@@ -78,6 +81,7 @@ struct Survey {
 
 /// A straight line through a `Survey::profile`.
 struct WidthTrend {
+  double mean = 0;       // of the width's logarithm
   double growth = 0;     // width is about side^-growth
   double narrowing = 0;  // the sum of all falls of the width's logarithm
   double roughness = 0;  // the mean squared distance from the line
@@ -95,7 +99,7 @@ WidthTrend width_trend(const std::vector<std::pair<double, double>>& profile) {
     variance += (side - mean_side) * (side - mean_side) / count;
     covariance += (side - mean_side) * (width - mean_width) / count;
   }
-  WidthTrend trend{.growth = -covariance / variance};
+  WidthTrend trend{.mean = mean_width, .growth = -covariance / variance};
   for (const auto& [side, width] : profile)
     trend.roughness += std::pow(width - mean_width + trend.growth * (side - mean_side), 2) / count;
   for (std::size_t i = 1; i < profile.size(); ++i)
@@ -136,6 +140,8 @@ std::vector<Feature> accuracy_features(const Graph& graph, bool rises) {
           {"last side squared", last_side * last_side},
           {"last width", last_width},
           {"last width squared", last_width * last_width},
+          {"mean width", trend.mean - std::log(64)},
+          {"tiny maps", std::log1p(net.tiny_map_layers)},
           {"growth", growth},
           {"roughness", trend.roughness},
           {"narrowing", trend.narrowing},
@@ -145,15 +151,19 @@ std::vector<Feature> accuracy_features(const Graph& graph, bool rises) {
           {"side of the work squared", work_side * work_side},
           {"spread of the work", work_spread},
           {"dense share", share(net.dense_macs, net.macs)},
+          {"dense layers", share(net.dense_layers, net.spatial_layers)},
           {"depthwise share", share(net.depthwise_macs, net.macs)},
           {"wide kernels", share(net.wide_kernels, net.spatial_layers)},
           {"inverted blocks", share(net.normalised_depthwise, net.spatial_layers)},
+          {"any inverted", net.normalised_depthwise > 0 ? 1.0 : 0},
           {"residuals", share(net.residuals, net.spatial_layers)},
           {"gates", std::log1p(net.gates)},
+          {"either swish", net.swish_values + net.hard_swish_values > 0 ? 1.0 : 0},
           {"swish", net.swish_values > 0 ? 1.0 : 0},
-          {"hard swish", net.hard_swish_values > 0 ? 1.0 : 0},
           {"rises", rises ? 1.0 : 0},
-          {"rises by first side", rises ? first_side : 0}};
+          {"rises by side of the work", rises ? work_side : 0},
+          {"rises by large maps", rises ? std::log1p(net.large_map_layers) : 0},
+          {"rises by reach", rises ? reach : 0}};
 }
 
 std::vector<Feature> step_features(const Graph& graph, int batch) {

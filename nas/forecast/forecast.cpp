@@ -4,6 +4,7 @@
 #include <snug/nas/forecast/coefficients.hpp>
 #include <snug/nas/forecast/features.hpp>
 #include <snug/nas/forecast/forecast.hpp>
+#include <snug/nas/forecast/step_weights.hpp>
 #include <snug/nn/train/rising_resolution.hpp>
 
 namespace snug {

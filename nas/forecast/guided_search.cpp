@@ -93,7 +93,8 @@ class GuidedSearch {
                                    {.samples = samples_,
                                     .strategy = settings_.strategy,
                                     .controller = settings_.controller,
-                                    .seed = settings_.seed});
+                                    .seed = settings_.seed,
+                                    .examples = best_plain_architectures(problem_, forecast)});
     // Under a very tight limit, no sample may fit.
     if (explored.ranked().empty()) explored.candidates.push_back(forecast_for(guesses_[0], outlook));
     result_.candidates = explored.candidates;

@@ -136,6 +136,31 @@ Graph CompactSpace::build(const Architecture& architecture, const Task& task, Pu
   return build_compact(network(architecture), task);
 }
 
+std::vector<Architecture> CompactSpace::plain_architectures() const {
+  // Each of these has the same option wherever it is decided. The other decisions take their first option.
+  const std::vector<std::pair<std::string, int>> varied{
+      {"resolution", settings_.resolutions.size()},
+      {"stem.stride", settings_.stem_strides.size()},
+      {"stages", settings_.stages.size() - settings_.min_stages + 1},
+      {"depth", 4},
+      {"width", settings_.stages.back().widths.size()}};
+  std::vector<std::map<std::string, int>> plans{{{"activation", 1}}};
+  for (const auto& [name, options] : varied) {
+    for (std::map<std::string, int> plan : std::exchange(plans, {})) {
+      for (int& option = plan[name]; option < options; ++option) plans.push_back(plan);
+    }
+  }
+  std::vector<Architecture> all;
+  for (std::map<std::string, int>& plan : plans) {
+    all.push_back(choose([&](int index) {
+      const Decision& decision = decisions()[index];
+      return std::min(plan[plan.contains(decision.name) ? decision.name : decision.kind],
+                      decision.size() - 1);
+    }));
+  }
+  return all;
+}
+
 void CompactSpace::save_settings(Json& file) const {
   file.update({{"resolutions", settings_.resolutions},
                {"stem_widths", settings_.stem_widths},

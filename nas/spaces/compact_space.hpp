@@ -30,6 +30,8 @@ class CompactSpace final : public SearchSpace {
   CompactNetwork network(const Architecture& architecture) const;
 
   Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
+  /// Separable 3x3 blocks throughout, and stages of one depth and relative width.
+  std::vector<Architecture> plain_architectures() const override;
   std::string describe(const Architecture& architecture) const override {
     return to_string(network(architecture));
   }

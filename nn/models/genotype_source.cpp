@@ -100,7 +100,9 @@ std::vector<PythonToken> tokenise_python(std::string_view text) {
 std::size_t find_genotype(const std::vector<PythonToken>& tokens, std::string_view name) {
   const Definitions found(tokens);
   if (found.last == 0)
-    fail<InputError>("expected an architecture.json or a DARTS 'Genotype(normal=[...], ...)' in UTF-8");
+    fail<InputError>(
+        "expected, in UTF-8, an architecture.json, a description such as '32 px, stem 16, ...' with plain "
+        "spaces, or a DARTS 'Genotype(normal=[...], ...)'");
   if (!name.empty()) {
     if (const auto chosen = found.by_name.find(name); chosen != found.by_name.end()) return chosen->second;
     if (found.names.empty())

@@ -40,6 +40,26 @@ TEST_CASE("the controller goes to the limit, and beats as many random samples" *
   CHECK(learnt.reward > best_by(StrategyKind::random).reward + 0.04);
 }
 
+TEST_CASE("the best plain networks give the controller its first policy" * doctest::skip(emulated())) {
+  const CompactSpace space(compact_space_around(budget, {}, {32}));
+  const Problem problem{space, {}, budget};
+  const Scorer score = [&](const Architecture&, const Graph& graph) {
+    return static_cast<float>(count(graph).macs);
+  };
+  const std::vector<Architecture> examples = best_plain_architectures(problem, score);
+  REQUIRE(examples.size() > 1);
+  for (const Architecture& example : examples)
+    CHECK((problem.costs(example).macs > 800'000 && problem.costs(example).macs <= 1'000'000));
+
+  const auto separable_first_stages = [&](const std::vector<Architecture>& given) {
+    return std::ranges::count_if(
+        explore(problem, score, {.samples = 80, .examples = given}).candidates, [&](const Candidate& c) {
+          return space.network(c.architecture).stages[0].block == BlockKind::separable;
+        });
+  };
+  CHECK(separable_first_stages(examples) > 3 * separable_first_stages({}) / 2);
+}
+
 TEST_CASE("with a critic, few candidates are scored, and all of them fit" * doctest::skip(emulated())) {
   const CompactSpace space(compact_space_around(budget, {}, {32}));
   std::vector<float> scores;

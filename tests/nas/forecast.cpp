@@ -4,6 +4,7 @@
 #include <snug/nas/forecast/coefficients.hpp>
 #include <snug/nas/forecast/features.hpp>
 #include <snug/nas/forecast/race.hpp>
+#include <snug/nas/forecast/step_weights.hpp>
 #include <snug/nas/spaces/compact_description.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
 #include <snug/nn/evaluation.hpp>
