@@ -1,6 +1,6 @@
 """Times a training step of networks from the table, and fits the weights of `step_cost`. It needs a quiet machine.
 
-    python bench/forecast/steps.py [--write]
+python bench/forecast/steps.py [--write]
 """
 
 import argparse
