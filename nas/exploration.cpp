@@ -10,10 +10,9 @@ namespace snug {
 namespace {
 
 constexpr int rounds = Pace::min_rounds, samples_per_update = 8;
-const int imitation_steps =
-    getenv("IM") ? atoi(getenv("IM")) : 40;  // few enough to leave every option a chance
-constexpr std::size_t ranked_among = 64;     // the latest samples
-constexpr double greed = 3;  // a sample that beats a share s of those is rewarded with s^greed
+constexpr int imitation_steps = 40;       // few enough to leave every option a chance
+constexpr std::size_t ranked_among = 64;  // the latest samples
+constexpr double greed = 3;               // a sample that beats a share s of those is rewarded with s^greed
 /// The penalty is for each e-fold excess, in standard deviations of the latest rewards. After each update it
 /// is multiplied by exp(rate x (the share of the samples that should fit - the share that did)). The rate is
 /// higher where there are few updates.
