@@ -144,7 +144,9 @@ std::vector<Architecture> CompactSpace::plain_architectures() const {
       {"stages", settings_.stages.size() - settings_.min_stages + 1},
       {"depth", 4},
       {"width", settings_.stages.back().widths.size()}};
-  std::vector<std::map<std::string, int>> plans{{{"activation", 1}}};
+  // A plan has an option for each name or kind of decision. There is one for every combination of `varied`.
+  constexpr int hard_swish = 1;  // in `compact_activations`
+  std::vector<std::map<std::string, int>> plans{{{"activation", hard_swish}}};
   for (const auto& [name, options] : varied) {
     for (std::map<std::string, int> plan : std::exchange(plans, {})) {
       for (int& option = plan[name]; option < options; ++option) plans.push_back(plan);
