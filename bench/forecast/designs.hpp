@@ -23,6 +23,7 @@ inline CompactNetwork usual_design(const Task& task, double macs, Random random)
                          .activation = compact_activations.at(random.below(3))};
   const bool inverts = random.chance(0.3F), excites = random.chance(0.25F), has_head = random.chance(0.4F);
   const float wide_kernels = random.chance(0.4F) ? 0.7F : 0;
+  const BlockKind plain = random.chance(0.7F) ? pooled : separable;
   const double growth = log_uniform(random, 1.3, 2.3), last_side = random.chance(0.6F) ? 4 : 2;
   std::vector<double> widths{1};  // in proportion, from the stem's on
   for (int side = divide_up(network.resolution, network.stem_stride);
@@ -31,9 +32,9 @@ inline CompactNetwork usual_design(const Task& task, double macs, Random random)
     const int stride = side <= 2 || random.chance(0.12F) ? 1 : 2;
     const BlockKind block = is_first && random.chance(0.2F)  ? dense
                             : inverts && random.chance(0.8F) ? inverted
-                                                             : separable;
+                                                             : plain;
     network.stages.push_back({.block = block,
-                              .depth = random.between(1, block == separable && side <= 16 ? 5 : 2),
+                              .depth = random.between(1, block == plain && side <= 16 ? 5 : 2),
                               .kernel = random.chance(wide_kernels) ? 5 : 3,
                               .stride = stride,
                               .expansion = random.chance(0.5F) ? 2 : 4,

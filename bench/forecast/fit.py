@@ -27,8 +27,8 @@ MISFIT_OF_OTHER_DATA = 0.07
 # two terms, and of its change with the logarithm of the number of pictures. Sizes and kinds of
 # layer have the largest effects.
 COEFFICIENT, DIFFERENCE, BY_DATA = 0.06, 0.03, 0.012
-SIZES = ("macs", "parameters", "depth", "mean width", "input side", "tiny maps")
-KINDS = ("dense layers", "any inverted", "either swish")
+SIZES = ("macs", "parameters", "depth", "mean width", "last width", "input side", "tiny maps")
+KINDS = ("pools", "dense layers", "any inverted", "either swish")
 SIZE_FACTOR = 4
 # A search would exploit the law where few trainings hold it. So a feature of a network's shape is trusted only
 # between these quantiles of the regular designs, weighted by their precision. Each standard deviation beyond

@@ -23,6 +23,10 @@ struct Survey {
         ++residuals;
         added_values += static_cast<double>(layer.shape.count());
       }
+      if (layer.kind == LayerKind::max_pool) {
+        ++pools;
+        pooled_values += static_cast<double>(layer.shape.count());
+      }
       if (layer.kind == LayerKind::multiply) {
         ++gates;
         gated_values += static_cast<double>(layer.shape.count());
@@ -46,10 +50,13 @@ struct Survey {
     macs_by_log_side += own * log_side;
     macs_by_squared_log_side += own * log_side * log_side;
     ++layers;
-    // The lesser of its two widths is the trunk's, also in an inverted block.
+    // The lesser of its two widths is the trunk's, also in an inverted block. A pooled one reads the trunk
+    // twice.
+    const Layer& source = graph[layer.inputs[0]];
+    const int inputs =
+        (source.kind == LayerKind::concatenate ? graph.input_shape(source) : source.shape).channels;
     if (layer.kind == LayerKind::convolution && layers > 1)
-      profile.emplace_back(log_side,
-                           std::log(std::min(layer.shape.channels, graph.input_shape(layer).channels)));
+      profile.emplace_back(log_side, std::log(std::min(layer.shape.channels, inputs)));
     if (layer.window.taps() == 1) return;
     ++spatial_layers;
     dense_layers += layer.kind == LayerKind::convolution && layers > 1 ? 1 : 0;
@@ -71,8 +78,9 @@ struct Survey {
   double macs = 0, stem_macs = 0, depthwise_macs = 0, dense_macs = 0, pointwise_macs = 0, parameters = 0;
   double macs_by_log_side = 0, macs_by_squared_log_side = 0;
   double layers = 0, spatial_layers = 0, wide_kernels = 0, normalised_depthwise = 0;
-  double dense_layers = 0, large_map_layers = 0, tiny_map_layers = 0, residuals = 0, gates = 0;
-  double normalised_values = 0, added_values = 0, gated_values = 0, swish_values = 0, hard_swish_values = 0;
+  double dense_layers = 0, large_map_layers = 0, tiny_map_layers = 0, residuals = 0, gates = 0, pools = 0;
+  double normalised_values = 0, added_values = 0, gated_values = 0, pooled_values = 0, swish_values = 0,
+         hard_swish_values = 0;
   double receptive_field = 1;  // in input pixels
   std::vector<std::pair<double, double>>
       profile;  // of each mixing layer: the logarithms of its side and its width
@@ -157,6 +165,7 @@ std::vector<Feature> accuracy_features(const Graph& graph, bool rises) {
           {"inverted blocks", share(net.normalised_depthwise, net.spatial_layers)},
           {"any inverted", net.normalised_depthwise > 0 ? 1.0 : 0},
           {"residuals", share(net.residuals, net.spatial_layers)},
+          {"pools", net.pools / 3},
           {"gates", std::log1p(net.gates)},
           {"either swish", net.swish_values + net.hard_swish_values > 0 ? 1.0 : 0},
           {"swish", net.swish_values > 0 ? 1.0 : 0},
@@ -177,6 +186,7 @@ std::vector<Feature> step_features(const Graph& graph, int batch) {
           {"normalised values", pictures * net.normalised_values},
           {"added values", pictures * net.added_values},
           {"gated values", pictures * net.gated_values},
+          {"pooled values", pictures * net.pooled_values},
           {"swish values", pictures * net.swish_values},
           {"hard swish values", pictures * net.hard_swish_values},
           {"layers", 1e-6 * net.layers},

@@ -11,6 +11,8 @@ namespace snug {
 
 double forecast_log_odds(const Graph& graph, const Effort& effort) {
   using namespace coefficients;
+  // Enough to prefer a usual shape. More would drown what the law does know of unusual ones.
+  constexpr double max_caution = 0.1;
   // Beyond the sizes that it was fitted to, the law is held at their edge.
   const double data =
       std::log(std::clamp(effort.pictures, fewest_pictures, most_pictures) / typical_pictures);
@@ -22,7 +24,7 @@ double forecast_log_odds(const Graph& graph, const Effort& effort) {
     passing += term.learning * feature.value;
     caution += term.caution * std::abs(feature.value - std::clamp(feature.value, term.lowest, term.highest));
   }
-  return std::log(std::exp(lasting) + std::exp(passing)) + caution;
+  return std::log(std::exp(lasting) + std::exp(passing)) + std::min(caution, max_caution);
 }
 
 double step_cost(const Graph& graph, int batch) {

@@ -59,7 +59,7 @@ Stage read_stage(Reader& reader) {
   Stage stage{.depth = reader.number("an activation, a head or a depth", compact_limits::max_depth)};
   const auto* block =
       std::ranges::find_if(block_names, [&](const char* name) { return reader.accept(name); });
-  if (block == block_names.end()) reader.refuse("separable, inverted or dense");
+  if (block == block_names.end()) reader.refuse("separable, pooled, inverted or dense");
   stage.block = static_cast<BlockKind>(block - block_names.begin());
   const bool is_dense = stage.block == BlockKind::dense;
   stage.kernel = reader.accept("3x3") ? 3 : !is_dense && reader.accept("5x5") ? 5 : 0;

@@ -65,6 +65,7 @@ CompactSpace::CompactSpace(CompactSpaceSettings settings) : settings_(std::move(
   if (has_extras) require_within(settings_.head_widths, max_width, "head widths");
 
   blocks_.push_back({.block = BlockKind::separable});
+  if (has_extras) blocks_.push_back({.block = BlockKind::pooled});
   for (const int expansion : settings_.expansions)
     blocks_.push_back({.block = BlockKind::inverted, .expansion = expansion});
   blocks_.push_back({.block = BlockKind::dense});
@@ -142,6 +143,7 @@ std::vector<Architecture> CompactSpace::plain_architectures() const {
       {"resolution", settings_.resolutions.size()},
       {"stem.stride", settings_.stem_strides.size()},
       {"stages", settings_.stages.size() - settings_.min_stages + 1},
+      {"block", 2},
       {"depth", 4},
       {"width", settings_.stages.back().widths.size()}};
   // A plan has an option for each name or kind of decision. There is one for every combination of `varied`.

@@ -16,7 +16,8 @@ struct CompactSpaceSettings {
   int min_stages = 2, deepest = 6;
   bool residuals = true;
   std::vector<int> expansions{usual_expansion};  // of inverted blocks
-  /// With these, there is also the choice of a head, and for each stage that of squeeze-and-excitation.
+  /// With these, there is also the choice of a head, and for each stage those of pooled blocks and of
+  /// squeeze-and-excitation.
   std::vector<int> head_widths;
 };
 
@@ -30,7 +31,7 @@ class CompactSpace final : public SearchSpace {
   CompactNetwork network(const Architecture& architecture) const;
 
   Graph build(const Architecture& architecture, const Task& task, Purpose purpose) const override;
-  /// Separable 3x3 blocks throughout, and stages of one depth and relative width.
+  /// Separable or pooled 3x3 blocks throughout, and stages of one depth and relative width.
   std::vector<Architecture> plain_architectures() const override;
   std::string describe(const Architecture& architecture) const override {
     return to_string(network(architecture));

@@ -19,20 +19,26 @@ int squeeze_and_excite(GraphBuilder& net, int x, const std::string& name) {
 
 int append_block(GraphBuilder& net, int x, const std::string& name, const Stage& stage, int stride,
                  const CompactNetwork& network) {
-  const Window window = Window::square(stage.block == BlockKind::dense ? 3 : stage.kernel, stride);
-  const bool inverted = stage.block == BlockKind::inverted;
+  const bool inverted = stage.block == BlockKind::inverted, pooled = stage.block == BlockKind::pooled,
+             pools = pooled && stride > 1;
+  const Window window = Window::square(pools                             ? 5
+                                       : stage.block == BlockKind::dense ? 3
+                                                                         : stage.kernel,
+                                       stride);
   int y = x;
   if (inverted)
     y = net.activation(net.normalised(y, name + ".wide", stage.expansion * net.shape(x).channels),
                        network.activation);
   if (stage.block != BlockKind::dense) y = net.depthwise(y, name + ".depthwise", window);
+  if (pools) y = net.concatenate({y, net.max_pool(x, Window::square(3, stride))});
   if (inverted) y = net.activation(net.batch_norm(y, name + ".depthwise.norm"), network.activation);
   if (inverted && stage.excites) y = squeeze_and_excite(net, y, name);
   y = net.convolution(y, name + ".mix", stage.width, stage.block == BlockKind::dense ? window : Window{});
   const bool residual = network.residuals && stride == 1 && net.shape(y) == net.shape(x);
 
   y = net.batch_norm(y, name + ".mix.norm");
-  if (residual) y = net.add(x, y);
+  const bool skips_activation = pooled && net.graph[x].kind == LayerKind::activation;
+  if (residual) y = net.add(skips_activation ? net.graph[x].inputs[0] : x, y);
   return inverted ? y : net.activation(y, network.activation);
 }
 

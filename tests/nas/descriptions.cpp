@@ -43,7 +43,7 @@ TEST_CASE("a fault in a description is named") {
     return error_of([&] { build("32 px, stem 8, " + stages); });
   };
   CHECK_HAS(fault("2 separable 3x3 of 16"), "ends where it needs ','");
-  CHECK_HAS(fault("2 fused 3x3 of 16, relu"), "needs separable, inverted or dense at 'fused");
+  CHECK_HAS(fault("2 fused 3x3 of 16, relu"), "needs separable, pooled, inverted or dense at 'fused");
   CHECK_HAS(fault("2 dense 5x5 of 16, relu"), "needs 3x3 at '5x5");
   CHECK_HAS(fault("2 dense 3x3 of 0, relu"), "a width of 1 to");
   CHECK_HAS(fault("99999999999 dense 3x3 of 8, relu"), "a depth of 1 to");
