@@ -22,11 +22,13 @@ TYPICAL_PICTURES, TYPICAL_SEEN = 45000, 300000
 # steps, and on top of that after 300. Short runs are erratic, and matter least.
 MISFIT, MISFIT_WHEN_SHORT = 0.015, 0.2
 # The law has one number for the difficulty of a data set, so it fits all but the set with the most rows less well.
-MISFIT_OF_OTHER_DATA = 0.07
+MISFIT_OF_OTHER_DATA = 0.15
+# A search has to tell good networks apart, so rows that are this far behind their data's best count for less.
+FAR_BEHIND, MISFIT_WHEN_BEHIND = 0.55, 0.25
 # Ridge regression: the deviations that are expected of a coefficient, of its difference between the law's
 # two terms, and of its change with the logarithm of the number of pictures. Sizes and kinds of
 # layer have the largest effects.
-COEFFICIENT, DIFFERENCE, BY_DATA = 0.06, 0.03, 0.012
+COEFFICIENT, DIFFERENCE, BY_DATA = 0.08, 0.03, 0.012
 SIZES = ("macs", "parameters", "depth", "mean width", "last width", "input side", "tiny maps")
 KINDS = ("pools", "dense layers", "any inverted", "either swish")
 SIZE_FACTOR = 4
@@ -73,13 +75,20 @@ def read_table(path: Path) -> Table:
     rows = features_of(lines)
     cells = np.array([line.split("\t") for line in lines])
     pictures, validation, batch, seen, _, accuracy = cells[:, 3:9].astype(float).T
-    is_other = cells[:, 0] != statistics.mode(cells[:, 0])
-    misfit = MISFIT**2 + MISFIT_WHEN_SHORT**2 * 300 * batch / seen + is_other * MISFIT_OF_OTHER_DATA**2
+    log_odds = np.log((1 - accuracy) / accuracy)
+    data = np.char.add(cells[:, 0], cells[:, 3])  # a part of a set counts as other data
+    behind = log_odds - np.array([log_odds[data == own].min() for own in data])
+    misfit = (
+        MISFIT**2
+        + MISFIT_WHEN_SHORT**2 * 300 * batch / seen
+        + MISFIT_OF_OTHER_DATA**2 * (data != statistics.mode(data))
+        + MISFIT_WHEN_BEHIND**2 * (behind > FAR_BEHIND)
+    )
     return Table(
         sets=cells[:, 0],
         pictures=pictures,
         seen=seen,
-        log_odds=np.log((1 - accuracy) / accuracy),
+        log_odds=log_odds,
         deviation=np.sqrt(misfit + 0.5 / (validation * accuracy * (1 - accuracy))),
         features=np.array([list(row["accuracy"].values()) for row in rows]),
         names=list(rows[0]["accuracy"]),

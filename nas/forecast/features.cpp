@@ -60,7 +60,6 @@ struct Survey {
     if (layer.window.taps() == 1) return;
     ++spatial_layers;
     dense_layers += layer.kind == LayerKind::convolution && layers > 1 ? 1 : 0;
-    large_map_layers += side_of(layer.shape) > 10 && layers > 1 ? 1 : 0;
     tiny_map_layers += side_of(layer.shape) < 3 ? 1 : 0;
     wide_kernels += layer.window.size.columns > 3 ? 1 : 0;
     // Each tap reaches as many input pixels further as one pixel of its own input is wide.
@@ -78,7 +77,7 @@ struct Survey {
   double macs = 0, stem_macs = 0, depthwise_macs = 0, dense_macs = 0, pointwise_macs = 0, parameters = 0;
   double macs_by_log_side = 0, macs_by_squared_log_side = 0;
   double layers = 0, spatial_layers = 0, wide_kernels = 0, normalised_depthwise = 0;
-  double dense_layers = 0, large_map_layers = 0, tiny_map_layers = 0, residuals = 0, gates = 0, pools = 0;
+  double dense_layers = 0, tiny_map_layers = 0, residuals = 0, gates = 0, pools = 0;
   double normalised_values = 0, added_values = 0, gated_values = 0, pooled_values = 0, swish_values = 0,
          hard_swish_values = 0;
   double receptive_field = 1;  // in input pixels
@@ -89,25 +88,26 @@ struct Survey {
 
 /// A straight line through a `Survey::profile`.
 struct WidthTrend {
-  double mean = 0;       // of the width's logarithm
-  double growth = 0;     // width is about side^-growth
-  double narrowing = 0;  // the sum of all falls of the width's logarithm
-  double roughness = 0;  // the mean squared distance from the line
+  double harmonic_mean = 0;  // of the widths, in which the narrowest count most
+  double growth = 0;         // width is about side^-growth
+  double narrowing = 0;      // the sum of all falls of the width's logarithm
+  double roughness = 0;      // the mean squared distance from the line
 };
 
 WidthTrend width_trend(const std::vector<std::pair<double, double>>& profile) {
   constexpr double least_variance = 0.05;  // for networks with one size of map
   const auto count = static_cast<double>(profile.size());
-  double mean_side = 0, mean_width = 0, variance = least_variance, covariance = 0;
+  double mean_side = 0, mean_width = 0, mean_inverse_width = 0, variance = least_variance, covariance = 0;
   for (const auto& [side, width] : profile) {
     mean_side += side / count;
     mean_width += width / count;
+    mean_inverse_width += std::exp(-width) / count;
   }
   for (const auto& [side, width] : profile) {
     variance += (side - mean_side) * (side - mean_side) / count;
     covariance += (side - mean_side) * (width - mean_width) / count;
   }
-  WidthTrend trend{.mean = mean_width, .growth = -covariance / variance};
+  WidthTrend trend{.harmonic_mean = 1 / mean_inverse_width, .growth = -covariance / variance};
   for (const auto& [side, width] : profile)
     trend.roughness += std::pow(width - mean_width + trend.growth * (side - mean_side), 2) / count;
   for (std::size_t i = 1; i < profile.size(); ++i)
@@ -148,7 +148,7 @@ std::vector<Feature> accuracy_features(const Graph& graph, bool rises) {
           {"last side squared", last_side * last_side},
           {"last width", last_width},
           {"last width squared", last_width * last_width},
-          {"mean width", trend.mean - std::log(64)},
+          {"mean width", log_of(trend.harmonic_mean, 48)},
           {"tiny maps", std::log1p(net.tiny_map_layers)},
           {"growth", growth},
           {"roughness", trend.roughness},
@@ -171,7 +171,6 @@ std::vector<Feature> accuracy_features(const Graph& graph, bool rises) {
           {"swish", net.swish_values > 0 ? 1.0 : 0},
           {"rises", rises ? 1.0 : 0},
           {"rises by side of the work", rises ? work_side : 0},
-          {"rises by large maps", rises ? std::log1p(net.large_map_layers) : 0},
           {"rises by reach", rises ? reach : 0}};
 }
 

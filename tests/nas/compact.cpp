@@ -37,6 +37,17 @@ TEST_CASE("Ultra-thin MobileNet is a point of the compact space") {
   CHECK(unnamed(graph) == unnamed(mobilenet(MobileNet::ultra_thin, 0.69, {})));
 }
 
+TEST_CASE("a pooled block also reads a max pool, and its residual passes by the last activation") {
+  const Graph graph =
+      build_compact({16, 8, 1, Activation::hard_swish, true, {{BlockKind::pooled, 2, 12}}}, {});
+  const auto first = [&](LayerKind kind) { return *std::ranges::find(graph.layers(), kind, &Layer::kind); };
+  const Layer joined = first(LayerKind::concatenate);
+  CHECK(joined.shape == MapShape{8, 8, 16});
+  CHECK(graph[joined.inputs[0]].window == Window::square(5, 2));
+  CHECK(graph[joined.inputs[1]].kind == LayerKind::max_pool);
+  CHECK(graph[first(LayerKind::add).inputs[0]].kind == LayerKind::batch_norm);
+}
+
 TEST_CASE("the space scales itself to a budget, and its candidates are cut or grown to fill it") {
   Objective tiny{board_device("board", {}), {{resources::ram(), 16 << 10}, {resources::flash(), 64 << 10}}};
   tiny.device.int8 = true;

@@ -51,13 +51,14 @@ TEST_CASE("the best plain networks give the controller its first policy" * docte
   for (const Architecture& example : examples)
     CHECK((problem.costs(example).macs > 800'000 && problem.costs(example).macs <= 1'000'000));
 
-  const auto separable_first_stages = [&](const std::vector<Architecture>& given) {
-    return std::ranges::count_if(
-        explore(problem, score, {.samples = 80, .examples = given}).candidates, [&](const Candidate& c) {
-          return space.network(c.architecture).stages[0].block == BlockKind::separable;
-        });
+  const auto plain_first_stages = [&](const std::vector<Architecture>& given) {
+    return std::ranges::count_if(explore(problem, score, {.samples = 80, .examples = given}).candidates,
+                                 [&](const Candidate& c) {
+                                   const BlockKind block = space.network(c.architecture).stages[0].block;
+                                   return block == BlockKind::separable || block == BlockKind::pooled;
+                                 });
   };
-  CHECK(separable_first_stages(examples) > 3 * separable_first_stages({}) / 2);
+  CHECK(plain_first_stages(examples) > 3 * plain_first_stages({}) / 2);
 }
 
 TEST_CASE("with a critic, few candidates are scored, and all of them fit" * doctest::skip(emulated())) {
