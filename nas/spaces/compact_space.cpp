@@ -143,7 +143,7 @@ std::vector<Architecture> CompactSpace::plain_architectures() const {
       {"resolution", settings_.resolutions.size()},
       {"stem.stride", settings_.stem_strides.size()},
       {"stages", settings_.stages.size() - settings_.min_stages + 1},
-      {"block", 2},
+      {"block", settings_.head_widths.empty() ? 1 : 2},  // separable, and pooled if it is there
       {"depth", 4},
       {"width", settings_.stages.back().widths.size()}};
   // A plan has an option for each name or kind of decision. There is one for every combination of `varied`.
