@@ -165,7 +165,7 @@ std::vector<Feature> accuracy_features(const Graph& graph, bool rises) {
           {"inverted blocks", share(net.normalised_depthwise, net.spatial_layers)},
           {"any inverted", net.normalised_depthwise > 0 ? 1.0 : 0},
           {"residuals", share(net.residuals, net.spatial_layers)},
-          {"pools", net.pools / 3},
+          {"pools", net.pools / 3},  // 1 for the usual three stages
           {"gates", std::log1p(net.gates)},
           {"either swish", net.swish_values + net.hard_swish_values > 0 ? 1.0 : 0},
           {"swish", net.swish_values > 0 ? 1.0 : 0},

@@ -12,7 +12,7 @@ enum class BlockKind {
   inverted,   // 1x1 to several times the width, depthwise, 1x1 without an activation (Sandler et al. 2018)
   dense,      // 3x3, whatever the stage's kernel
   /// Like `separable`, with two changes. With a stride, the depthwise layer is 5x5, and the 1x1 also reads a
-  /// max pool, so that less is lost. And the residual comes from before the last activation (He et al. 2016).
+  /// max pool, so that less is lost. And the residual is the input before its activation (He et al. 2016).
   pooled,
 };
 inline constexpr std::array block_names{"separable", "inverted", "dense", "pooled"};
