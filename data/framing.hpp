@@ -30,6 +30,8 @@ struct Framing {
   ValueRange range;
 
   const char* resize_rule() const { return resize_rule_names[static_cast<int>(frame)]; }
+  /// What messages call one input.
+  const char* noun() const { return "picture"; }
   bool operator==(const Framing&) const = default;
 };
 

@@ -70,7 +70,7 @@ struct Course {
   Recipe recipe;
 };
 
-/// A language model as it is, with the vocabulary of `examples`. Its steps are smaller, so that it keeps what
+/// An earlier model as it is, with the labels of `examples`. Its steps are smaller, so that it keeps what
 /// it knew.
 Course continuation(const Model& earlier, const TaskData& examples, TrainingStep& training, const Run& run) {
   constexpr double share_of_rate = 0.3;
@@ -186,8 +186,7 @@ RunResult search_run(const DataSource& data, const FitSettings& settings, const 
   Run run(settings.budget.seen_by_camera(data), settings.run, observer);
   RunFolder folder("search", settings.run.command_line.value_or(options_for(data, settings)), run);
   Starts starts(settings, run, folder, false);
-  if (starts.continued())
-    fail<InputError>("--from: a language model goes on as it is, with 'fit' or 'train'");
+  if (starts.continued()) fail<InputError>("--from: such a model goes on as it is, with 'fit' or 'train'");
   Searching searching(settings, run, folder, starts, false);
   const TaskData& examples = searching.data();
   folder.claim(examples.identity(),
@@ -217,8 +216,7 @@ RunResult train_run(const DataSource& data, const TrainRunSettings& settings, co
   Starts starts(run, folder);
   const bool fine_tunes = starts.include_pretrained();
   const Model* earlier = starts.continued();
-  if (earlier && network.build)
-    fail<InputError>("--from: a language model goes on as it is, so leave out ARCH");
+  if (earlier && network.build) fail<InputError>("--from: such a model goes on as it is, so leave out ARCH");
   if (run.data.text.words == 0) run.data.text.words = network.vocabulary.value_or(0);
   if (!network.build && !fine_tunes && !earlier)
     fail<InputError>("train needs an architecture (ARCH), or a network to start --from");

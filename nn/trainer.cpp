@@ -105,7 +105,9 @@ class Training {
     std::optional<float> score;
     const bool is_due = is_last_round() || learner_->steps() - validated_at_ >=
                                                epochs_between_validations * sizes_.steps_per_epoch;
-    if (is_due && !(recipe_.fine_tuning && recipe_.fine_tuning->learns_from_validation)) {
+    const bool holds_out = sizes_.validation_examples > 0 &&
+                           !(recipe_.fine_tuning && recipe_.fine_tuning->learns_from_validation);
+    if (is_due && holds_out) {
       while (!std::isfinite(score.emplace(learner_->validate_at(shipped_, pace_.position()))))
         recovery_.go_back("validation score");
       scores_.push_back(*score);

@@ -1,20 +1,18 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <snug/apps/cli/output.hpp>
 #include <snug/apps/cli/terminal.hpp>
+#include <snug/apps/commands/answers.hpp>
 #include <snug/apps/commands/picture_predictions.hpp>
 #include <snug/data/image/frame_stream.hpp>
 #include <snug/data/image/jpeg_segments.hpp>
-#include <snug/data/layout/passed_over.hpp>
 #include <snug/data/layout/photo_layout.hpp>
 #include <snug/data/picture_file.hpp>
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/runtime/classifier.hpp>
-#include <snug/tensor/isa.hpp>
 #include <snug/tensor/stopwatch.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -31,29 +29,6 @@ struct Prediction {
 bool is_motion_jpeg_name(const std::filesystem::path& file) {
   const std::string extension = lower_case(file.extension());
   return extension == ".mjpeg" || extension == ".mjpg";
-}
-
-/// Each folder among `paths` gives way to the pictures in it, at any depth.
-std::vector<std::string> expand_folders(const std::vector<std::string>& paths) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    if (std::error_code absent; !std::filesystem::is_directory(path, absent)) {
-      files.push_back(path);
-      continue;
-    }
-    const std::size_t before = files.size();
-    PassedOver passed_over(path);
-    for (const std::filesystem::path& file : visible_files(path)) {
-      if (is_picture_name(file) || is_motion_jpeg_name(file)) {
-        files.push_back(file);
-      } else {
-        passed_over.add_other_file(file);
-      }
-    }
-    if (files.size() == before) fail<InputError>(path, ": holds no pictures");
-    for (const std::string& sentence : passed_over.sentences()) warn(sentence);
-  }
-  return files;
 }
 
 std::string name_of_frame(const std::string& file, int frame) {
@@ -95,35 +70,22 @@ std::vector<std::vector<Prediction>> classify(const Model& model, const std::vec
   return predictions;
 }
 
-/// As one line, and as one JSON object.
 Summary describe(const Prediction& prediction, const Model& model, const std::string& file,
                  std::optional<int> top) {
-  const std::vector<float>& probabilities = prediction.probabilities;
-  std::vector<int> ranked(probabilities.size());
-  std::iota(ranked.begin(), ranked.end(), 0);
-  std::ranges::stable_sort(ranked, std::greater(), [&](int label) { return probabilities[label]; });
-  ranked.resize(std::min<std::size_t>(top.value_or(1), ranked.size()));
-
-  Json entry{{"input", file},
-             {"label", model.labels[ranked[0]]},
-             {"probability", probabilities[ranked[0]]},
-             {"probabilities", probabilities}};
-  if (prediction.known) entry["known"] = *prediction.known;
-  if (prediction.frame > 0) entry["frame"] = prediction.frame;
-  std::string line = name_of_frame(file, prediction.frame) + ":";
-  for (const int label : ranked) {
-    line += fmt::format("{} {} ({:.1f}%)", label == ranked[0] ? "" : ",", model.labels[label],
-                        100 * probabilities[label]);
-    if (top) entry["top"].push_back({{"label", model.labels[label]}, {"probability", probabilities[label]}});
-  }
-  return {entry, {line + (prediction.known.value_or(true) ? "" : ", but unlike the training pictures")}};
+  Summary one = describe_answer({prediction.probabilities, prediction.known}, model, file,
+                                name_of_frame(file, prediction.frame), top);
+  if (prediction.frame > 0) one.json["frame"] = prediction.frame;
+  return one;
 }
 
 void predict_files(const Model& model, const PictureRequest& request) {
   const Stopwatch clock;
   Summary summary{{{"predictions", Json::array()}}};
   std::vector<std::string> errors;
-  const std::vector<std::string> files = expand_folders(request.paths);
+  const std::vector<std::string> files = expand_folders(
+      request.paths,
+      {[](const std::filesystem::path& file) { return is_picture_name(file) || is_motion_jpeg_name(file); },
+       "picture"});
   for (std::size_t i = 0;
        const std::vector<Prediction>& frames : classify(model, files, request.device_threads.value_or(1))) {
     for (const Prediction& prediction : frames) {
@@ -137,10 +99,7 @@ void predict_files(const Model& model, const PictureRequest& request) {
     }
     ++i;
   }
-  summary.json.update({{"seconds", clock.seconds()}, {"isa", isa().name}});
-  if (!summary.lines.empty()) print(summary, request.as_json);
-  for (std::size_t i = 0; i + 1 < errors.size(); ++i) say("snug: " + errors[i]);
-  if (!errors.empty()) throw InputError(errors.back());
+  print_answers(summary, errors, clock.seconds(), request.as_json);
 }
 
 void predict_stream(const Model& model, const PictureRequest& request) try {

@@ -82,7 +82,7 @@ std::string label_cards(const RunFiles& run) {
                             "but like <bdi>" + escaped(picture.at("likely")) + "</bdi>");
   return items.empty() ? ""
                        : card("Perhaps mislabelled", "<ul>" + items + "</ul>",
-                              "Classifiers fitted to the other training pictures put these firmly in another "
+                              "Classifiers fitted to the other training examples put these firmly in another "
                               "class. Some are only unusual.",
                               true);
 }

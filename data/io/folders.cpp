@@ -40,8 +40,8 @@ bool is_own_output(const fs::path& folder) {
   return false;
 }
 
-Folder read_at_depth(const fs::path& path, int depth) {
-  Folder folder{path};
+Folder read_at_depth(const fs::path& path, const Medium& medium, int depth) {
+  Folder folder{.path = path, .medium = medium};
   std::error_code error;
   for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
     const fs::path& inner = entry->path();
@@ -49,8 +49,9 @@ Folder read_at_depth(const fs::path& path, int depth) {
       fail<InputError>(inner.string(), ": folders nest too deeply, or a link leads in a circle");
     if (is_hidden(inner)) continue;
     if (std::error_code broken; entry->is_directory(broken)) {
-      folder.folders.push_back(is_own_output(inner) ? Folder{.path = inner, .is_own_output = true}
-                                                    : read_at_depth(inner, depth + 1));
+      folder.folders.push_back(is_own_output(inner)
+                                   ? Folder{.path = inner, .is_own_output = true, .medium = medium}
+                                   : read_at_depth(inner, medium, depth + 1));
     } else if (entry->is_regular_file(broken) || !entry->is_other(broken)) {
       folder.files.push_back(inner);
     }
@@ -73,7 +74,7 @@ void append_files(const Folder& folder, std::vector<fs::path>& files) {
 
 }  // namespace
 
-Folder read_folder(const fs::path& path) { return read_at_depth(path, 0); }
+Folder read_folder(const fs::path& path, const Medium& medium) { return read_at_depth(path, medium, 0); }
 
 std::vector<fs::path> visible_files(const Folder& folder) {
   std::vector<fs::path> files;

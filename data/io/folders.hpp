@@ -8,6 +8,13 @@
 
 namespace snug {
 
+/// The kind of file that a data set's examples are.
+struct Medium {
+  bool (*is_example)(const std::filesystem::path& file) = nullptr;  // by its name
+  const char* noun = "";
+  const char* advice = "";  // on how to lay them out
+};
+
 /// A folder with all in it that is not hidden. Hidden is also what macOS and Synology drives leave beside
 /// pictures.
 struct Folder {
@@ -15,10 +22,11 @@ struct Folder {
   std::vector<std::filesystem::path> files;  // sorted
   std::vector<Folder> folders;               // sorted
   bool is_own_output = false;                // a run folder or a C export, which is not looked into
+  Medium medium;                             // where a data set is looked for in it
 };
 
 /// Links to folders are followed, to a depth of 16.
-Folder read_folder(const std::filesystem::path& path);
+Folder read_folder(const std::filesystem::path& path, const Medium& medium = {});
 
 /// The files at any depth, in an order that does not depend on the file system.
 std::vector<std::filesystem::path> visible_files(const Folder& folder);

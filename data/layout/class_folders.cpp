@@ -2,7 +2,6 @@
 #include <set>
 
 #include <snug/data/layout/class_folders.hpp>
-#include <snug/data/layout/photo_layout.hpp>
 #include <snug/data/layout/split_folders.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -20,7 +19,7 @@ bool is_data_set(const Folder* folder) {
 
 class Placer {
  public:
-  explicit Placer(PassedOver& passed_over) : passed_over_(passed_over) {}
+  Placer(const Medium& medium, PassedOver& passed_over) : medium_(medium), passed_over_(passed_over) {}
 
   /// `folder` holds splits, classes or a wrapper around them. It lies in a split if it has a `part`.
   void place(const Folder& folder, std::optional<Part> part) {
@@ -101,16 +100,17 @@ class Placer {
     add(visible_files(folder), {.is_outside = true});
     const std::size_t count = pictures.size() - before;
     passed_over_.add_named("folder", "beside the splits",
-                           passed_over_.shown(folder.path) + " (" + std::to_string(count) +
-                               (count == 1 ? " picture)" : " pictures)"));
+                           passed_over_.shown(folder.path) + " (" + std::to_string(count) + " " +
+                               medium_.noun + (count == 1 ? ")" : "s)"));
   }
 
   void add(const std::vector<std::filesystem::path>& files, const PlacedPicture& place) {
     for (const std::filesystem::path& file : files) {
-      if (is_picture_name(file)) pictures.emplace_back(place).path = file;
+      if (medium_.is_example(file)) pictures.emplace_back(place).path = file;
     }
   }
 
+  Medium medium_;
   PassedOver& passed_over_;
   std::set<std::string> training_classes_;  // so that a lone one in test/ is not taken for a wrapper
 };
@@ -118,7 +118,7 @@ class Placer {
 }  // namespace
 
 std::vector<PlacedPicture> place_pictures(const Folder& root, PassedOver& passed_over) {
-  Placer placer(passed_over);
+  Placer placer(root.medium, passed_over);
   placer.place(root, std::nullopt);
   return std::move(placer.pictures);
 }

@@ -33,7 +33,9 @@ struct TableFile {
 void find_tables(const Folder& folder, const std::string& name, std::string scope,
                  std::vector<TableFile>& tables) {
   std::vector<fs::path> files;
-  std::ranges::copy_if(folder.files, std::back_inserter(files), is_label_table_name);
+  std::ranges::copy_if(folder.files, std::back_inserter(files), [&](const fs::path& file) {
+    return is_label_table_name(file) && !folder.medium.is_example(file);
+  });
   if (count_pictures(folder) > 0) scope = name;
   if (files.size() > max_tables_in_folder) files.clear();
   for (const fs::path& file : files) tables.push_back({file, name, scope});

@@ -28,12 +28,12 @@ void PassedOver::add_named(const std::string& noun, const std::string& reason, c
   names_[{noun, reason}].push_back(name);
 }
 
-void PassedOver::add_other_file(const std::filesystem::path& file) {
+void PassedOver::add_other_file(const std::filesystem::path& file, const std::string& noun) {
   const std::string name = lower_case(file.filename());
   for (const char* start : {"license", "licence", "readme", "copying", "thumbs.db", "desktop.ini"}) {
     if (name.starts_with(start)) return;
   }
-  add("file", "other than pictures", file);
+  add("file", "other than " + noun + "s", file);
 }
 
 std::vector<std::string> PassedOver::sentences() const {

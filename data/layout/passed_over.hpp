@@ -18,8 +18,8 @@ class PassedOver {
   void add(const std::string& noun, const std::string& reason, const std::filesystem::path& path) {
     add_named(noun, reason, shown(path));
   }
-  /// A file that is no picture. A licence, a README and what Windows leaves in folders go without saying.
-  void add_other_file(const std::filesystem::path& file);
+  /// A file that is no `noun`. A licence, a README and what Windows leaves in folders go without saying.
+  void add_other_file(const std::filesystem::path& file, const std::string& noun);
 
   std::string shown(const std::filesystem::path& path) const { return path.lexically_relative(root_); }
   std::vector<std::string> sentences() const;

@@ -32,8 +32,9 @@ const char* reason_for(RowFault fault) {
 
 class LayoutReader {
  public:
-  LayoutReader(const fs::path& folder, const std::string& encoding)
-      : root_(read_folder(folder)),
+  LayoutReader(const fs::path& folder, const Medium& medium, const std::string& encoding)
+      : root_(read_folder(folder, medium)),
+        noun_(medium.noun),
         passed_over_(folder),
         pictures_(place_pictures(root_, passed_over_)),
         listed_(read_tables(root_, pictures_, encoding)) {}
@@ -121,7 +122,7 @@ class LayoutReader {
     const std::string* listed_as =
         listing.label.empty() || is_listed_in_own_folder(i) ? nullptr : folder_for(listing.label);
     if (listed_as && loose_spelling(*listed_as) != loose_spelling(name))
-      return passed_over_.add("picture", "whose folder and row give different classes", picture.path);
+      return passed_over_.add(noun_, "whose folder and row give different classes", picture.path);
     if (listed_as && !picture.part && listing.part) return label_by_table(i, true);  // for the table's splits
     by_class_[name].push_back({picture.path, 0, picture.part.value_or(train_part)});
   }
@@ -131,9 +132,9 @@ class LayoutReader {
     const Listing& listing = listed_.listings[i];
     for (const std::size_t table : listing.tables) used_tables_.insert(listed_.tables[table].path);
     if (listing.fault != RowFault::none)
-      return passed_over_.add("picture", reason_for(listing.fault), picture.path);
+      return passed_over_.add(noun_, reason_for(listing.fault), picture.path);
     if (listing.label.empty()) {
-      return passed_over_.add("picture",
+      return passed_over_.add(noun_,
                               !listing.tables.empty() ? "whose row gives no label"
                               : others_have_rows      ? "without a row in the table of labels"
                                                       : "outside any class folder",
@@ -160,7 +161,7 @@ class LayoutReader {
     std::vector<PhotoFile>& files = by_class_[*own.begin()];
     const std::string reason = "whose split has only the class '" + *own.begin() + "', which training lacks";
     for (const PhotoFile& file : files) {
-      if (file.part == part) passed_over_.add("picture", reason, file.path);
+      if (file.part == part) passed_over_.add(noun_, reason, file.path);
     }
     std::erase_if(files, [&](const PhotoFile& file) { return file.part == part; });
     if (files.empty()) by_class_.erase(*own.begin());
@@ -176,16 +177,16 @@ class LayoutReader {
       named_tables_.insert(table.path);
       const std::string of_table = "of " + passed_over_.shown(table.path);
       for (const std::string& name : table.rows_without_file)
-        passed_over_.add_named("row", of_table + " without a picture", name);
+        passed_over_.add_named("row", of_table + " without a " + noun_, name);
       for (const std::string& name : table.ambiguous_rows)
-        passed_over_.add_named("row", of_table + " whose name fits several pictures", name);
+        passed_over_.add_named("row", of_table + " whose name fits several " + noun_ + "s", name);
     }
   }
 
   /// Whether `folder` holds anything that was read or named already.
   bool is_of_use(const Folder& folder) const {
     const auto counts = [&](const fs::path& file) {
-      return is_picture_name(file) || named_tables_.contains(file);
+      return root_.medium.is_example(file) || named_tables_.contains(file);
     };
     return std::ranges::any_of(folder.files, counts) ||
            std::ranges::any_of(folder.folders, [&](const Folder& inner) { return is_of_use(inner); });
@@ -193,13 +194,15 @@ class LayoutReader {
 
   void note_other_files(const Folder& folder) {
     for (const fs::path& file : folder.files) {
-      if (!is_picture_name(file) && !named_tables_.contains(file)) passed_over_.add_other_file(file);
+      if (!root_.medium.is_example(file) && !named_tables_.contains(file))
+        passed_over_.add_other_file(file, noun_);
     }
     for (const Folder& inner : folder.folders) {
       if (is_of_use(inner))
         note_other_files(inner);
       else
-        passed_over_.add("folder", inner.is_own_output ? "that snug wrote" : "without pictures", inner.path);
+        passed_over_.add("folder", inner.is_own_output ? "that snug wrote" : "without " + noun_ + "s",
+                         inner.path);
     }
   }
 
@@ -214,25 +217,26 @@ class LayoutReader {
         fail<InputError>(table.path.string(), ": ", table.problem);
     }
     if (!by_class_.empty()) return;
-    if (pictures_.empty()) fail<InputError>(folder, ": holds no pictures; ", photo_layout_advice);
+    if (pictures_.empty()) fail<InputError>(folder, ": holds no ", noun_, "s; ", root_.medium.advice);
     if (!named_tables_.empty()) {
       std::string causes;
       for (const std::string& sentence : passed_over_.sentences()) causes += " " + sentence;
-      fail<InputError>(folder, ": no picture has one label.", causes);
+      fail<InputError>(folder, ": no ", noun_, " has one label.", causes);
     }
     constexpr const char* table_advice = ", or list them in a labels.csv with the columns 'file' and 'label'";
     for (const PlacedPicture& picture : pictures_) {
       if (!picture.part) continue;
-      fail<InputError>(
-          folder, ": '", passed_over_.shown(picture.path.parent_path()),
-          "' is a split and not a class, and its pictures have no labels; give each class a folder in "
-          "each split, such as train/cat and train/dog",
-          table_advice);
+      fail<InputError>(folder, ": '", passed_over_.shown(picture.path.parent_path()),
+                       "' is a split and not a class, and its ", noun_,
+                       "s have no labels; give each class a folder in "
+                       "each split, such as train/cat and train/dog",
+                       table_advice);
     }
-    fail<InputError>(folder, ": holds loose pictures; ", photo_layout_advice, table_advice);
+    fail<InputError>(folder, ": holds loose ", noun_, "s; ", root_.medium.advice, table_advice);
   }
 
   Folder root_;
+  std::string noun_;
   PassedOver passed_over_;
   std::vector<PlacedPicture> pictures_;
   ListedPictures listed_;
@@ -251,7 +255,11 @@ bool is_picture_name(const fs::path& file) {
 }
 
 PhotoLayout find_photos(const fs::path& folder, const std::string& encoding) {
-  return LayoutReader(folder, encoding).read();
+  return find_examples(folder, {is_picture_name, "picture", photo_layout_advice}, encoding);
+}
+
+PhotoLayout find_examples(const fs::path& folder, const Medium& medium, const std::string& encoding) {
+  return LayoutReader(folder, medium, encoding).read();
 }
 
 }  // namespace snug

@@ -25,6 +25,9 @@ bool is_picture_name(const std::filesystem::path& file);
 /// There may be a single class, and no training pictures. If no picture has a label, or the folder is
 /// ambiguous, throws an InputError that says how to lay it out.
 PhotoLayout find_photos(const std::filesystem::path& folder, const std::string& encoding = "");
+/// The same for files of any kind.
+PhotoLayout find_examples(const std::filesystem::path& folder, const Medium& medium,
+                          const std::string& encoding);
 
 constexpr const char* photo_layout_advice =
     "give each class a folder of its own, such as photos/cat and photos/dog, with at least 3 different "

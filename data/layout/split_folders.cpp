@@ -2,7 +2,6 @@
 #include <map>
 #include <set>
 
-#include <snug/data/layout/photo_layout.hpp>
 #include <snug/data/layout/split_folders.hpp>
 
 namespace snug {
@@ -11,15 +10,16 @@ namespace {
 std::string name_of(const Folder* folder) { return folder->path.filename(); }
 
 bool holds_pictures(const Folder& folder) {
-  return std::ranges::any_of(folder.files, is_picture_name) ||
+  return std::ranges::any_of(folder.files, folder.medium.is_example) ||
          std::ranges::any_of(folder.folders, holds_pictures);
 }
 
 bool is_generic_word(const std::string& word) {
   static const std::set<std::string> words{
-      "all",    "batch",    "data", "dataset", "dir",        "files", "final", "folder", "image",
-      "images", "img",      "imgs", "jpeg",    "jpegimages", "jpg",   "my",    "part",   "photos",
-      "pics",   "pictures", "png",  "samples", "seg",        "set",   "split"};
+      "all",  "audio",    "recordings", "wav",        "wavs",  "csv",    "clips", "batch",
+      "data", "dataset",  "dir",        "files",      "final", "folder", "image", "images",
+      "img",  "imgs",     "jpeg",       "jpegimages", "jpg",   "my",     "part",  "photos",
+      "pics", "pictures", "png",        "samples",    "seg",   "set",    "split"};
   return words.contains(word);
 }
 
@@ -71,7 +71,7 @@ bool is_lone_split(const SplitFolder& own, const Folders& others) {
     std::size_t in_others = 0;
     for (const Folder* other : others) in_others += count_pictures(*other);
     const std::size_t all = count_pictures(*own.folder);
-    const std::size_t loose = std::ranges::count_if(own.folder->files, is_picture_name);
+    const std::size_t loose = std::ranges::count_if(own.folder->files, own.folder->medium.is_example);
     return classes.size() >= 2 && 2 * loose < all && (others.size() == 1 || in_others < all);
   }
   const auto has_its_classes = [&](const Folder* other) {
@@ -112,7 +112,7 @@ Folders picture_folders(const Folder& folder) {
 }
 
 std::size_t count_pictures(const Folder& folder) {
-  std::size_t count = std::ranges::count_if(folder.files, is_picture_name);
+  std::size_t count = std::ranges::count_if(folder.files, folder.medium.is_example);
   for (const Folder& inner : folder.folders) count += count_pictures(inner);
   return count;
 }

@@ -51,40 +51,26 @@ Starts::Starts(Run& run, RunFolder& folder) : run_(run), folder_(folder) {
   }
   if (from.empty()) return;
 
-  const bool is_text = &kind_of(run.data) == &language_modelling();
-  if (is_text && !std::filesystem::exists(from))
-    fail<InputError>("--from ", from,
-                     ": for text it names a language model's file or run, and there is no such file");
+  const TaskKind& kind = kind_of(run.data);
+  const bool is_cut = &kind == &picture_classification();
+  if (!is_cut && !std::filesystem::exists(from))
+    fail<InputError>("--from ", from, ": for this data it names ", kind.traits().model_noun,
+                     "'s file or run, and there is no such file");
   if (ranks() > 1) fail<InputError>("--from needs a single process; run it without mpirun");
   include_scratch_ = false;
   names_ = {from};
   const Model& model = sources()[0].model;
-  if (model.graph.task().text != is_text)
-    fail<InputError>("--from ", from, ": ", kind_of(model.graph.task()).traits().model_noun,
-                     " cannot go on with this data");
-  if (is_text) continue_text(model);
-  if (is_text || !is_own_model()) return;
-  run.data.input = run.data.input.or_else(InputOptions::of(model.graph.task().input));
+  if (const TaskKind& own = kind_of(model.graph.task()); &own != &kind)
+    fail<InputError>("--from ", from, ": ", own.traits().model_noun, " cannot go on with this data");
+  if (!is_own_model()) return;
+  kind.read_data_as_for(model, run.data);
   run.data.earlier = model.seen;
   if (model.seen.empty())
     run.observer.warn(
-        "The model to start from has no record of the pictures that it learnt from. The score is right only "
+        "The model to start from has no record of the data that it learnt from. The score is right only "
         "if it has seen none of the test split.");
-}
-
-void Starts::continue_text(Model model) {
-  CorpusSettings& text = run_.data.text;
-  if (text.rule && (*text.rule == TokenRule::spaces) != (model.tokens == TokenRule::spaces))
-    fail<InputError>("--tokens: a model that goes on learning keeps its rule");
-  text.rule = model.tokens;
-  text.vocabulary = model.labels;
-  text.capitals = model.capitals;
-  run_.data.earlier = model.seen;
-  if (model.seen.empty())
-    run_.observer.warn(
-        "The model to start from has no record of the text that it learnt from. The score is right only if "
-        "it has seen none of the test split.");
-  continued_ = std::move(model);
+  if (is_cut) return;
+  continued_ = model;
   names_.clear();
   sources_.clear();
 }

@@ -19,7 +19,7 @@ class Starts {
   bool include_pretrained() const { return !names_.empty(); }
   bool is_own_model() const { return continued_ || (!sources_.empty() && sources_[0].is_own); }
 
-  /// A language model that goes on learning as it is, or null.
+  /// A model that is not cut but goes on learning as it is, or null. Only picture models are cut.
   const Model* continued() const { return continued_ ? &*continued_ : nullptr; }
 
   /// For a HeightChooser: the heights for scratch, with those for cuts within `objective`. This downloads the
@@ -37,7 +37,6 @@ class Starts {
  private:
   /// Returns whether any of the default networks could be had.
   bool download_defaults();
-  void continue_text(Model model);
 
   Run& run_;
   RunFolder& folder_;

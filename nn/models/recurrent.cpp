@@ -1,22 +1,10 @@
 #include <algorithm>
 
-#include <snug/nn/graph/builder.hpp>
 #include <snug/nn/models/recurrent.hpp>
 #include <snug/tensor/error.hpp>
 
 namespace snug {
 namespace {
-
-/// Appends `cell` on `x`, with its states.
-int append_cell(GraphBuilder& net, Layer cell, int x) {
-  cell.inputs = {x, net.input(cell.shape, "hidden")};
-  if (cell.kind == LayerKind::lstm) cell.inputs.push_back(net.input(cell.shape, "memory"));
-  const int hidden = net.graph.append(cell);
-  net.graph.add_state({cell.inputs[1], hidden});
-  if (cell.kind == LayerKind::lstm)
-    net.graph.add_state({cell.inputs[2], net.graph.append({LayerKind::lstm_memory, {}, {hidden}})});
-  return hidden;
-}
 
 Graph language_model(LayerKind kind, const HighwayCell& cell, int hidden, int vocabulary,
                      const EmbeddingSize& embedding) {
@@ -100,6 +88,16 @@ class Expansion : GraphBuilder {
 };
 
 }  // namespace
+
+int append_cell(GraphBuilder& net, Layer cell, int x) {
+  cell.inputs = {x, net.input(cell.shape, "hidden")};
+  if (cell.kind == LayerKind::lstm) cell.inputs.push_back(net.input(cell.shape, "memory"));
+  const int hidden = net.graph.append(cell);
+  net.graph.add_state({cell.inputs[1], hidden});
+  if (cell.kind == LayerKind::lstm)
+    net.graph.add_state({cell.inputs[2], net.graph.append({LayerKind::lstm_memory, {}, {hidden}})});
+  return hidden;
+}
 
 Graph highway_model(const HighwayCell& cell, int hidden, int vocabulary, const EmbeddingSize& embedding) {
   return language_model(LayerKind::highway, cell, hidden, vocabulary, embedding);

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include <snug/nn/graph/graph.hpp>
+#include <snug/nn/graph/builder.hpp>
 
 namespace snug {
 
@@ -16,6 +16,9 @@ struct EmbeddingSize {
   std::optional<int> words;  // the commonest, which have a row each; the others share that of <unk>
   std::optional<int> width;  // if the cell has another, a linear layer leads from its state to the decoder
 };
+
+/// Appends `cell`, a highway or LSTM layer with its width, on `x`, and its states.
+int append_cell(GraphBuilder& net, Layer cell, int x);
 
 Graph highway_model(const HighwayCell& cell, int hidden, int vocabulary, const EmbeddingSize& embedding = {});
 Graph lstm_model(int hidden, int vocabulary, const EmbeddingSize& embedding = {});

@@ -150,8 +150,19 @@ NoveltyTest fit_table(const Tensor& own, const Tensor& outliers, int rows) {
 }  // namespace
 
 std::optional<NoveltyTest> learn_novelty_test(const Model& model, const Subset& pictures) {
-  const auto [rows, width] = NoveltyTest::size_for(model.graph);
+  using Bytes = NoveltyExamples::Bytes;
   const MapShape& shape = pictures.images->shape;
+  const auto outlier = [&](const Bytes& photo, int number, Random random) {
+    return number % 2 == 0 ? dead_leaves(shape, random) : warped_patch({shape, photo}, random);
+  };
+  return learn_novelty_test(
+      model, pictures,
+      {[&](const Bytes& photo, Random random) { return retaken(photo, shape, random); }, outlier});
+}
+
+std::optional<NoveltyTest> learn_novelty_test(const Model& model, const Subset& pictures,
+                                              const NoveltyExamples& made_up) {
+  const auto [rows, width] = NoveltyTest::size_for(model.graph);
   Subset sample = stratified_sample(pictures, max_pictures);
   // A tiny set is repeated, since each repeat is augmented in another way.
   for (int i = 0; sample.size() < min_pictures; ++i) sample.indices.push_back(sample.indices[i]);
@@ -163,16 +174,12 @@ std::optional<NoveltyTest> learn_novelty_test(const Model& model, const Subset& 
   const Tensor own =
       features_of(
           model, 2 * count,
-          [&](int i) { return i < count ? photo(i) : retaken(photo(i - count), shape, random.fork(i)); })
+          [&](int i) { return i < count ? photo(i) : made_up.retaken(photo(i - count), random.fork(i)); })
           .narrow(1, 0, width)
           .contiguous();
   const Tensor outliers =
-      features_of(
-          model, count,
-          [&](int i) {
-            const Random stream = random.fork("outlier").fork(i);
-            return i % 2 == 0 ? dead_leaves(shape, stream) : warped_patch({shape, photo(i / 2)}, stream);
-          })
+      features_of(model, count,
+                  [&](int i) { return made_up.outlier(photo(i / 2), i, random.fork("outlier").fork(i)); })
           .narrow(1, 0, width)
           .contiguous();
   if (!std::isfinite(mean_of(own * own) + mean_of(outliers * outliers))) return std::nullopt;

@@ -6,7 +6,8 @@
 namespace snug {
 
 View feature_view(const Plan& plan, const Graph& simplified) {
-  return feature_layer(simplified) == simplified.outputs()[0] ? plan.output : plan.steps.back().input;
+  if (feature_layer(simplified) == simplified.outputs()[0]) return plan.output;
+  return plan.steps.rbegin()[std::ssize(plan.states)].input;  // the last steps carry the states over
 }
 
 float novelty(const NoveltyTest& test, std::span<const float> features) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <snug/autograd/arithmetic.hpp>
 #include <snug/nn/graph/counts.hpp>
@@ -106,51 +105,16 @@ float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, 
     options_.quantisation = wanted;
   options_.auxiliary = recipe_.auxiliary_weight > 0;
   options_.drop_path = recipe_.drop_path * static_cast<float>(position.fraction());
-  // Batch norm's running statistics are a plain mean at first, so that even a few steps leave usable
-  // statistics, and a longer one as the weights of a long run come to rest.
-  const auto step = static_cast<float>(steps() + 1),
-             speed = recipe_.schedule.rate(position) / static_cast<float>(recipe_.schedule.peak);
-  options_.statistics_momentum =
-      std::max(0.1F * std::clamp(std::max(speed, 1000 / step), 0.1F, 1.0F), 1 / step);
-
-  // Batch norm needs a few pictures in each part, so a small batch leaves the last ranks idle.
-  const int workers = std::clamp(pictures.size() / min_pictures_per_rank, 1, ranks()),
-            size = pictures.size() / workers;
-  if (rank() >= workers) return 0;
-  const bool in_turn = recipe_.micro_batch > 0 || !recipe_.ghost_batch;
-  const int parts = recipe_.micro_batch > 0 ? divide_up(size, recipe_.micro_batch)
-                    : in_turn               ? 1
-                                            : std::max(1, size / recipe_.ghost_batch.value_or(size));
-  const auto own = [&](int part) { return Part{rank() * parts + part, workers * parts}; };
-  if (in_turn) {
-    float loss = 0;
-    for (int part = 0; part < parts; ++part)
-      loss += differentiate(graph, pictures, own(part), parameters(), options_.mode);
-    return loss;
-  }
-
-  // Ghost batch norm. Each part has gradients of its own on the same weights, and only the first moves the
-  // running statistics.
-  const NamedTensors weights = parameters().values_for(graph);
-  std::vector<std::optional<ParameterStore>> stores(parts);
-  std::vector<float> losses(parts);
-  side_by_side(parts, [&](int part) {
-    losses[part] =
-        differentiate(graph, pictures, own(part), part == 0 ? parameters() : stores[part].emplace(weights),
-                      part == 0 || options_.mode != Mode::training ? options_.mode : Mode::shared);
-  });
-  for (const std::optional<ParameterStore>& store : stores) {
-    if (store) parameters().add_gradients(*store);
-  }
-  return std::accumulate(losses.begin(), losses.end(), 0.0F);
+  options_.statistics_momentum = statistics_momentum(recipe_.schedule, position, steps());
+  return differentiate_in_parts(graph, parameters(), pictures.size(), recipe_, options_.mode,
+                                [&](const BatchPart& part, ParameterStore& store, Mode mode) {
+                                  return differentiate(graph, pictures, part, store, mode);
+                                });
 }
 
-float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, Part part,
+float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, const BatchPart& part,
                                     ParameterStore& store, Mode mode) const {
-  const Index size = pictures.size();
-  const auto start = static_cast<int>(size * part.index / part.count),
-             count = static_cast<int>(size * (part.index + 1) / part.count) - start;
-  const Batch batch = batches_.micro_batch(pictures, steps(), start, count, strength_);
+  const Batch batch = batches_.micro_batch(pictures, steps(), part.first, part.count, strength_);
   const bool mixes = recipe_.fine_tuning && steps() >= mixup_begins * batches_.steps_per_epoch();
   const Mixup mixup = mixes ? Mixup::drawn(random_.fork("mixup").fork(steps()).fork(part.index)) : Mixup(0);
   ForwardOptions options = options_;
@@ -158,10 +122,10 @@ float PictureLearner::differentiate(const Graph& graph, const Subset& pictures, 
   options.random = random_.fork("drop path").fork(steps()).fork(part.index);
   const std::vector<Variable> outputs = forward(graph, store, Variable(mixup.images(batch)), options);
   Variable loss = mixup.loss(outputs[0], batch, recipe_.label_smoothing);
-  const float share = static_cast<float>(count) / static_cast<float>(size), own = share * loss.value().item();
+  const float own = part.share * loss.value().item();
   for (std::size_t tower = 1; tower < outputs.size(); ++tower)
     loss = loss + mixup.loss(outputs[tower], batch, recipe_.label_smoothing) * recipe_.auxiliary_weight;
-  (loss * share).backward();
+  (loss * part.share).backward();
   return own;
 }
 

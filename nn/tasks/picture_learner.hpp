@@ -2,6 +2,7 @@
 
 #include <snug/nn/evaluation.hpp>
 #include <snug/nn/learner.hpp>
+#include <snug/nn/train/batch_parts.hpp>
 
 namespace snug {
 
@@ -20,12 +21,8 @@ class PictureLearner final : public Learner {
  private:
   float differentiate(const Graph& graph, const Position& position) override;
   float differentiate(const Graph& graph, const Subset& pictures, const Position& position);
-  struct Part {
-    int index, count;
-  };
-  /// Adds one part's share of the gradients to `store`, and returns its share of the loss.
-  float differentiate(const Graph& graph, const Subset& pictures, Part part, ParameterStore& store,
-                      Mode mode) const;
+  float differentiate(const Graph& graph, const Subset& pictures, const BatchPart& part,
+                      ParameterStore& store, Mode mode) const;
   Subset validation_pictures(std::span<const int> examples) const;
   float score(const Graph& graph, const Subset& pictures);
   int count_right(const Graph& graph, ParameterStore& store, const Subset& pictures,
@@ -41,6 +38,5 @@ class PictureLearner final : public Learner {
   BatchStream::Strength strength_;  // of this step's augmentation
 };
 
-constexpr int min_pictures_per_rank = 8;  // pictures of a batch
-constexpr int scoring_batch = 128;        // of the paper's reward
+constexpr int scoring_batch = 128;  // of the paper's reward
 }  // namespace snug

@@ -31,7 +31,7 @@ struct Tested {
 
 Tested run_test(const Model& model, const PictureTest& test, const Observer& observer) try {
   const ImageSet& pictures = test.pictures;
-  StageProgress progress(observer, "testing", "pictures");
+  StageProgress progress(observer, "testing", pictures.framing.noun() + std::string("s"));
   const ImageSet truth{.labels = labels_in_model(model, pictures)};
   const Tensor results = logits(model, Subset::whole(pictures), test.batch,
                                 [&](int done) { progress.update(1.0 * done / pictures.size(), done); });
@@ -43,8 +43,8 @@ Tested run_test(const Model& model, const PictureTest& test, const Observer& obs
 }
 
 /// Shows the weakest first, and warns of any class that the model never finds.
-void add_classes(Summary& summary, const ClassScores& scores, const std::vector<std::string>& labels,
-                 const Observer& observer) {
+void add_classes(Summary& summary, const ClassScores& scores, const Model& model, const Observer& observer) {
+  const std::vector<std::string>& labels = model.labels;
   std::vector<int> present;
   Json& all = summary.json["classes"] = Json::array();
   for (int label = 0; label < std::ssize(labels); ++label) {
@@ -67,7 +67,8 @@ void add_classes(Summary& summary, const ClassScores& scores, const std::vector<
   summary.row(shown.size() < present.size() ? "weakest" : "by class",
               fmt::format("{}", fmt::join(shown, ", ")));
   if (!missed.empty())
-    observer.warn(fmt::format("Of the test pictures, the model found {}.", fmt::join(missed, ", ")));
+    observer.warn(fmt::format("Of the test {}s, the model found {}.", model.graph[0].framing.noun(),
+                              fmt::join(missed, ", ")));
 }
 
 /// A JPEG as the percent-encoded part of a data URL.
@@ -152,24 +153,26 @@ void add_label_errors(Summary& summary, const std::vector<LabelError>& errors, c
 
 void add_accuracy(Summary& summary, const Model& model, const PictureTest& test, const Observer& observer) {
   const ImageSet& pictures = test.pictures;
+  const char* const noun = pictures.framing.noun();
   const auto [labels, results, scores] = run_test(model, test, observer);
   summary.add_score(ScoredSplit::test, picture_classification().metric(),
                     static_cast<float>(scores.headline()));
   summary.lines.back() +=
-      fmt::format("{} of {} pictures{} (95% sure: {:.1f}% to {:.1f}%)",
-                  scores.uneven ? " as the mean by class," : "", with_commas(pictures.size()),
+      fmt::format("{} of {} {}s{} (95% sure: {:.1f}% to {:.1f}%)",
+                  scores.uneven ? " as the mean by class," : "", with_commas(pictures.size()), noun,
                   scores.groups < pictures.size() ? " in " + with_commas(scores.groups) + " groups" : "",
                   100 * scores.low, 100 * scores.high);
   if (scores.uneven)
-    summary.row("by picture", fmt::format("{:.2f}%; the classes differ in size", 100 * scores.overall));
+    summary.row(fmt::format("by {}", noun),
+                fmt::format("{:.2f}%; the classes differ in size", 100 * scores.overall));
   summary.json.update({{"accuracy_interval", {scores.low, scores.high}},
                        {"chance_accuracy", chance_of(scores)},
                        {"balanced_accuracy", scores.mean_by_class},
                        {"overall_accuracy", scores.overall},
                        {"examples", pictures.size()},
-                       {"pictures", pictures.size()},
+                       {fmt::format("{}s", noun), pictures.size()},
                        {"groups", scores.groups}});
-  add_classes(summary, scores, model.labels, observer);
+  add_classes(summary, scores, model, observer);
   add_mistakes(summary, results, pictures.at_size(model.graph.task().input), labels, model.labels);
 }
 
@@ -182,8 +185,9 @@ void add_training_review(Summary& summary, const Model& model, const TrainingDat
                                         model.graph.task().classes)
                               .headline();
   summary.json["training_accuracy"] = training;
-  summary.row("compare", fmt::format("{:.2f}% by chance, {:.2f}% on the training pictures",
-                                     100 * summary.json.at("chance_accuracy").get<double>(), 100 * training));
+  summary.row("compare", fmt::format("{:.2f}% by chance, {:.2f}% on the training {}s",
+                                     100 * summary.json.at("chance_accuracy").get<double>(), 100 * training,
+                                     pictures.framing.noun()));
   add_label_errors(
       summary, find_label_errors(model, stratified_sample(Subset::whole(pictures), max_searched)), pictures);
 }

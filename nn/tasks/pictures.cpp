@@ -246,6 +246,10 @@ class PictureClassification final : public TaskKind {
     return std::make_unique<UnseenPictures>(source, model, observer);
   }
 
+  void read_data_as_for(const Model& model, DataSource& source) const override {
+    source.input = source.input.or_else(InputOptions::of(model.graph.task().input));
+  }
+
   /// The pixels of the picture file `example`, at the model's size.
   std::string firmware_input(const Model& model, const std::string& example) const override {
     const Picture picture = parse_file(

@@ -75,6 +75,8 @@ class TaskKind {
   /// Reads all that `model` has not seen.
   virtual std::unique_ptr<TestData> load_unseen(const DataSource& source, const Model& model,
                                                 const Observer& observer) const = 0;
+  /// Sets `source` to be read as the data of `model` was, so that this can go on learning from it.
+  virtual void read_data_as_for(const Model& /*model*/, DataSource& /*source*/) const {}
   /// The bytes that the example firmware reads, from a user's `example`: a file's name, or the input itself.
   virtual std::string firmware_input(const Model& model, const std::string& example) const = 0;
   /// What a model takes, for people. Only for kinds that have an input size.

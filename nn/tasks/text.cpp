@@ -81,6 +81,15 @@ class LanguageModelling final : public TaskKind {
     return text_data(load_unseen_text(source.path, settings, model.seen), source.path, observer);
   }
 
+  void read_data_as_for(const Model& model, DataSource& source) const override {
+    CorpusSettings& text = source.text;
+    if (text.rule && (*text.rule == TokenRule::spaces) != (model.tokens == TokenRule::spaces))
+      fail<InputError>("--tokens: a model that goes on learning keeps its rule");
+    text.rule = model.tokens;
+    text.vocabulary = model.labels;
+    text.capitals = model.capitals;
+  }
+
   std::string firmware_input(const Model& /*model*/, const std::string& example) const override {
     const std::string line = decode_text(example, "");
     if (line.find_first_not_of(' ') == std::string::npos || line.size() > 127)

@@ -53,12 +53,13 @@ void add_advice(Summary& summary, const Model& in_float, const TaskData& data, c
   if (!result.contains("training_accuracy")) return;
   const double test = result.at("accuracy"), training = result.at("training_accuracy"),
                chance = result.at("chance_accuracy"), at_least = result.at("accuracy_interval").at(0);
+  const char* const noun = in_float.graph[0].framing.noun();
   const bool at_chance = at_least <= chance && test < chance + chance_margin * (1 - chance);
   if (at_chance)
     observer.warn(
-        fmt::format("The model is no better than chance: it scores {:.1f}% on the test pictures, and "
+        fmt::format("The model is no better than chance: it scores {:.1f}% on the test {}s, and "
                     "guessing scores {:.1f}%.",
-                    100 * test, 100 * chance));
+                    100 * test, noun, 100 * chance));
 
   const bool can_improve = test < good_accuracy, underfits = can_improve && training < fitted_accuracy,
              overfits = can_improve && training - test > overfitting_gap;
@@ -69,12 +70,12 @@ void add_advice(Summary& summary, const Model& in_float, const TaskData& data, c
   const bool wants_pictures = overfits || (can_improve && !underfits);
 
   std::vector<std::string> steps;
-  if (at_chance) steps.emplace_back("check that the labels match what the pictures show");
+  if (at_chance) steps.push_back(fmt::format("check that the labels match what the {}s show", noun));
   if (wants_pictures)
     steps.push_back(weakest.empty()
-                        ? "add pictures"
-                        : fmt::format("add pictures, above all of '{}'", fmt::join(weakest, "', '")));
-  if (underfits) steps.emplace_back("train for longer, as it still misses training pictures");
+                        ? fmt::format("add {}s", noun)
+                        : fmt::format("add {}s, above all of '{}'", noun, fmt::join(weakest, "', '")));
+  if (underfits) steps.push_back(fmt::format("train for longer, as it still misses training {}s", noun));
   if (!limit.empty()) steps.push_back("raise the limit on " + limit);
   if (!steps.empty()) summary.row("advice", fmt::format("{}", fmt::join(steps, "; ")));
   result["advice"] = {{"no_better_than_chance", at_chance},
