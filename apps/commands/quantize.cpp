@@ -17,21 +17,18 @@ namespace {
 class Quantize final : public Command {
  public:
   About about() const override {
-    return {"quantize", "Convert a model to int8",
+    return {"quantize", "Convert a model to int8, calibrated on the data that it has seen",
             "snug quantize runs/train/model.safetensors --data cifar-10-batches-bin --out int8.safetensors"};
   }
 
   std::vector<Option> options() override {
-    return {required_text("MODEL", "MODEL", model_, "A .safetensors file, or the folder of a run"),
-            required_text("--data", "PATH", data_.path,
-                          "Calibrates on what the model has seen, and scores the rest"),
-            text_option("--encoding", "NAME", data_.text.encoding,
-                        "Of the text or the table of labels (default: UTF-8)"),
-            required_text("--out", "FILE", out_, "The .safetensors file to write"),
-            whole_option("--pictures", settings_.pictures, 1, 1'000'000, "To calibrate on (default: 512)"),
-            flag("--plain", plain_, "Neither equalise ranges nor correct biases"),
-            threads_option(),
-            json_option(json_)};
+    return join(
+        {{required_text("MODEL", "MODEL", model_, "A .safetensors file, or the folder of a run")},
+         data_options(data_, true),
+         {required_text("--out", "FILE", out_, "The .safetensors file to write"),
+          whole_option("--pictures", settings_.pictures, 1, 1'000'000, "To calibrate on (default: 512)"),
+          flag("--plain", plain_, "Neither equalise ranges nor correct biases"), threads_option(),
+          json_option(json_)}});
   }
 
   void run(const Given& /*given*/) override {

@@ -125,8 +125,9 @@ std::string training_cards(const RunFiles& run) {
                       {{"", line, colour::main, points(run.metrics, "epochs", key, factor)}});
   };
   const std::string validation = metric.key(ScoredSplit::validation);
-  // Fine-tuning learns from the validation pictures too, and so has no such curve.
-  const bool has_learnt_all = run.result().contains("fine_tuning");
+  // A run that learns from the validation data too has no such curve.
+  const bool has_learnt_all =
+      std::ranges::none_of(run.metrics, [&](const Json& row) { return row.contains(validation); });
   return (has_learnt_all ? ""
                          : card("Validation", curve(axis_title(metric), validation, axis_factor(metric)),
                                 "On data that was held out of training, about once an epoch.")) +

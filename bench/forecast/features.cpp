@@ -37,7 +37,7 @@ double step_milliseconds(const Graph& graph, Recipe recipe) {
   return quickest;
 }
 
-Json features_of(const std::string& row, bool timed) {
+Json features_as_json(const std::string& row, bool timed) {
   std::istringstream in(row);
   std::string data, description;
   int channels = 0, classes = 0, pictures = 0, validation = 0, batch = 0;
@@ -60,7 +60,7 @@ int main(int argc, char** argv) try {
   snug::set_threads(1);
   const bool timed = argc > 1 && std::string(argv[1]) == "--time";
   for (std::string row; std::getline(std::cin, row);)
-    std::cout << snug::to_text(snug::features_of(row, timed)) << '\n';
+    std::cout << snug::to_text(snug::features_as_json(row, timed)) << '\n';
 } catch (const std::exception& error) {
   std::cerr << "snug_features: " << error.what() << '\n';
   return 1;

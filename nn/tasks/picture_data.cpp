@@ -102,8 +102,9 @@ PhotoSettings settings_for(const PhotoLayout& layout, const InputOptions& input,
   }
   shape.channels = input.grey ? 1 : 3;
   const auto files = static_cast<int>(layout.files.size());
+  const Task task{at_resolution(shape, heights.back()), static_cast<int>(layout.classes.size())};
   if (choose)
-    heights = choose({.task = {at_resolution(shape, heights.back()), static_cast<int>(layout.classes.size())},
+    heights = choose({.task = task,
                       .examples = files * 3 / 4,
                       .possible = heights,
                       .for_pretrained = for_pretrained,
@@ -161,8 +162,9 @@ PictureData read_data_set(const DataSource& source, const HeightChooser& choose)
   data.heights = input.height > 0 ? std::vector{input.height}
                  : shrinks        ? std::vector{height / 2, height * 3 / 4, height}
                                   : std::vector{height};
+  const Task task{shape, static_cast<int>(set.classes.size())};
   if (choose)
-    data.heights = choose({.task = {shape, static_cast<int>(set.classes.size())},
+    data.heights = choose({.task = task,
                            .examples = set.size() * 9 / 10,
                            .possible = data.heights,
                            .for_pretrained = data.heights});

@@ -9,6 +9,7 @@
 #include <snug/nn/train/mirror_test.hpp>
 #include <snug/tensor/statistics.hpp>
 
+#include "problems.hpp"
 #include "support.hpp"
 
 namespace snug::test {
@@ -56,7 +57,7 @@ TEST_CASE("the space scales itself to a budget, and its candidates are cut or gr
     const std::vector<int> resolutions = resolutions_within(objective, {}, {16, 24, 32, 48, 64, 96, 128});
     CHECK((objective.device.int8 ? resolutions.back() <= 64 : resolutions.back() == 128));
     const CompactSpace space(compact_space_around(objective, {}, resolutions));
-    const Problem problem{space, {}, objective};
+    const Problem problem = problem_of(space, {}, objective);
     std::vector<double> shares;
     for (int seed = 0; seed < cases(40); ++seed) {
       const Architecture filled = fill_budget(problem, space.uniform(Random(seed)));

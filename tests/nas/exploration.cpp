@@ -4,6 +4,7 @@
 #include <snug/nas/exploration.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
 
+#include "problems.hpp"
 #include "support.hpp"
 
 namespace snug::test {
@@ -42,7 +43,7 @@ TEST_CASE("the controller goes to the limit, and beats as many random samples" *
 
 TEST_CASE("the best plain networks give the controller its first policy" * doctest::skip(emulated())) {
   const CompactSpace space(compact_space_around(budget, {}, {32}));
-  const Problem problem{space, {}, budget};
+  const Problem problem = problem_of(space, {}, budget);
   const Scorer score = [&](const Architecture&, const Graph& graph) {
     return static_cast<float>(count(graph).macs);
   };

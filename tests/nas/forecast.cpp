@@ -11,6 +11,7 @@
 #include <snug/nn/evaluation.hpp>
 #include <snug/nn/trainer.hpp>
 
+#include "problems.hpp"
 #include "support.hpp"
 
 namespace snug::test {
@@ -82,7 +83,7 @@ TEST_CASE("a trial overturns a forecast that the data belies, and the winner kee
   const TrainingData data = hold_out_validation(set);
   const CompactSpace space({{4, 8}, {8}, {1}, {{{8}, {2}}}, 1, 1});
   // A strong preference for fewer MACs makes the blurred pictures the favourite.
-  Problem problem{space, {set.shape, 3}, {host_device()}};
+  Problem problem = problem_of(space, {set.shape, 3}, {host_device()});
   problem.objective.soft.push_back(less_of(resources::macs(), 0.25, 8000));
   SearchSettings settings = compact_search(set.shape, set.size());
   settings.training = {.steps = {800}};

@@ -7,6 +7,7 @@
 #include <snug/nn/models/models.hpp>
 #include <snug/nn/models/recurrent.hpp>
 
+#include "problems.hpp"
 #include "support.hpp"
 
 namespace snug::test {
@@ -46,7 +47,8 @@ TEST_CASE("text is rewarded by equation 6, or relative to its update; an explosi
           doctest::skip(emulated())) {
   const Corpus corpus = counting_corpus();
   const RecurrentSpace space({2, 8, {6, 8}});
-  const Problem problem{space, Task::words(12), {paper_pi3b(), {{resources::parameters(), 900}}}};
+  const Problem problem =
+      problem_of(space, Task::words(12), {paper_pi3b(), {{resources::parameters(), 900}}});
   for (SearchSettings settings : {paper_rnn_search(), short_text_search()}) {
     settings.duration.steps = {60};
     settings.episodes_per_epoch = 0;

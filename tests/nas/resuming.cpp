@@ -2,6 +2,7 @@
 #include <snug/nas/spaces/cell_space.hpp>
 #include <snug/nas/spaces/compact_space.hpp>
 
+#include "problems.hpp"
 #include "resuming.hpp"
 
 namespace snug::test {
@@ -17,7 +18,7 @@ void check_resuming_search(int one_in, SearchSettings settings,
   const CellSpace cells({.max_blocks = 2, .proxy = {1, 2}, .size = {1, 2}});
   const SearchSpace& space =
       settings.scoring == Scoring::forecast ? static_cast<const SearchSpace&>(compact) : cells;
-  const Problem problem{space, {set.shape, 3}, {paper_pi3b(), {{resources::parameters(), 900}}}};
+  const Problem problem = problem_of(space, {set.shape, 3}, {paper_pi3b(), {{resources::parameters(), 900}}});
   for (const StrategyKind strategy : {StrategyKind::reinforce, StrategyKind::evolution}) {
     settings.strategy = strategy;
     check_resuming(one_in, [&](Checkpoints* checkpoints) {

@@ -6,6 +6,7 @@
 #include <snug/nn/graph/builder.hpp>
 #include <snug/nn/trainer.hpp>
 
+#include "problems.hpp"
 #include "support.hpp"
 
 namespace snug::test {
@@ -57,7 +58,8 @@ Candidate candidate(std::int64_t weight_bytes, std::optional<float> score) {
 TEST_CASE("breaking a limit is worse than fitting, also where rewards are negative") {
   const MostlyBlindSpace space;
   const Device device{"no caches", {0, 0, 0}};
-  const Problem problem{space, {}, {device, {}, {performance(1), cache_room(6e-3 / 11, device)}}};
+  const Problem problem =
+      problem_of(space, {}, {device, {}, {performance(1), cache_room(6e-3 / 11, device)}});
   const auto rewards = [&](std::vector<Candidate> group, float earlier = 0) {
     hand_out_rewards(group, problem, {}, earlier);
     std::vector<int> in_tenths;
@@ -74,11 +76,10 @@ TEST_CASE("breaking a limit is worse than fitting, also where rewards are negati
 TEST_CASE("a search never rewards what breaks a limit above what fits" * doctest::skip(emulated())) {
   const ImageSet set = patterns(60, 4, 1);
   const MostlyBlindSpace space;
-  const Problem problem{space,
-                        {set.shape, 3},
-                        {host_device(),
-                         {{resources::parameters(), 40}},
-                         {performance(1), less_of(resources::parameters(), 1, 5)}}};
+  const Problem problem = problem_of(space, {set.shape, 3},
+                                     {host_device(),
+                                      {{resources::parameters(), 40}},
+                                      {performance(1), less_of(resources::parameters(), 1, 5)}});
   const SearchResult result = search(problem, hold_out_validation(set), settings_of({2, 60}));
   const auto first_fit = std::ranges::find(result.candidates, true, &Candidate::fits);
   REQUIRE(std::count_if(first_fit, result.candidates.end(), [](const Candidate& c) { return !c.fits; }) > 10);
@@ -104,7 +105,8 @@ TEST_CASE("evolution breeds from what was scored, a reward of zero included") {
 
 TEST_CASE("the cheap end of the front is cut from the best finalist") {
   const MostlyBlindSpace space(Decision::Size::adds_capacity);
-  const Problem problem{space, {{4, 4, 1}, 3}, {host_device(), {{resources::parameters(), 500}}}};
+  const Problem problem =
+      problem_of(space, {{4, 4, 1}, 3}, {host_device(), {{resources::parameters(), 500}}});
   const Assess assess = [&](const std::vector<Architecture>& architectures) {
     std::vector<Candidate> group;
     for (const Architecture& each : architectures) {
@@ -125,7 +127,7 @@ TEST_CASE("the cheap end of the front is cut from the best finalist") {
 TEST_CASE("a resource of one's own in milliseconds is not latency" * doctest::skip(emulated())) {
   const ImageSet set = patterns(60, 4, 1);
   const MostlyBlindSpace space;
-  Problem problem{space, {set.shape, 3}, {host_device()}};
+  Problem problem = problem_of(space, {set.shape, 3}, {host_device()});
   problem.objective.hard.push_back(
       {resources::own("boot time", Unit::milliseconds, [](const Graph& graph) { return graph.size(); }), 99});
   CHECK(problem.objective.latency_limit() == nullptr);
@@ -137,7 +139,7 @@ TEST_CASE("a resource of one's own in milliseconds is not latency" * doctest::sk
 TEST_CASE("a warm-up of any share leaves the strategy a turn" * doctest::skip(emulated())) {
   const ImageSet set = patterns(60, 4, 1);
   const MostlyBlindSpace space;
-  const Problem problem{space, {set.shape, 3}, {host_device()}};
+  const Problem problem = problem_of(space, {set.shape, 3}, {host_device()});
   for (SearchSettings settings : {settings_of({5}), settings_of({1, 1})}) {
     for (const double share : {0.999, 1.0}) {
       settings.warm_up = share;
@@ -151,7 +153,7 @@ TEST_CASE("a warm-up of any share leaves the strategy a turn" * doctest::skip(em
 TEST_CASE("no picture counts both in a reward and in the finalists' figures" * doctest::skip(emulated())) {
   const ImageSet set = patterns(30, 4, 1);
   const MostlyBlindSpace space;
-  const Problem problem{space, {set.shape, 3}, {host_device()}};
+  const Problem problem = problem_of(space, {set.shape, 3}, {host_device()});
   const auto search_on = [&](const ImageSet& validation) {
     return search(problem, TrainingData{Subset::whole(set), Subset::whole(validation)}, settings_of({20, 2}));
   };
@@ -177,7 +179,7 @@ TEST_CASE("a search finds a network that trains far better than a random one" * 
   const ImageSet set = patterns(300, 4, 1), test = patterns(90, 4, 2);
   const TrainingData data = hold_out_validation(set);
   const MostlyBlindSpace space;
-  const Problem problem{space, {set.shape, 3}, {host_device()}};
+  const Problem problem = problem_of(space, {set.shape, 3}, {host_device()});
   SearchSettings settings = settings_of({1500});
   settings.controller.learning_rate = 1e-2F;
   const auto accuracy_from_scratch = [&](const Architecture& architecture) {

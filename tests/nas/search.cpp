@@ -5,6 +5,7 @@
 #include <snug/nas/spaces/cell_space.hpp>
 #include <snug/nn/graph/builder.hpp>
 
+#include "problems.hpp"
 #include "support.hpp"
 
 namespace snug::test {
@@ -64,7 +65,7 @@ TEST_CASE("the reward is the product of the hard constraints times the sum of th
 
 TEST_CASE("the smallest reachable figure is reachable, and no sample is below it") {
   const CellSpace space({.min_blocks = 2, .max_blocks = 3, .size = {1, 8}});
-  Problem problem{space, {}, {paper_pi3b(), {{resources::parameters(), 10}}}};
+  Problem problem = problem_of(space, {}, {paper_pi3b(), {{resources::parameters(), 10}}});
   double smallest = 0;
   try {
     find_fitting(problem);
@@ -84,7 +85,8 @@ TEST_CASE("in a search the controller learns the limit, chance does not, and bot
           doctest::skip(emulated())) {
   const ImageSet set = patterns(160, 4, 1);
   const CellSpace space({.max_blocks = 4, .proxy = {1, 2}, .size = {1, 8}});
-  const Problem problem{space, {set.shape, 3}, {host_device(), {{resources::parameters(), 9000}}}};
+  const Problem problem =
+      problem_of(space, {set.shape, 3}, {host_device(), {{resources::parameters(), 9000}}});
   SearchSettings settings = short_search(set.shape, 20'000);
   settings.recipe.batch = 16;
   settings.duration.steps = {60};

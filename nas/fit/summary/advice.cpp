@@ -53,7 +53,7 @@ void add_advice(Summary& summary, const Model& in_float, const TaskData& data, c
   if (!result.contains("training_accuracy")) return;
   const double test = result.at("accuracy"), training = result.at("training_accuracy"),
                chance = result.at("chance_accuracy"), at_least = result.at("accuracy_interval").at(0);
-  const char* const noun = in_float.graph[0].framing.noun();
+  const char* const noun = result.contains("front_end") ? "recording" : "picture";
   const bool at_chance = at_least <= chance && test < chance + chance_margin * (1 - chance);
   if (at_chance)
     observer.warn(
