@@ -70,8 +70,9 @@ find_package(Threads REQUIRED)
 find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# A program that only runs models needs to scale pictures, but no OpenBLAS. So two files go with other folders.
-snug_library(tensor FOLDERS tensor tensor/gemm tensor/memory EXCEPT tensor/matmul.cpp WITH data/picture.cpp)
+# A program that only runs models needs to scale pictures and to run a front end, but no OpenBLAS. So three files
+# go with other folders.
+snug_library(tensor FOLDERS tensor tensor/gemm tensor/memory EXCEPT tensor/matmul.cpp WITH data/picture.cpp data/signal/front_end.cpp)
 target_link_libraries(snug_tensor PRIVATE TBB::tbb)
 include(cmake/kernels.cmake)
 

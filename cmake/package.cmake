@@ -28,7 +28,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 # For programs that link the libraries.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libtbb-dev, nlohmann-json3-dev, libopenblas-pthread-dev, zlib1g-dev, libjpeg-dev, \
-libpng-dev, libwebp-dev, libexif-dev, libcsv-dev, libutf8proc-dev, libmd-dev")
+libpng-dev, libwebp-dev, libexif-dev, libcsv-dev, libutf8proc-dev, libmd-dev, libsndfile1-dev, libsoxr-dev")
 if(CMAKE_CROSSCOMPILING)
   set(CPACK_SYSTEM_NAME Linux-${CPACK_DEBIAN_PACKAGE_ARCHITECTURE})  # static, so it depends on nothing
 else()

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
+#include <snug/data/signal/front_end.hpp>
 #include <snug/tensor/window.hpp>
 
 namespace snug {
@@ -28,10 +30,11 @@ struct ValueRange {
 struct Framing {
   Frame frame = Frame::crop;
   ValueRange range;
+  std::optional<FrontEnd> front_end;  // in place of those two, for sound or a sensor's readings
 
   const char* resize_rule() const { return resize_rule_names[static_cast<int>(frame)]; }
   /// What messages call one input.
-  const char* noun() const { return "picture"; }
+  const char* noun() const { return front_end ? "window" : "picture"; }
   bool operator==(const Framing&) const = default;
 };
 
@@ -40,6 +43,11 @@ struct InputShape : MapShape {
   InputShape() = default;
   InputShape(int rows, int columns, int colours) : MapShape{rows, columns, colours} {}
   InputShape(const MapShape& size, const Framing& rule = {}) : MapShape(size), framing(rule) {}
+
+  /// A recurrent network takes a window a few frames at a time, and so runs this often for one answer.
+  int runs_per_answer() const {
+    return framing.front_end ? static_cast<int>(framing.front_end->window().count() / count()) : 1;
+  }
 
   Framing framing;
 };

@@ -122,6 +122,7 @@ Subset Subset::slice(int start, int count) const {
 }
 
 const ImageSet& ImageSet::at_size(const MapShape& wanted) const {
+  if (framing.front_end && wanted == MapShape{1, 1, shape.channels}) return *this;  // a row for each run
   const auto found = std::ranges::find(smaller, wanted, &ImageSet::shape);
   if (wanted != shape && found == smaller.end())
     fail<InputError>("the model takes pictures of ", wanted, ", but these are ", shape);

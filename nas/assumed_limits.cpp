@@ -3,6 +3,7 @@
 #include <limits>
 
 #include <snug/nas/assumed_limits.hpp>
+#include <snug/nas/signal/front_end_costs.hpp>
 #include <snug/nn/tasks/task_kind.hpp>
 
 namespace snug {
@@ -51,6 +52,9 @@ std::vector<Limit> assumed_limits(const Objective& objective, const Graph& slim)
     return assumed;
   }
 
+  if (const std::optional<Limit> real_time = real_time_limit(slim.task().input, objective.device);
+      real_time && macs == unlimited && !objective.latency_limit())
+    assume(real_time->resource, real_time->limit);
   if (size_is_open) assume(resources::parameters(), std::min(macs / min_macs_per_parameter, max_parameters));
   if (macs == unlimited) {
     // Off a board, the weights are in RAM too. A latency limit bounds the work by itself.

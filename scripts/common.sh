@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(g++ cmake ninja-build libtbb-dev libopenblas-pthread-dev zlib1g-dev libcli11-dev
   libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libstb-dev libexif-dev libutf8proc-dev
   libjpeg-dev libpng-dev libwebp-dev libcsv-dev libflatbuffers-dev libprotozero-dev libxxhash-dev
-  libmd-dev libcurl4-openssl-dev)
+  libmd-dev libcurl4-openssl-dev libsndfile1-dev libsoxr-dev)
 
 # Installs those of the named Debian packages that are missing, and says which.
 install_packages() {

@@ -62,6 +62,7 @@ target_compile_options(example_fit PRIVATE -O1)
 add_dependencies(snug_tests example_fit)
 set_property(SOURCE apps/library.cpp PROPERTY COMPILE_DEFINITIONS SNUG_FIT_EXAMPLE="${emulator} '$<TARGET_FILE:example_fit>'")
 
+set_property(SOURCE apps/signals.cpp PROPERTY COMPILE_DEFINITIONS SNUG_SOUND=$<BOOL:${SNUG_SOUND}>)
 if(SNUG_MPI)
   add_executable(snug_rank_tests ranks/gradients.cpp support.cpp)
   target_include_directories(snug_rank_tests PRIVATE .)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <snug/apps/cli/options.hpp>
+#include <snug/apps/cli/signal_options.hpp>
 #include <snug/apps/cli/units.hpp>
 #include <snug/data/io/folders.hpp>
 #include <snug/nas/devices/registry.hpp>
@@ -71,11 +72,12 @@ Option threads_option() {
 
 std::vector<Option> data_options(DataSource& data, bool required) {
   std::vector<Option> all{
-      text_option("--data", "PATH", data.path, "A folder of labelled photos, CIFAR or IDX files, or text"),
+      text_option("--data", "PATH", data.path,
+                  "Labelled photos, sounds or CSV readings, CIFAR or IDX files, or text"),
       text_option("--encoding", "NAME", data.text.encoding,
                   "Of the text or the table of labels, such as windows-1252 (default: UTF-8)")};
   all[0].required = required;
-  return in_group(Group::data, all);
+  return in_group(Group::data, join({all, signal_options(data.signal)}));
 }
 
 std::vector<Option> input_options(DataSource& data) {

@@ -39,6 +39,35 @@ static int run(uint32_t* ticks) {
   board_print("\n");
   return best;
 }
+#elif MODEL_SIGNAL
+/* Over all windows of the recording, as in `snug predict`. */
+static float probability_sums[MODEL_LABELS];
+static int answers, any_known;
+
+static void answer(void) {
+  model_classify_window();
+  for (int label = 0; label < MODEL_LABELS; ++label) probability_sums[label] += model_probability(label);
+  ++answers;
+#if MODEL_NOVELTY_TEST
+  any_known |= model_known();
+#endif
+}
+
+/* The input is a recording, which arrives in small blocks. The time is that of all of it. */
+static int run(uint32_t* ticks) {
+  enum { BLOCK = MODEL_SOUND ? 32 : 1 };
+  static model_sample block[BLOCK * MODEL_SAMPLE_CHANNELS];
+  for (int count = 1; count > 0;) {
+    count = board_read_samples(block, sizeof block) / (int)(sizeof block / BLOCK);
+    const uint32_t before = board_ticks();
+    if (count > 0 ? model_push(block, count) : model_new_frames()) answer();
+    *ticks += board_ticks() - before;
+  }
+  int best = 0;
+  for (int label = 1; label < MODEL_LABELS; ++label)
+    best = probability_sums[label] > probability_sums[best] ? label : best;
+  return answers > 0 ? best : -1;
+}
 #elif MODEL_CAMERA
 static int run(uint32_t* ticks) {
   static uint8_t frame[MODEL_CAMERA_BYTES];
@@ -82,9 +111,15 @@ int main(void) {
   board_print(model_labels[best]);
 #endif
   board_print("\nProbability: ");
+#if MODEL_SIGNAL
+  print_number((uint32_t)(probability_sums[best] / (float)answers * 1000 + 0.5f), 1);
+#else
   print_number((uint32_t)(model_probability(best) * 1000 + 0.5f), 1);
+#endif
   board_print("%\n");
-#if MODEL_NOVELTY_TEST
+#if MODEL_NOVELTY_TEST && MODEL_SIGNAL
+  board_print(any_known ? "Known: yes\n" : "Known: no\n");
+#elif MODEL_NOVELTY_TEST
   board_print(model_known() ? "Known: yes\n" : "Known: no\n");
 #endif
   return !passed;

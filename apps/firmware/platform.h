@@ -14,4 +14,7 @@ extern const uint32_t board_ticks_per_millisecond;
  */
 int board_read_input(uint8_t* bytes, int room);
 
+/* For a model of sound or sensors: the next bytes of its samples. Returns how many, and 0 at their end. */
+int board_read_samples(void* bytes, int room);
+
 #endif

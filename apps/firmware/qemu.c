@@ -39,12 +39,23 @@ void board_print(const char* text) { call_host(SYS_WRITE0, text); }
 const uint32_t board_ticks_per_millisecond = TIMER_KILOHERTZ;
 uint32_t board_ticks(void) { return ~TIMER_VALUE; /* it counts down */ }
 
-int board_read_input(uint8_t* bytes, int room) {
+static inline int open_input(void) {
   static const char name[] = "input.bin";
   const uintptr_t to_open[] = {(uintptr_t)name, 1 /* "rb" */, sizeof name - 1};
-  const int file = call_host(SYS_OPEN, to_open);
+  return call_host(SYS_OPEN, to_open);
+}
+
+static inline int read_from(int file, void* bytes, int room) {
   const uintptr_t to_read[] = {(uintptr_t)file, (uintptr_t)bytes, (uintptr_t)room};
   return file < 0 ? 0 : room - call_host(SYS_READ, to_read);
+}
+
+int board_read_input(uint8_t* bytes, int room) { return read_from(open_input(), bytes, room); }
+
+int board_read_samples(void* bytes, int room) {
+  static int file; /* an open one is not 0 */
+  if (file == 0) file = open_input();
+  return read_from(file, bytes, room);
 }
 
 /* The linker script gives the stack just the room that snug counts for it, at the start of the RAM. So a

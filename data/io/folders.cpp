@@ -47,7 +47,7 @@ Folder read_at_depth(const fs::path& path, const Medium& medium, int depth) {
     const fs::path& inner = entry->path();
     if (depth > deepest_folder)
       fail<InputError>(inner.string(), ": folders nest too deeply, or a link leads in a circle");
-    if (is_hidden(inner)) continue;
+    if (is_hidden(inner) || (medium.is_example && inner.filename() == background_noise_folder)) continue;
     if (std::error_code broken; entry->is_directory(broken)) {
       folder.folders.push_back(is_own_output(inner)
                                    ? Folder{.path = inner, .is_own_output = true, .medium = medium}

@@ -8,6 +8,9 @@
 
 namespace snug {
 
+/// Its recordings are no class. They are mixed into the others in training.
+constexpr const char* background_noise_folder = "_background_noise_";
+
 /// The kind of file that a data set's examples are.
 struct Medium {
   bool (*is_example)(const std::filesystem::path& file) = nullptr;  // by its name

@@ -2,6 +2,7 @@
 
 #include <snug/nas/devices/deployment.hpp>
 #include <snug/nas/devices/firmware.hpp>
+#include <snug/nas/signal/front_end_costs.hpp>
 
 namespace snug {
 namespace {
@@ -32,8 +33,10 @@ Device with_generated_c(Device device) {
 Device with_tflite_micro(Device device) {
   then(device, [](const Device& self, const Graph& graph, Costs& costs) {
     const TfLiteCosts tflite = tflite_costs(graph, self);
-    costs.flash_bytes = tflite.file_bytes;
-    costs.peak_ram_bytes = tflite.arena.with_cmsis_nn + frame_bytes(self);
+    const FrontEndCosts front_end(graph.task().input);  // which the firmware needs beside the interpreter
+    costs.flash_bytes = tflite.file_bytes + front_end.constant_bytes + front_end.code_bytes(self.board.core);
+    costs.peak_ram_bytes =
+        tflite.arena.with_cmsis_nn + frame_bytes(self) + front_end.stream_bytes + front_end.scratch_bytes;
     costs.instructions = costs.cycles = std::nullopt;  // they are the generated C's
   });
   device.deployment = Deployment::tflite_micro;

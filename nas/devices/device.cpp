@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <snug/nas/devices/device.hpp>
+#include <snug/nas/signal/front_end_costs.hpp>
 #include <snug/nn/export/generator/words.hpp>
 #include <snug/nn/graph/novelty_test.hpp>
 #include <snug/nn/graph/simplify.hpp>
@@ -37,10 +38,14 @@ Device profiled_device(const std::string& name, const Profile& profile) {
       fail<InputError>(device.name, ": this profile has no int8 times; 'snug profile' makes one that has");
     const Plan plan = make_plan(graph, kernels->tiling, device.threads);
     const std::int64_t test_bytes = device.counts_novelty_test ? NoveltyTest::size_for(graph).bytes() : 0;
+    const InputShape input = graph.task().input;
+    const FrontEndCosts front_end(input);
     costs.flash_bytes += test_bytes;
-    costs.peak_ram_bytes = plan.ram_bytes() + test_bytes;
-    if (!kernels->nanoseconds.empty())
-      costs.latency_ms = predict_milliseconds(count_work(plan, device.cache_bytes), kernels->nanoseconds);
+    costs.peak_ram_bytes = plan.ram_bytes() + test_bytes + front_end.host_ram_bytes();
+    if (kernels->nanoseconds.empty()) return;
+    costs.latency_ms = input.runs_per_answer() *
+                           predict_milliseconds(count_work(plan, device.cache_bytes), kernels->nanoseconds) +
+                       front_end.milliseconds(profile);
   };
   result.threads = profile.threads;
   return result;
@@ -49,6 +54,8 @@ Device profiled_device(const std::string& name, const Profile& profile) {
 Costs cost(const Graph& graph, const Device& device) {
   const Graph delivered = device.delivered(graph);
   Costs costs{count(delivered)};
+  const InputShape input = delivered.task().input;
+  costs.macs = costs.macs * input.runs_per_answer() + FrontEndCosts(input).macs;
   costs.flash_bytes = costs.peak_ram_bytes = costs.weight_bytes;
   device.fill(device, delivered, costs);
   return costs;

@@ -4,6 +4,7 @@
 #include <snug/nas/devices/firmware.hpp>
 #include <snug/nas/devices/firmware_weights.hpp>
 #include <snug/nas/devices/firmware_work.hpp>
+#include <snug/nas/signal/front_end_costs.hpp>
 #include <snug/nn/graph/novelty_test.hpp>
 #include <snug/tensor/threads.hpp>
 
@@ -71,14 +72,31 @@ std::int64_t all_constant_bytes(const Graph& graph, const CPlan& plan, const Fir
     bytes += device.vocabulary_bytes.value_or(std::int64_t{usual_word_bytes} * task.classes);
   } else {
     // Each label has a pointer, a closing zero and up to three bytes of alignment.
+    const int normalisations = task.input.framing.front_end ? 1 : task.input.channels;
     bytes += device.label_bytes.value_or(std::int64_t{usual_label_bytes} * task.classes) +
-             std::int64_t{8} * task.classes + std::int64_t{task.input.channels} * (plan.int8 ? 256 : 8);
+             std::int64_t{8} * task.classes + std::int64_t{normalisations} * (plan.int8 ? 256 : 8);
   }
   for (const CStep& step : plan.steps) {
     const bool is_elementwise = step.kind == StepKind::copy || step.kind == StepKind::multiply;
     bytes += constant_bytes(step, plan.int8) + (is_elementwise ? 0 : step_bytes);
   }
   return bytes + (ends.has_novelty_test ? NoveltyTest::size_for(graph).bytes() : 0);
+}
+
+/// From one run of the network to a whole answer.
+void add_front_end(FirmwareCosts& costs, const Task& task, Core core) {
+  constexpr double cycles_per_instruction = 1.4;  // an estimate, for loads, branches and the FPU's latency
+  constexpr int frame_scaling_bytes = 1500;       // of a picture model's code, which this has not
+  const FrontEndCosts front_end(task.input);
+  for (double* of_run : {&costs.instructions, &costs.cycles, &costs.waiting_cycles, &costs.bytes_fetched})
+    *of_run *= task.input.runs_per_answer();
+  costs.instructions += front_end.instructions(core);
+  costs.cycles += cycles_per_instruction * front_end.instructions(core);
+  costs.constant_bytes += front_end.constant_bytes;
+  costs.flash_bytes += front_end.constant_bytes + front_end.code_bytes(core) - frame_scaling_bytes;
+  // The example sums each label's probability, and GCC starts the stream at a multiple of 8.
+  costs.ram_bytes +=
+      (front_end.example_ram_bytes + std::int64_t{4} * task.classes + 7) / 8 * 8 + front_end.stream_bytes;
 }
 
 }  // namespace
@@ -114,6 +132,7 @@ FirmwareCosts firmware_costs(const Graph& graph, const Device& device) {
   if (board.tightly_coupled_bytes && static_cast<double>(costs.ram_bytes) > *board.tightly_coupled_bytes)
     costs.waiting_cycles = waiting_cycles_per_byte * map_traffic_bytes(plan);
   costs.bytes_fetched = bytes_fetched(plan, board.cache_bytes);
+  if (task.input.framing.front_end) add_front_end(costs, task, board.core);
   return costs;
 }
 

@@ -2,6 +2,7 @@
 
 #include <snug/nas/devices/measurement.hpp>
 #include <snug/nas/devices/subprocess.hpp>
+#include <snug/nas/signal/answer_timing.hpp>
 #include <snug/nn/io/files.hpp>
 #include <snug/tensor/isa.hpp>
 #include <snug/tensor/threads.hpp>
@@ -53,7 +54,10 @@ Measurement measure(const Graph& graph, const NamedTensors& weights, double seco
   result.arena_bytes = std::int64_t{4} * runtime.plan().arena_words;
   result.peak_ram_bytes = runtime.plan().ram_bytes();
   ThrottleGuard guard(20);
-  guard.run([&] { result.timing = time_runs(runtime, seconds, 20); });
+  guard.run([&] {
+    result.timing = graph[0].framing.front_end ? time_answers(graph, weights, seconds, 20, threads)
+                                               : time_runs(runtime, seconds, 20);
+  });
   guard.finish();
   result.sensors = guard.sensors();
   return result;

@@ -21,8 +21,7 @@ std::vector<std::string> write_exports(const Model& in_float, const Model& deliv
                                        const COptions& c_options, const std::filesystem::path& folder) {
   const CSource c = to_c(delivered, c_options);
   NewFiles files{{c_header, c.header}, {c_source, c.source}, {onnx_file, to_onnx(in_float)}};
-  if (kind_of(delivered.graph.task()).traits().has_tflite)
-    files.emplace_back(tflite_file, to_tflite(delivered).bytes);
+  if (delivered.graph.states().empty()) files.emplace_back(tflite_file, to_tflite(delivered).bytes);
   std::vector<std::string> names{model_file};
   for (auto& [path, contents] : files) {
     names.push_back(path);

@@ -4,7 +4,8 @@
 #include <snug/nas/forecast/guided_search.hpp>
 #include <snug/nas/forecast/race.hpp>
 #include <snug/nas/forecast/shortlist.hpp>
-#include <snug/nn/tasks/task_kind.hpp>
+#include <snug/nas/signal/signal_forecaster.hpp>
+#include <snug/nn/signal/signal_task.hpp>
 #include <snug/nn/train/broadcast.hpp>
 #include <snug/nn/trainer.hpp>
 #include <snug/tensor/error.hpp>
@@ -21,6 +22,7 @@ constexpr double steps_share = 0.85;  // of the time for trials; validation take
 std::unique_ptr<Forecaster> forecaster_for(const Dataset& data, const Recipe& recipe) {
   if (&data.kind() == &picture_classification()) return picture_forecaster(data.as<TrainingData>(), recipe);
   if (&data.kind() == &language_modelling()) return text_forecaster(*data.as<const Corpus*>(), recipe);
+  if (&data.kind() == &signal_classification()) return signal_forecaster(data.as<SignalExamples>(), recipe);
   fail("search: there is no forecast for this kind of task");
 }
 

@@ -3,6 +3,7 @@
 
 #include <cxxabi.h>
 
+#include <snug/nas/signal/signal_space.hpp>
 #include <snug/nas/spaces/registry.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -10,8 +11,8 @@ namespace snug {
 namespace {
 
 std::deque<SpaceKind>& registry() {
-  static std::deque<SpaceKind> kinds{compact_space_kind(), cell_space_kind(), cut_space_kind(),
-                                     language_space_kind(), recurrent_space_kind()};
+  static std::deque<SpaceKind> kinds{compact_space_kind(),  cell_space_kind(),      cut_space_kind(),
+                                     language_space_kind(), recurrent_space_kind(), signal_space_kind()};
   return kinds;
 }
 

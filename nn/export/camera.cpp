@@ -48,6 +48,8 @@ void require_valid(const Camera& camera) {
 void require_readable(const Camera& camera, const Task& task) {
   require_valid(camera);
   if (task.text) fail<InputError>("a language model takes no frames from a camera");
+  if (task.input.framing.front_end)
+    fail<InputError>("a model for sound or sensors takes no frames from a camera");
   const InputShape& input = task.input;
   const std::string name = "the camera " + to_string(camera);
   if (input.channels != 1 && input.channels != 3)

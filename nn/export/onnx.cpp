@@ -104,7 +104,7 @@ class OnnxTranslation : GraphWriter {
                 ends_ == Ends::whole ? "probabilities" : "logits"),
            shape);
     for (const auto& [before, after] : graph.states())
-      output(node("Identity", {values_[after]}, {}, "next_" + graph[before].name),
+      output(node(text_ ? "Identity" : "Flatten", {values_[after]}, {}, "next_" + graph[before].name),
              {1, graph[after].shape.channels});
     return bytes();
   }
@@ -115,9 +115,14 @@ class OnnxTranslation : GraphWriter {
     if (text_)
       return values_.empty() ? GraphWriter::input("word", {1}, int64)
                              : GraphWriter::input(layer.name, {1, channels});
+    if (!values_.empty())  // a state
+      return node("Reshape",
+                  {GraphWriter::input(layer.name, {1, channels}), constant(Numbers{1, channels, 1, 1})});
     if (ends_ == Ends::bare) return GraphWriter::input("image", {1, channels, height, width});
-    return node("Transpose", {GraphWriter::input("pixels", {1, height, width, channels})},
-                {{"perm", {0, 3, 1, 2}}});
+    return node(
+        "Transpose",
+        {GraphWriter::input(layer.framing.front_end ? "features" : "pixels", {1, height, width, channels})},
+        {{"perm", {0, 3, 1, 2}}});
   }
 
   /// Each once, so that a tied embedding is stored once.

@@ -6,7 +6,7 @@
 #include <snug/nn/export/explicit_padding.hpp>
 #include <snug/nn/export/tflite_arena.hpp>
 #include <snug/nn/graph/counts.hpp>
-#include <snug/nn/io/json.hpp>
+#include <snug/nn/io/front_end_json.hpp>
 #include <snug/nn/runtime/integer.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -342,6 +342,8 @@ TfLite to_tflite(const Model& model, Ends ends) {
 TfLiteCosts tflite_costs(const Graph& graph, std::int64_t text_bytes) {
   require_pictures(graph);
   const Network network{with_normalisation(simplify(graph))};
+  if (const std::optional<FrontEnd>& front_end = graph[0].framing.front_end)
+    text_bytes += std::ssize(to_text(front_end_recipe(*front_end)));
   return TfliteTranslation(network, Ends::whole).costs(metadata_bytes_without_labels + text_bytes);
 }
 

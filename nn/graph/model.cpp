@@ -6,6 +6,7 @@
 #include <snug/nn/io/files.hpp>
 #include <snug/nn/io/json_field.hpp>
 #include <snug/nn/models/recurrent.hpp>
+#include <snug/nn/models/signal_network.hpp>
 
 namespace snug {
 namespace {
@@ -21,6 +22,18 @@ constexpr const char *table_tensor = "#novelty.table", *scales_tensor = "#novelt
 constexpr const char* mixture_tensor = "#mixture";
 using MixtureValues = std::array<float, sizeof(WordMixture) / sizeof(float)>;
 
+Framing read_framing(const JsonField& field) {
+  Framing framing{
+      static_cast<Frame>(field["resize"].one_of({resize_rule_names.begin(), resize_rule_names.end()}))};
+  if (field.has("range")) {
+    const std::vector<JsonField> ends = field["range"].items(2, 2);
+    framing.range = {ends[0].whole_number(), ends[1].whole_number()};
+  }
+  if (const auto [low, high] = framing.range; low < 0 || low >= high || high > ValueRange{}.high)
+    fail<InputError>("the range of 16-bit values, ", low, " to ", high, ", must rise within 0 to 65535");
+  return framing;
+}
+
 void read_preprocessing(const JsonField& field, Model& model) {
   if (model.graph.task().text) {
     model.tokens =
@@ -31,15 +44,7 @@ void read_preprocessing(const JsonField& field, Model& model) {
     }
     return;
   }
-  Framing framing{
-      static_cast<Frame>(field["resize"].one_of({resize_rule_names.begin(), resize_rule_names.end()}))};
-  if (field.has("range")) {
-    const std::vector<JsonField> ends = field["range"].items(2, 2);
-    framing.range = {ends[0].whole_number(), ends[1].whole_number()};
-  }
-  if (const auto [low, high] = framing.range; low < 0 || low >= high || high > ValueRange{}.high)
-    fail<InputError>("the range of 16-bit values, ", low, " to ", high, ", must rise within 0 to 65535");
-  model.graph = model.graph.with_framing(framing);
+  if (!model.graph[0].framing.front_end) model.graph = model.graph.with_framing(read_framing(field));
   for (const JsonField& mean : field["mean"].items())
     model.normalisation.mean.push_back(static_cast<float>(mean.number()));
   for (const JsonField& deviation : field["deviation"].items())
@@ -54,9 +59,8 @@ Json preprocessing_to_json(const Model& model) {
       json["capitals"].push_back(Json::array({token, spelling}));
     return json;
   }
-  Json json{{"mean", model.normalisation.mean},
-            {"deviation", model.normalisation.deviation},
-            {"resize", input.framing.resize_rule()}};
+  Json json{{"mean", model.normalisation.mean}, {"deviation", model.normalisation.deviation}};
+  if (!input.framing.front_end) json["resize"] = input.framing.resize_rule();
   if (const ValueRange range = input.framing.range; range != ValueRange{})
     json["range"] = {range.low, range.high};
   return json;
@@ -179,9 +183,13 @@ void validate(const Model& model) {
     fail<InputError>(model.labels.size(), " labels for ", classes, " classes");
   if (model.novelty_test) validate(*model.novelty_test, model.graph);
   if (text) return validate_language_model(model);
-  if (!model.graph.states().empty() || recurrent_cell(model.graph))
-    fail<InputError>("a picture model has no state");
-  if (model.graph.type() == ElementType::int8_weights) fail<InputError>("a picture model is float32 or int8");
+  if (input.framing.front_end) require_signal_network(model.graph);
+  if (!input.framing.front_end || !recurrent_cell(model.graph)) {
+    if (!model.graph.states().empty() || recurrent_cell(model.graph))
+      fail<InputError>("a picture model has no state");
+    if (model.graph.type() == ElementType::int8_weights)
+      fail<InputError>("a picture model is float32 or int8");
+  }
   const auto& [mean, deviation] = model.normalisation;
   if (std::ssize(mean) != input.channels || deviation.size() != mean.size() ||
       std::ranges::min(deviation) <= 0) {

@@ -1,6 +1,6 @@
 // A graph as JSON. docs/formats.md describes it.
 
-#include <snug/nn/io/json_field.hpp>
+#include <snug/nn/io/front_end_json.hpp>
 #include <snug/tensor/enumeration.hpp>
 #include <snug/tensor/error.hpp>
 
@@ -39,6 +39,7 @@ Json layer_to_json(const Layer& layer) {
   if (layer.type == ElementType::int8)
     json.update({{"scale", layer.quantisation.scale}, {"zero", layer.quantisation.zero}});
   if (layer.training_only) json["training_only"] = true;
+  if (layer.framing.front_end) json["front_end"] = front_end_to_json(*layer.framing.front_end);
   if (layer.entries != 0) json["entries"] = layer.entries;
   if (layer.factor != 1) json["factor"] = layer.factor;
   if (layer.epsilon != batch_norm_epsilon) json["epsilon"] = layer.epsilon;
@@ -63,6 +64,7 @@ Layer layer_from_json(const JsonField& field) {
               .type = named<ElementType>(field, "type"),
               .training_only = field.has("training_only") && field["training_only"].boolean()};
   if (field.has("name")) layer.name = field["name"].text();
+  if (field.has("front_end")) layer.framing.front_end = front_end_from_json(field["front_end"]);
   if (field.has("entries")) layer.entries = field["entries"].whole_number();
   if (field.has("factor")) layer.factor = static_cast<float>(field["factor"].number());
   if (field.has("epsilon")) layer.epsilon = static_cast<float>(field["epsilon"].number());

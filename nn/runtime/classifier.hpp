@@ -7,13 +7,13 @@
 
 namespace snug {
 
-/// A trained picture model, from pixels to probabilities. A call allocates nothing.
+/// A trained classifier, from pixels to probabilities. A call allocates nothing.
 class Classifier {
  public:
   explicit Classifier(const Model& model, int threads = 1);
 
-  /// `pixels` is [height][width][channel] at the model's input size. The result is in label order, and valid
-  /// until the next call.
+  /// `pixels` is [height][width][channel] at the model's input size, or a window from a `WindowStream`. The
+  /// result is in label order, and valid until the next call.
   std::span<const float> operator()(std::span<const std::uint8_t> pixels);
 
   /// Of the last call.
@@ -24,7 +24,10 @@ class Classifier {
   std::optional<bool> known();
 
  private:
+  void set_input(std::span<const std::uint8_t> pixels);
+
   Runtime runtime_;
+  std::size_t runs_;  // for one call
   Normalisation normalisation_;
   std::vector<ByteTable> tables_;  // the same, in int8
   std::span<const float> logits_;

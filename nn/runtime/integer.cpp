@@ -95,6 +95,7 @@ Graph with_normalisation(const Graph& simplified) {
     result.append(std::move(layer));
   }
   result.add_output(simplified.outputs()[0] + 1);
+  for (const auto& [input, output] : simplified.states()) result.add_state({input + 1, output + 1});
   return result;
 }
 

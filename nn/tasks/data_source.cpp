@@ -33,6 +33,13 @@ bool is_label_table(const fs::path& path) {
   return 2 * naming > lines;
 }
 
+void refuse_signals(const DataSource& source, const char* wanted) {
+  if (source.signal_files() != SignalFiles::none)
+    fail<InputError>(source.path, ": holds recordings of sound or sensors, and this network needs ", wanted);
+  if (source.signal.is_set())
+    fail<InputError>("--window, --sample-rate, --group and --label are for sound and sensors");
+}
+
 }  // namespace
 
 InputOptions InputOptions::of(const InputShape& input) {
@@ -52,13 +59,20 @@ InputOptions InputOptions::or_else(const InputOptions& other) const {
   return both;
 }
 
+SignalFiles DataSource::signal_files() const {
+  if (!holds_signals) holds_signals = holds_images(path) ? SignalFiles::none : signal_files_in(path);
+  return *holds_signals;
+}
+
 bool DataSource::looks_like_text() const {
-  return !holds_images(path) && !looks_like_photos() && holds_text(path) && !is_label_table(path);
+  return signal_files() == SignalFiles::none && !holds_images(path) && !looks_like_photos() &&
+         holds_text(path) && !is_label_table(path);
 }
 
 /// Photos may have a note or a label file beside each, and texts a few illustrations.
 bool DataSource::looks_like_photos() const {
-  if (std::error_code absent; !holds_photos && !holds_images(path) && fs::is_directory(path, absent)) {
+  if (std::error_code absent; !holds_photos && signal_files() == SignalFiles::none && !holds_images(path) &&
+                              fs::is_directory(path, absent)) {
     const std::vector<fs::path> files = visible_files(path);
     std::unordered_set<std::string> picture_stems;
     Index pictures = 0;
@@ -75,7 +89,18 @@ bool DataSource::looks_like_photos() const {
   return holds_photos.value_or(false);
 }
 
+void DataSource::require_signals() const {
+  if (std::error_code error; !fs::exists(path, error)) fail<InputError>(path, ": no such file or folder");
+  if (signal_files() == SignalFiles::none)
+    fail<InputError>(path,
+                     ": holds neither sound files nor CSV files of readings, and this network needs those");
+  if (input.height > 0 || input.frame || input.grey || input.camera || text.rule || text.words > 0)
+    fail<InputError>(
+        "--resolution, --frame, --grey, --camera, --tokens and --vocabulary are not for sound or sensors");
+}
+
 void DataSource::require_text() const {
+  refuse_signals(*this, "text");
   if (holds_images(path) || looks_like_photos())
     fail<InputError>(path, ": holds pictures, and a recurrent network needs text");
   if (input.height > 0 || input.frame || input.grey)
@@ -83,6 +108,7 @@ void DataSource::require_text() const {
 }
 
 void DataSource::require_pictures() const {
+  refuse_signals(*this, "pictures");
   if (looks_like_text()) fail<InputError>(path, ": holds text, and this network needs pictures");
   if (is_label_table(path))
     fail<InputError>(

@@ -4,6 +4,8 @@
 #include <snug/data/corpus.hpp>
 #include <snug/data/fingerprints.hpp>
 #include <snug/data/framing.hpp>
+#include <snug/data/signal/recording_files.hpp>
+#include <snug/data/signal/signal_options.hpp>
 
 namespace snug {
 
@@ -27,22 +29,28 @@ struct InputOptions {
 };
 
 struct DataSource {
-  std::string path;  // a folder of labelled photos, CIFAR or IDX files, or text
+  std::string
+      path;  // a folder of labelled photos or recordings, CIFAR or IDX files, a table of readings, or text
   CorpusSettings text;
   InputOptions input;
   bool text_by_position = false;  // see load_corpus_by_position
   Fingerprints earlier;           // `Model::seen` of a model that goes on learning from this data
+  SignalOptions signal;
 
   bool looks_like_text() const;
   bool looks_like_photos() const;
-  /// Each throws an InputError if the data or an option is of the other kind.
+  SignalFiles signal_files() const;
+  /// Each throws an InputError if the data or an option is of another kind.
+  void require_signals() const;
   void require_text() const;
   void require_pictures() const;
   /// Reads the data as version 1 of a run or of shared weights did: photos cropped, and text split by
   /// position.
   void keep_first_defaults();
 
-  mutable std::optional<bool> holds_photos;  // a cache, since finding out walks the whole folder
+  // Caches, since finding out walks the whole folder.
+  mutable std::optional<bool> holds_photos;
+  mutable std::optional<SignalFiles> holds_signals;
 };
 
 }  // namespace snug

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <snug/data/picture_file.hpp>
+#include <snug/data/signal/plot.hpp>
 #include <snug/nn/class_scores.hpp>
 #include <snug/nn/evaluation.hpp>
 #include <snug/nn/novelty/features.hpp>
@@ -73,10 +74,12 @@ void add_classes(Summary& summary, const ClassScores& scores, const Model& model
 
 /// A JPEG as the percent-encoded part of a data URL.
 std::string thumbnail(const ImageSet& pictures, int index) {
+  const std::optional<FrontEnd>& front_end = pictures.framing.front_end;
   MapShape shape = at_resolution(pictures.shape, std::min(pictures.shape.height, largest_thumbnail));
   shape.channels = shape.channels == 3 ? 3 : 1;
-  const std::string jpeg =
-      encode_jpeg(fit_picture({pictures.shape, {pictures.image(index), pictures.image(index + 1)}}, shape));
+  const std::string jpeg = encode_jpeg(
+      front_end ? plot_window(*front_end, pictures.image(index))
+                : fit_picture({pictures.shape, {pictures.image(index), pictures.image(index + 1)}}, shape));
   return fmt::format("%{:02x}", fmt::join(std::vector<unsigned char>(jpeg.begin(), jpeg.end()), "%"));
 }
 

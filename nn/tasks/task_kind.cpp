@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <snug/nn/signal/signal_task.hpp>
 #include <snug/nn/tasks/task_kind.hpp>
 
 namespace snug {
@@ -16,7 +17,8 @@ const TaskKind& first_to_recognise(const Subject& subject) {
 const std::vector<const TaskKind*>& task_kinds() {
   // Pictures come last and take whatever is left, since their reader explains best what is wrong with a
   // folder.
-  static const std::vector<const TaskKind*> kinds{&language_modelling(), &picture_classification()};
+  static const std::vector<const TaskKind*> kinds{&signal_classification(), &language_modelling(),
+                                                  &picture_classification()};
   return kinds;
 }
 

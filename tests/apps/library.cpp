@@ -133,7 +133,7 @@ TEST_CASE("a space of one's own is refused by name until it is registered, and t
       NetworkChoice{result.architecture}.blueprint().build(trained.task(), Purpose::inference);
   CHECK(rebuilt.with_framing(trained[0].framing) == trained);
   here.run("inspect f/architecture.json")
-      .check_refused("compact, cells, cuts, language or recurrent, got \"one-layer\"");
+      .check_refused("compact, cells, cuts, language, recurrent or signal, got \"one-layer\"");
   CHECK_HAS(error_of<std::invalid_argument>([] { OneLayer().chosen({{0}}, "depth"); }),
             "no decision 'depth'");
 }

@@ -10,6 +10,7 @@
 #include <snug/data/image/jpeg_segments.hpp>
 #include <snug/data/layout/photo_layout.hpp>
 #include <snug/data/picture_file.hpp>
+#include <snug/data/sensors/sensor_recordings.hpp>
 #include <snug/nas/devices/microcontroller.hpp>
 #include <snug/nas/spaces/architecture_file.hpp>
 #include <snug/nas/spaces/compact_description.hpp>
@@ -102,6 +103,11 @@ void labels(const std::string& text) {
   if (find_photos("photos").files.size() > 3) std::abort();
 }
 
+void readings(const std::string& text) {
+  write("readings.csv", text);
+  read_sensors("readings.csv", {}, "", {});
+}
+
 void sizes(const std::string& text) {
   for (const auto parse : {parse_number, parse_positive, parse_share, parse_count, parse_bytes,
                            parse_milliseconds, parse_seconds}) {
@@ -119,17 +125,13 @@ void sizes(const std::string& text) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace snug;
-  static const std::map<std::string, void (*)(const std::string&)> targets{{"model", model},
-                                                                           {"architecture", architecture},
-                                                                           {"genotype", genotype},
-                                                                           {"profile", profile},
-                                                                           {"idx", idx},
-                                                                           {"cifar", cifar},
-                                                                           {"picture", picture},
-                                                                           {"labels", labels},
-                                                                           {"sizes", sizes},
-                                                                           {"onnx", onnx},
-                                                                           {"description", description}};
+  static const std::map<std::string, void (*)(const std::string&)> targets{
+      {"model", model},       {"architecture", architecture},
+      {"genotype", genotype}, {"profile", profile},
+      {"idx", idx},           {"cifar", cifar},
+      {"picture", picture},   {"labels", labels},
+      {"readings", readings}, {"sizes", sizes},
+      {"onnx", onnx},         {"description", description}};
   static const char* const name = std::getenv("SNUG_FUZZ");
   static const auto target = targets.at(name ? name : "");
   try {

@@ -6,6 +6,7 @@ Commands run on small made-up data, and snug's runs are cut to seconds. A folder
 import argparse
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ import numpy as np
 
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "bench"))
+from check_signals import write_data  # noqa: E402
 from commands import write_cifar, write_photos, write_text  # noqa: E402
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -34,6 +36,7 @@ STAND_INS = {
     "ssh": 'cd "$1" && "${@:2}"',
     "scp": 'cp "${1/:/\\/}" "${2/:/\\/}"',
     "mpirun": 'while [[ $1 != *snug ]]; do shift; done; "$@"',
+    "arecord": "cat yes.wav",
     "speech-to-text": "echo wb wc",
 }
 
@@ -70,6 +73,9 @@ def make_data(folder):
     write_cifar(folder / "cifar-10-batches-bin", 250, draw)
     write_photos(folder / "photos", 60, (64, 48), draw)
     write_text(folder / "notes.txt", 4000, draw)
+    write_data(folder)
+    shutil.copy(folder / "sounds/low/1.wav", folder / "yes.wav")
+    shutil.copy(folder / "motion/low/1.csv", folder / "walk.csv")
     for name in ("cat.jpg", "pi/picture.png"):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes((folder / "photos/0/0.jpg").read_bytes())

@@ -23,7 +23,30 @@ int model_find_word(const char* word);
 #else
 /* The class names, in UTF-8. */
 extern const char* const model_labels[MODEL_LABELS];
+#endif
 
+#if MODEL_SIGNAL
+#if MODEL_SOUND
+typedef int16_t model_sample; /* of one microphone, at MODEL_SAMPLE_RATE */
+#else
+typedef float model_sample; /* in the units of the training data, and in the order of MODEL_SENSORS */
+#endif
+
+/* Takes `count` samples of each channel as [sample][channel], in blocks of any size, and keeps the latest
+ * window. Returns 1 if an answer is due: once that window is full, and then every MODEL_STRIDE_SAMPLES. It
+ * uses the arena, so it must not interrupt another of these calls, but it leaves the last results alone. */
+int model_push(const model_sample* samples, int count);
+
+/* Returns the likeliest label for the latest window, at any time. Before the first sample there was silence,
+ * or a sensor at rest. */
+int model_classify_window(void);
+
+/* Above 0 if the window has moved since the last answer, as at the end of a short recording. */
+int model_new_frames(void);
+
+/* Forgets all samples, as `model_self_test` does too. */
+void model_restart(void);
+#elif !MODEL_TEXT
 /* Returns the likeliest label. `pixels` is [height][width][channel], 0 to 255. */
 int model_classify(const uint8_t* pixels);
 
@@ -54,8 +77,8 @@ float model_probability(int label);
 float model_logit(int label);
 
 #if MODEL_NOVELTY_TEST
-/* 1 if the last picture was like those that the model learnt from, and 0 if it is likely none of its classes.
- * Call it before writing the next picture to `model_pixels`. */
+/* 1 if the last input was like those that the model learnt from, and 0 if it is likely none of its classes.
+ * Call it before writing another picture to `model_pixels`. */
 int model_known(void);
 #endif
 

@@ -16,9 +16,10 @@ INLINE uint8_t* room_for_row(int y) {
 
 INLINE value normalised(int c, int byte) {
 #if MODEL_INT8
-  return (normalisation + 256 * c)[byte];
+  return (normalisation + 256 * c * HAS_CHANNEL_TABLES)[byte];
 #else
-  return (float)byte * normalisation[2 * c] + normalisation[2 * c + 1];
+  const float* const line = normalisation + 2 * c * HAS_CHANNEL_TABLES;
+  return (float)byte * line[0] + line[1];
 #endif
 }
 

@@ -30,12 +30,6 @@ int model_classify_frame(const void* data, int width, int height, int stride, mo
 INLINE int scales_frames_as_expected(void) { return 1; }
 #endif
 
-SELDOM APART const uint8_t* noise_row(picture* from, int y, uint8_t* room) {
-  (void)y;
-  for (int i = 0; i < ROW_BYTES; ++i) room[i] = (uint8_t)(next_number(&from->state) >> 16);
-  return room;
-}
-
 int model_self_test(void) {
   picture from = {noise_row, NULL, 1};
   return HAS_ARENA && scales_frames_as_expected() && label_of(&from) >= 0 && is_as_expected();

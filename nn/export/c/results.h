@@ -36,6 +36,14 @@ APART int likeliest_label(void) {
 /* The self-test's input is this sequence, which takes no flash. */
 INLINE uint32_t next_number(uint32_t* state) { return (*state = *state * 1664525u + 1013904223u) >> 8; }
 
+#if !MODEL_TEXT
+SELDOM APART const uint8_t* noise_row(picture* from, int y, uint8_t* room) {
+  (void)y;
+  for (int i = 0; i < ROW_BYTES; ++i) room[i] = (uint8_t)(next_number(&from->state) >> 16);
+  return room;
+}
+#endif
+
 SELDOM APART int is_as_expected(void) {
   for (size_t i = 0; i < sizeof expected / sizeof expected[0]; ++i) {
     const float error = model_logit((int)i) - expected[i];

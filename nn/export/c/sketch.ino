@@ -1,4 +1,4 @@
-// Runs the model once a second, and prints its answer and its time to the serial monitor.
+// Runs the model once a second or as its samples arrive, and prints its answer and its time to the serial monitor.
 
 #if MODEL_SHARED_ARENA
 static uint32_t arena[MODEL_ARENA_BYTES / 4];
@@ -22,6 +22,12 @@ void loop() {
   // The likeliest first word of a line. Go on with model_read_text("see you in").
   const unsigned long start = micros();
   const int label = model_restart();
+#elif MODEL_SIGNAL
+  // Put your microphone's or your sensors' samples here as they arrive, in place of these zeros.
+  const model_sample samples[MODEL_SAMPLE_CHANNELS] = {0};
+  if (!model_push(samples, 1)) return;
+  const unsigned long start = micros();
+  const int label = model_classify_window();
 #elif MODEL_CAMERA
   // Put your camera's frame here, in place of this flat one.
   memset(frame, 128, sizeof frame);
@@ -45,5 +51,7 @@ void loop() {
   Serial.print("%, ");
   Serial.print(elapsed / 1000.0f);
   Serial.println(" ms");
+#if !MODEL_SIGNAL
   delay(1000);
+#endif
 }

@@ -32,6 +32,8 @@ std::string c_header(const Model& model, const CPlan& plan, const COptions& opti
       "/* A model from snug. It is not reentrant: all calls share one arena. */\n"
       "#ifndef MODEL_SNUG_H\n#define MODEL_SNUG_H\n\n#include <stddef.h>\n#include <stdint.h>\n\n");
   define("TEXT", int{task.text});
+  const std::optional<FrontEnd>& front_end = task.input.framing.front_end;
+  define("SIGNAL", int{front_end.has_value()});
   define("INT8", int{plan.int8});
   define("NOVELTY_TEST", int{model.novelty_test.has_value()});
   define("LABELS", task.classes);
@@ -48,6 +50,20 @@ std::string c_header(const Model& model, const CPlan& plan, const COptions& opti
     define("HEIGHT", task.input.height);
     define("WIDTH", task.input.width);
     define("CHANNELS", task.input.channels);
+  }
+  if (front_end) {
+    define("SOUND", int{front_end->is_sound()});
+    text += "/* In samples a second, or 0 if the training data did not say. */\n";
+    define("SAMPLE_RATE", front_end->rate);
+    define("SAMPLE_CHANNELS", front_end->channels());
+    std::string sensors;
+    for (const Sensor& sensor : front_end->sensors)
+      sensors += (sensors.empty() ? "" : ", ") + literal(sensor.name);
+    if (!sensors.empty()) define("SENSORS", "{" + sensors + "}");
+    text += "/* The samples of each channel in a window, and from one answer to the next. */\n";
+    define("WINDOW_SAMPLES", front_end->samples_in(front_end->frames));
+    define("STRIDE_SAMPLES", front_end->stride() * front_end->hop);
+  } else if (!task.text) {
     define("PIXEL_BYTES", task.input.count());
     const Framing& framing = task.input.framing;
     text += fmt::format("/* {},\n * and give each pixel the mean of the area it covers. {} */\n",

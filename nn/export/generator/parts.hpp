@@ -30,6 +30,10 @@ std::string c_input_view(const CPlan& plan);
 /// The function run_steps.
 std::string c_schedule(const CPlan& plan);
 
+/// The self-test's sequence, as in nn/export/c/results.h.
+inline std::uint32_t next_test_number(std::uint32_t& state) {
+  return (state = state * 1664525U + 1013904223U) >> 8;
+}
 /// The logits that the self-test must find, and its frames with what they scale to.
 std::string c_expected_logits(const Model& model);
 std::string c_test_frames(const InputShape& input);

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <utility>
 
+#include <snug/nn/export/generator/signal_input.hpp>
 #include <snug/nn/export/generator/stages.hpp>
 #include <snug/nn/export/generator/words.hpp>
 #include <snug/nn/graph/simplify.hpp>
@@ -52,10 +53,11 @@ void add_steps_and_maps(CPlan& plan, const Plan& fused, const Task& task, const 
     if (!map.is_fixed) map.bytes = aligned(map.bytes, map_alignment);
   }
   if (task.text) return;
-  plan.maps.push_back({.bytes = options.camera ? 0 : aligned(task.input.count(), map_alignment),
+  const bool lies_outside = options.camera || task.input.framing.front_end;
+  plan.maps.push_back({.bytes = lies_outside ? 0 : aligned(task.input.count(), map_alignment),
                        .row_bytes = Index{task.input.width} * task.input.channels,
                        .first = -1,
-                       .last = options.camera ? -1 : 0});
+                       .last = lies_outside ? -1 : 0});
 }
 
 /// Gives every map and every step's scratch an offset, stage by stage.
@@ -175,14 +177,22 @@ CPlan make_c_plan(const Graph& graph, const COptions& options) {
   const Graph simplified = simplify(graph);
   const Plan fused = fuse(simplified, false);
   const View features = feature_view(fused, simplified);
-  CPlan plan{.int8 = fused.int8, .features_are_rectified = features.rectified};
+  CPlan plan{
+      .int8 = fused.int8, .features_are_rectified = features.rectified, .has_states = !fused.states.empty()};
   add_steps_and_maps(plan, fused, graph.task(), options);
   set_clocks(plan);
   const Placer placer(plan, choose_stages(plan, options.goal));
   plan.input_offset = graph.task().text ? placer.offset(fused.input) : plan.steps[0].input_at.offset;
   plan.output_offset = placer.offset(fused.output);
   plan.feature_offset = placer.offset(features);
-  plan.arena_bytes = placer.top() + 4 * plan.value_bytes();  // channels are read in quads
+  Index top = placer.top();
+  if (const std::optional<FrontEnd>& front_end = graph[0].framing.front_end) {
+    // The front end runs between two runs of the network, and so may use all but the last results.
+    const auto end_of = [&](const View& view) { return placer.offset(view) + plan.maps[view.block].bytes; };
+    plan.front_end_scratch_offset = aligned(std::max(end_of(fused.output), end_of(features)), 4);
+    top = std::max(top, plan.front_end_scratch_offset + c_front_end_scratch_bytes(*front_end));
+  }
+  plan.arena_bytes = top + 4 * plan.value_bytes();  // channels are read in quads
   if (const Task task = graph.task(); task.text)
     plan.words_offset = std::exchange(plan.arena_bytes, plan.arena_bytes + c_word_memory_bytes(task.classes));
   return plan;

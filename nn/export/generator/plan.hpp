@@ -98,7 +98,8 @@ struct CPlan {
   Index input_offset = 0;  // of `model_pixels`, or of a language model's word
   Index output_offset = 0, feature_offset = 0;
   Index words_offset = 0;  // of a language model's `word_memory`
-  bool features_are_rectified = false;
+  Index front_end_scratch_offset = 0;
+  bool features_are_rectified = false, has_states = false;
   Index arena_bytes = 0;
 
   int value_bytes() const { return int8 ? 1 : 4; }

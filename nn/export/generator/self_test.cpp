@@ -12,9 +12,6 @@ namespace {
 
 using namespace c_text;
 
-/// The sequence of nn/export/c/results.h.
-std::uint32_t next_number(std::uint32_t& state) { return (state = state * 1664525U + 1013904223U) >> 8; }
-
 }  // namespace
 
 // In int8 they must come out the same to the bit.
@@ -24,11 +21,11 @@ std::string c_expected_logits(const Model& model) {
   std::vector<float> logits;
   if (task.text) {
     WordPredictor predictor(model);
-    for (int i = 0; i < 3; ++i) predictor.read(static_cast<int>(next_number(state) % task.classes));
+    for (int i = 0; i < 3; ++i) predictor.read(static_cast<int>(next_test_number(state) % task.classes));
     logits.assign(predictor.logits().begin(), predictor.logits().end());
   } else {
-    std::vector<std::uint8_t> pixels(task.input.count());
-    for (std::uint8_t& pixel : pixels) pixel = static_cast<std::uint8_t>(next_number(state) >> 16);
+    std::vector<std::uint8_t> pixels(task.input.count() * task.input.runs_per_answer());
+    for (std::uint8_t& pixel : pixels) pixel = static_cast<std::uint8_t>(next_test_number(state) >> 16);
     Classifier classify(model);
     classify(pixels);
     logits.assign(classify.logits().begin(), classify.logits().end());

@@ -4,6 +4,7 @@
 #include <snug/embedded/c.hpp>
 #include <snug/nn/export/export.hpp>
 #include <snug/nn/export/generator/parts.hpp>
+#include <snug/nn/export/generator/signal_input.hpp>
 #include <snug/nn/export/generator/text.hpp>
 #include <snug/nn/export/generator/words.hpp>
 #include <snug/nn/models/recurrent.hpp>
@@ -13,19 +14,27 @@ namespace {
 
 using namespace c_text;
 
-/// For picture.h: a table for each channel in int8, and a scale and an offset in float32.
+/// For picture.h: a table for each channel in int8, and a scale and an offset in float32. The channels of a
+/// front end are all alike, and share one.
 std::string normalisation(const Model& model) {
+  const auto& [mean, deviation] = model.normalisation;
+  const auto is_uniform = [](const std::vector<float>& all) {
+    return std::ranges::count(all, all[0]) == std::ssize(all);
+  };
+  const bool shares = model.graph[0].framing.front_end && is_uniform(mean) && is_uniform(deviation);
+  const std::size_t channels = shares ? 1 : mean.size();
+  const std::string text = macro("HAS_CHANNEL_TABLES", int{!shares});
   if (model.graph.is_int8()) {
     std::vector<int> tables;
     for (const ByteTable& table : input_tables(model))
       tables.insert(tables.end(), table.begin(), table.end());
-    return definition("static const int8_t normalisation[]", tables);
+    tables.resize(channels * ByteTable().size());
+    return text + definition("static const int8_t normalisation[]", tables);
   }
-  const auto& [mean, deviation] = model.normalisation;
   std::vector<float> lines;
-  for (std::size_t c = 0; c < mean.size(); ++c)
+  for (std::size_t c = 0; c < channels; ++c)
     lines.insert(lines.end(), {1 / deviation[c], -mean[c] / deviation[c]});
-  return definition("static const float normalisation[]", lines);
+  return text + definition("static const float normalisation[]", lines);
 }
 
 std::string picture_reading(const Model& model, const CPlan& plan) {
@@ -36,7 +45,7 @@ std::string picture_reading(const Model& model, const CPlan& plan) {
                      macro("INPUT_SCRATCH", scratch + Index{c_statistics_bytes} * input.channels);
   if (model.novelty_test) text += macro("MIN_CONTRAST", literal(model.novelty_test->min_contrast));
   text += fmt::format("\n{}\n", embedded::picture_h);
-  if (input.channels != 1 && input.channels != 3) return text;
+  if (input.framing.front_end || (input.channels != 1 && input.channels != 3)) return text;
   return text + macro("CROPS", int{input.framing.frame == Frame::crop}) +
          macro("PADS", int{input.framing.frame == Frame::pad}) + c_test_frames(input) + '\n' +
          embedded::frame_h;
@@ -115,7 +124,9 @@ CSource to_c(const Model& model, const COptions& options) {
   if (!task.text) code += '\n' + picture_reading(model, plan);
   code += c_steps(network, plan) + c_schedule(plan) + '\n' + results(model, plan);
   if (model.novelty_test) code += '\n' + novelty_test(*model.novelty_test, network.graph, plan);
-  code += fmt::format("\n{}\n", task.text ? word_entry(model, plan) : embedded::picture_entry_h);
+  code += fmt::format("\n{}\n", task.text                      ? word_entry(model, plan)
+                                : task.input.framing.front_end ? c_signal_entry(task.input, plan)
+                                                               : embedded::picture_entry_h);
   // The labels are the user's text, and so are not renamed.
   return {c_header(model, plan, options),
           fmt::format("/* A model from snug. */\n#include \"{}.h\"\n", options.name) +
