@@ -115,12 +115,7 @@ class SensorReader {
   }
 
   RecordingSet read() {
-    // Folders may also be of people or of days. They are not classes if labels change within files.
-    const auto has_labels = [](const SensorFile& own) {
-      return own.roles.label && !is_constant(*own.roles.label);
-    };
-    by_column_ =
-        layout_.classes.empty() || !options_.label.empty() || std::ranges::any_of(files_, has_labels);
+    by_column_ = layout_.classes.empty() || !options_.label.empty() || column_overrules_folders();
     if (!by_column_) std::ranges::for_each(layout_.warnings, log_.warn);
     set_.sensors = options_.front_end ? options_.front_end->sensors : choose_sensors(files_, log_);
     set_.rate = options_.front_end ? options_.front_end->rate
@@ -147,11 +142,19 @@ class SensorReader {
   }
 
  private:
-  static bool is_constant(const SensorColumn& column) {
-    for (std::size_t row = 1; row < column.numbers.size(); ++row) {
-      if (!column.is_same_at(row, 0)) return false;
+  /// Folders may also be of people or of days. They are no classes if one of them holds several labels.
+  bool column_overrules_folders() const {
+    std::map<int, std::string> label_by_folder;
+    for (const SensorFile& file : files_) {
+      const SensorColumn* column = file.roles.label;
+      for (std::size_t row = 0; column && row < file.table->rows; ++row) {
+        if (row > 0 && column->is_same_at(row, row - 1)) continue;
+        const std::string label = lower_case(column->text_at(row));
+        if (!label.empty() && label_by_folder.emplace(file.place.label, label).first->second != label)
+          return true;
+      }
     }
-    return true;
+    return false;
   }
 
   void read_files(const std::string& encoding) {

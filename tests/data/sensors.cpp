@@ -91,6 +91,16 @@ TEST_CASE("a column that gives the class away is no sensor") {
             "no column of labels");
 }
 
+TEST_CASE("folders are no classes if a column gives one of them several labels") {
+  const TemporaryFolder folder;
+  for (int seed = 0; const std::string day : {"monday", "tuesday"}) {
+    for (const std::string label : {"run", "walk"})
+      write_new_files({{folder / fmt::format("{}/{}.csv", day, label),
+                        motion_header + swinging_rows(1, 40, Random(seed++), "," + label)}});
+  }
+  CHECK(read_sensors(folder.path(), {}, "", {}).classes == std::vector<std::string>{"run", "walk"});
+}
+
 TEST_CASE("people are found in the names of files, and stay on one side") {
   const auto people_in = [](const char* pattern, const std::string& group = "") {
     std::vector<std::string> files;
